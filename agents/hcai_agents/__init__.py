@@ -1,0 +1,1 @@
+"""Partners: each fills one seat of a batch of games."""

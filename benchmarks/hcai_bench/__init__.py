@@ -1,0 +1,1 @@
+"""Matches, studies, statistics and reports."""

@@ -1,0 +1,233 @@
+"""The batch interface: a task is a batch of games stepped by compiled rules."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from hcai_envs.errors import InputError, unknown
+from hcai_envs.ledger import Ledger, open_episodes, open_turn
+from hcai_envs.seeding import RULES, Seed, Seeds
+from hcai_envs.validation import Settings, whole_number
+
+MOST_GAMES = 10_000_000
+LONGEST_HORIZON = 1_000_000
+
+
+class Options(Settings):
+    """A task's options. Each has a default and a description, which `hcai list` prints."""
+
+    key_noun = "option"
+
+    def game(self) -> dict[str, Any]:
+        """The options that make two games the same game: records of one may stand beside runs of the other."""
+        return self.model_dump(mode="json")
+
+    @classmethod
+    def named_values(cls) -> dict[str, list[str]]:
+        """Shipped values for options that also take a file."""
+        return {}
+
+
+@dataclass(frozen=True)
+class Scale:
+    """What a score measures, and so what a ratio of two scores means."""
+
+    name: str
+    zero_partner: str | None = None  # a team of these sets the scale's zero; None where 0 is the true zero
+
+
+@dataclass(frozen=True)
+class Observation:
+    """The array that a seat observes. The bounds have its shape and dtype."""
+
+    low: np.ndarray
+    high: np.ndarray
+    names: tuple[str, ...]  # of the entries along the last axis
+
+
+class Step(NamedTuple):
+    """The batch after a reset or a turn. The next call overwrites these arrays: copy what you keep."""
+
+    obs: np.ndarray  # (games, seats, ...)
+    reward: np.ndarray  # (games, seats)
+    terminated: np.ndarray  # (games,)
+    truncated: np.ndarray  # (games,)
+    to_act: np.ndarray  # (games, seats)
+    shaped: np.ndarray  # (games, seats)
+    score: np.ndarray  # (games,)
+
+
+TaskOptions = TypeVar("TaskOptions", bound=Options)
+
+
+class Batch(ABC, Generic[TaskOptions]):
+    """Many games of one task. A task is a subclass, registered under the entry point group `hcai.tasks`."""
+
+    name: ClassVar[str]
+    rules_version: ClassVar[int]
+    scale: ClassVar[Scale]
+    options_type: ClassVar[type[Options]]
+    idle_action: ClassVar[int] = 0  # what a seat that does nothing plays
+    frames_per_second: ClassVar[int] = 4
+
+    def __init__(
+        self,
+        options: TaskOptions,
+        seeds: Seeds,
+        action_names: list[tuple[str, ...]],
+        observations: Mapping[str, Observation],
+        observation: str,
+    ) -> None:
+        self.options = options
+        self.seeds = seeds
+        self.action_names = action_names  # for each seat
+        self.observations = observations  # all that the task offers
+        self.observation = observation  # the one that `step` returns
+        self.games, self.seats = len(seeds.seed), len(action_names)
+        self.action_counts = np.array([len(names) for names in action_names])
+        self.ledger = Ledger.empty(self.games, self.seats)
+        self.streams = np.zeros(self.games, np.uint64)
+        self._all_rows = np.ones(self.games, bool)
+        self._started = False
+        self._buffers: dict[tuple[str, int | None], np.ndarray] = {}
+
+    @classmethod
+    def create(cls, options: Options, games: int, seed: Seed = None, first_row: int = 0) -> "Batch":
+        seeds = Seeds(whole_number("The number of games", games, 1, MOST_GAMES), seed, first_row)
+        return cls(options, seeds)  # type: ignore[call-arg, arg-type]
+
+    # What a task writes
+
+    @abstractmethod
+    def _start(self, rows: np.ndarray) -> None:
+        """Put the chosen rows in their first state. Every seat is to act, unless this says otherwise."""
+
+    @abstractmethod
+    def _play(self) -> None:
+        """Apply `ledger.actions` in the rows of `ledger.active`."""
+
+    @abstractmethod
+    def _observe(self, name: str, first_seat: int, out: np.ndarray) -> None:
+        """Fill `out[:, k]` with what seat `first_seat + k` observes."""
+
+    @abstractmethod
+    def picture(self, row: int = 0, seat: int = 0) -> np.ndarray:
+        """One game as that seat may see it: (height, width, 3) uint8."""
+
+    @abstractmethod
+    def text(self, row: int = 0, seat: int = 0) -> str:
+        """One game as that seat may see it, for a terminal."""
+
+    def action_mask(self, seat: int) -> np.ndarray | None:
+        """(games, actions) bool: the actions that make sense now, or None if all always do."""
+        return None
+
+    def measures(self) -> dict[str, np.ndarray]:
+        """What the task measures in an episode besides the score: (games,) each, NaN where undefined."""
+        return {}
+
+    # What users call
+
+    def reset(self, mask: ArrayLike | None = None, *, seed: Seed = None) -> Step:
+        """Begin the next episode, in every row or in those of a boolean mask."""
+        self.restart(mask, seed=seed)
+        return self._step()
+
+    def step(self, actions: ArrayLike) -> Step:
+        """Play one turn. Finished rows, and seats that are not to act, ignore their actions."""
+        self.advance(actions)
+        return self._step()
+
+    def restart(self, mask: ArrayLike | None = None, *, seed: Seed = None) -> None:
+        """`reset` without the observations."""
+        rows = self.rows(mask)
+        if not (self._started or rows.all()):
+            raise InputError("The first reset must cover every game: call reset() without a mask.")
+        self.seeds.reseed(seed, rows)
+        self.seeds.episode += rows
+        self.seeds.open_streams(self.streams, rows, RULES)
+        open_episodes(self.ledger, rows)
+        self._start(rows)
+        self._started = True
+
+    def advance(self, actions: ArrayLike, mask: ArrayLike | None = None) -> None:
+        """`step` without the observations. Rows outside the mask wait."""
+        self.require_reset()
+        chosen = as_actions(actions, (self.games, self.seats))
+        wrong = open_turn(self.ledger, chosen, self.action_counts, self.rows(mask))
+        if wrong >= 0:
+            game, seat = divmod(wrong, self.seats)
+            raise self._out_of_range(chosen[game, seat], seat)
+        self.ledger.reward.fill(0.0)
+        self.ledger.shaped.fill(0.0)
+        self._play()
+
+    def view(self, name: str, seat: int) -> Any:
+        """What one seat sees, by name: (games, ...). A task may add views that are not arrays."""
+        return self._observed(name, whole_number("seat", seat, 0, self.seats - 1))[:, 0]
+
+    @property
+    def finished(self) -> np.ndarray:
+        return self.ledger.terminated | self.ledger.truncated
+
+    def rows(self, mask: ArrayLike | None) -> np.ndarray:
+        """A checked copy of a mask of games; None means all."""
+        if mask is None:
+            return self._all_rows
+        rows = np.array(mask)
+        if rows.dtype != bool or rows.shape != (self.games,):
+            raise InputError(f"A mask must be {self.games} booleans; got {rows.dtype} of shape {rows.shape}.")
+        return rows
+
+    def require_reset(self) -> None:
+        if not self._started:
+            raise InputError("No game has begun: call reset() first.")
+
+    def check_range(self, actions: np.ndarray, seat: int, rows: np.ndarray) -> None:
+        """Refuse one seat's (games,) actions if any in these rows does not exist."""
+        wrong = rows & ((actions < 0) | (actions >= self.action_counts[seat]))
+        if wrong.any():
+            raise self._out_of_range(actions[wrong][0], seat)
+
+    def _out_of_range(self, action: int, seat: int) -> InputError:
+        names = self.action_names[seat]
+        listed = [f"{number} {name}" for number, name in enumerate(names)]
+        shown = ", ".join(listed if len(listed) <= 8 else [*listed[:4], "...", listed[-1]])
+        return InputError(f"Action {action} is out of range for seat {seat}: use 0 to {len(names) - 1} ({shown}).")
+
+    def _observed(self, name: str, seat: int | None) -> np.ndarray:
+        self.require_reset()
+        if (name, seat) not in self._buffers:
+            if name not in self.observations:
+                raise unknown("view", name, self.observations)
+            low = self.observations[name].low
+            seats = self.seats if seat is None else 1
+            self._buffers[name, seat] = np.zeros((self.games, seats, *low.shape), low.dtype)
+        out = self._buffers[name, seat]
+        self._observe(name, seat or 0, out)
+        return out
+
+    def _step(self) -> Step:
+        ledger = self.ledger
+        obs = self._observed(self.observation, None)
+        return Step(
+            obs, ledger.reward, ledger.terminated, ledger.truncated, ledger.to_act, ledger.shaped, ledger.score
+        )
+
+
+def as_actions(actions: ArrayLike, shape: tuple[int, ...]) -> np.ndarray:
+    """Whole numbers of exactly this shape, in the one form that kernels are compiled for."""
+    try:
+        array = np.asarray(actions)
+    except ValueError:
+        raise InputError(f"Actions must have shape {shape}; got rows of unequal length.") from None
+    if array.shape != shape:
+        expected = f"Actions must have shape {shape}" if shape else "An action must be one whole number"
+        raise InputError(f"{expected}; got shape {array.shape}.")
+    if array.dtype.kind not in "iub":
+        raise InputError(f"Actions must be whole numbers; got {array.dtype}. Convert them with int().")
+    return array.astype(np.int64, order="C")

@@ -1,0 +1,49 @@
+"""The two Numba decorators that all compiled code uses.
+
+Both turn off Numba's reference counting, which otherwise makes passing an array to a helper cost more than a
+game's step. The price is that compiled code cannot allocate: callers pass in outputs and scratch space.
+"""
+
+import hashlib
+import inspect
+import sys
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import Any, TypeVar
+
+import numba
+from numba.extending import register_jitable
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+_OPTIONS = {"_nrt": False, "error_model": "numpy"}
+
+
+def inline(function: Function) -> Function:
+    """A helper, compiled into each kernel that calls it. From Python it stays a plain function."""
+    return register_jitable(forceinline=True, **_OPTIONS)(function)
+
+
+def kernel(function: Function) -> Function:
+    """A loop over games, called from Python: cached on disk, and run with the GIL released."""
+    # Numba names a cache after the function and watches only its file, not its helpers' files.
+    function.__qualname__ += "_" + _digest_of_sources(function.__module__)
+    try:
+        return numba.njit(cache=True, nogil=True, **_OPTIONS)(function)
+    except RuntimeError:  # neither the install nor the user's cache folder is writable
+        return numba.njit(nogil=True, **_OPTIONS)(function)
+
+
+@cache
+def _digest_of_sources(module_name: str) -> str:
+    """A digest of the modules from which this one imports, directly or not, within the project."""
+    packages = ("hcai_", module_name.partition(".")[0])
+    found = [module_name]
+    for name in found:
+        for value in list(vars(sys.modules[name]).values()):
+            module = inspect.getmodule(value) if callable(value) or inspect.ismodule(value) else None
+            if module and module.__name__.startswith(packages) and module.__name__ not in found:
+                found.append(module.__name__)
+    files = filter(None, (getattr(sys.modules[name], "__file__", None) for name in sorted(found[1:])))
+    return hashlib.sha256(b"".join(Path(file).read_bytes() for file in files)).hexdigest()[:8]

@@ -1,0 +1,75 @@
+"""Tasks and partners by name, from the entry point groups `hcai.tasks` and `hcai.partners`."""
+
+import copy
+import inspect
+from functools import cache
+from importlib.metadata import EntryPoint, entry_points
+from typing import Any, get_type_hints
+
+from pydantic import TypeAdapter
+
+from hcai_envs.batch import Batch
+from hcai_envs.errors import InputError, quote, unknown
+from hcai_envs.partner import FunctionPartner, Partner
+from hcai_envs.seeding import Seed
+from hcai_envs.validation import blame
+
+
+@cache
+def _entries(group: str) -> dict[str, EntryPoint]:
+    return {entry.name: entry for entry in entry_points(group=group)}
+
+
+def task_names() -> list[str]:
+    return sorted(_entries("hcai.tasks"))
+
+
+def find_task(name: str) -> type[Batch]:
+    if name not in task_names():
+        raise unknown("task", name, task_names())
+    return _entries("hcai.tasks")[name].load()
+
+
+def make_batch(task: str, games: int, /, *, seed: Seed = None, first_row: int = 0, **options: Any) -> Batch:
+    """A batch of `games` games. They are rows `first_row` onwards of the endless batch that `seed` defines."""
+    task_type = find_task(task)
+    return task_type.create(task_type.options_type.parse(options), games, seed, first_row)
+
+
+def partner_entries(task: str) -> dict[str, EntryPoint]:
+    """The partners that serve a task. Its own take precedence over those for every task."""
+    entries = _entries("hcai.partners")
+    general = {name: entry for name, entry in entries.items() if "." not in name}
+    own = {name.partition(".")[2]: entry for name, entry in entries.items() if name.startswith(f"{task}.")}
+    return dict(sorted((general | own).items()))
+
+
+def make_partner(task: str, partner: Any) -> Partner:
+    """A partner from a name such as "proxy" or "ibl:decay=0.3", a `Partner`, or a function of observations."""
+    if isinstance(partner, str):
+        return _named_partner(task, partner)
+    if isinstance(partner, type) and issubclass(partner, Partner):
+        return partner()
+    if isinstance(partner, Partner):
+        # One object in two seats would mix their memories.
+        return copy.deepcopy(partner) if hasattr(partner, "seat") else partner
+    if callable(partner):
+        return FunctionPartner(partner)
+    raise InputError(f"A partner is a name, a hcai_envs.Partner or a function; got {quote(partner)}.")
+
+
+def _named_partner(task: str, text: str) -> Partner:
+    name, *assignments = text.split(":")
+    entries = partner_entries(task)
+    if name not in entries:
+        raise unknown(f"{task} partner", name, entries)
+    factory = entries[name].load()
+    types = get_type_hints(factory.__init__ if isinstance(factory, type) else factory, include_extras=True)
+    parameters = inspect.signature(factory).parameters
+    settings = {}
+    for key, _, value in (assignment.partition("=") for assignment in assignments):
+        if key not in parameters:
+            raise unknown(f"setting of {name}", key, parameters)
+        with blame(f"{name}:{key}"):
+            settings[key] = TypeAdapter(types.get(key, str)).validate_python(value)
+    return factory(**settings)

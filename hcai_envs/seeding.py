@@ -1,0 +1,110 @@
+"""Random streams, one for each (seed, row, episode, seat).
+
+A stream is a single uint64 that SplitMix64 advances (Steele, Lea and Flood 2014). Each row draws from its own,
+so a game does not depend on the rows beside it.
+"""
+
+import secrets
+from collections.abc import Sequence
+
+import numpy as np
+
+from hcai_envs.compiled import inline, kernel
+from hcai_envs.errors import InputError
+from hcai_envs.validation import whole_number
+
+Seed = int | Sequence[int | None] | None
+
+RULES = -1  # in place of a seat: the task's own randomness
+LARGEST_SEED = 2**64 - 1
+LARGEST_ROW = 2**40
+_GOLDEN = np.uint64(0x9E3779B97F4A7C15)
+
+
+class Seeds:
+    """Which game each row of a batch is playing."""
+
+    def __init__(self, games: int, seed: Seed, first_row: int = 0) -> None:
+        self.first_row = whole_number("first_row", first_row, 0, LARGEST_ROW)
+        self.seed = np.full(games, secrets.randbits(63), np.uint64)  # (games,)
+        self.row = self.first_row + np.arange(games)  # (games,)
+        self.episode = np.full(games, -1)  # (games,) -1 before a participant's first
+        self.reseed(seed, np.ones(games, bool))
+
+    def reseed(self, seed: Seed, rows: np.ndarray) -> None:
+        """Begin new participants. A list makes each row the first row of its own seed; None leaves it be."""
+        if seed is None:
+            return
+        if isinstance(seed, list | tuple) or np.ndim(seed) > 0:
+            given = list(seed)  # type: ignore[arg-type]
+            if len(given) != len(rows):
+                raise InputError(f"Give one seed, or one for each of the {len(rows)} games; got {len(given)}.")
+            rows = rows & [one is not None for one in given]
+            self.seed[rows] = [whole_number("seed", given[row], 0, LARGEST_SEED) for row in rows.nonzero()[0]]
+            self.row[rows] = 0
+        else:
+            self.seed[rows] = whole_number("seed", seed, 0, LARGEST_SEED)
+            self.row[rows] = self.first_row + rows.nonzero()[0]
+        self.episode[rows] = -1
+
+    def open_streams(self, streams: np.ndarray, rows: np.ndarray, seat: int) -> None:
+        """Set the chosen rows of `streams` to the start of that seat's stream in the current episode."""
+        _open_streams(self.seed, self.row, self.episode, seat, rows, streams)
+
+    def participants(self) -> np.ndarray:
+        """A number for each row, consecutive from a start that the seed picks: it indexes a population."""
+        return (scramble(self.seed + _GOLDEN) >> np.uint64(32)).astype(np.int64) + self.row
+
+
+@inline
+def scramble(bits: np.ndarray) -> np.ndarray:
+    bits = (bits ^ (bits >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
+    bits = (bits ^ (bits >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+    return bits ^ (bits >> np.uint64(31))
+
+
+@inline
+def next_bits(streams: np.ndarray, row: int) -> np.ndarray:
+    """64 random bits."""
+    streams[row] += _GOLDEN
+    return scramble(streams[row])
+
+
+@inline
+def next_uniform(streams: np.ndarray, row: int) -> float:
+    """A number in [0, 1)."""
+    return float(np.int64(next_bits(streams, row) >> np.uint64(11))) * 2.0**-53
+
+
+@inline
+def next_below(streams: np.ndarray, row: int, count: int) -> int:
+    """One of 0 .. count - 1."""
+    return int(next_uniform(streams, row) * count)
+
+
+def uniform(streams: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    """A number in [0, 1) for each chosen row, and 0 for the others, whose streams do not move."""
+    if streams.shape != rows.shape:
+        raise InputError(f"rows must have the streams' shape, {streams.shape}; got {rows.shape}.")
+    draws = np.zeros(len(streams))
+    _fill_uniform(streams, rows, draws)
+    return draws
+
+
+@kernel
+def _fill_uniform(streams: np.ndarray, rows: np.ndarray, draws: np.ndarray) -> None:
+    for row in range(len(streams)):
+        if rows[row]:
+            draws[row] = next_uniform(streams, row)
+
+
+@kernel
+def _open_streams(
+    seed: np.ndarray, number: np.ndarray, episode: np.ndarray, seat: int, rows: np.ndarray, streams: np.ndarray
+) -> None:
+    for row in range(len(streams)):
+        if rows[row]:
+            bits = scramble(seed[row] + _GOLDEN)
+            for part in (number[row], episode[row], seat):
+                bits = scramble((bits ^ np.uint64(part)) + _GOLDEN)
+            streams[row] = bits

@@ -1,0 +1,113 @@
+"""Partners in the seats of a batch. Training, benchmarks and live play all go through this loop."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from hcai_envs.batch import Batch, as_actions
+from hcai_envs.errors import InputError
+from hcai_envs.partner import Feedback, Partner, Seat, Turn
+from hcai_envs.registry import make_partner
+from hcai_envs.seeding import Seed
+from hcai_envs.validation import blame
+
+
+class Team:
+    """`partners` has an entry for each seat: what `make_partner` takes, or None for a seat played by the caller."""
+
+    def __init__(self, batch: Batch, partners: Sequence[Any]) -> None:
+        if isinstance(partners, str) or len(partners) != batch.seats:
+            raise InputError(
+                f"This game has {batch.seats} seat(s), so give {batch.seats} partner(s); got {partners!r}."
+            )
+        self.batch = batch
+        self.partners: dict[int, Partner] = {}
+        self.names: dict[int, str] = {}
+        self._seats: dict[int, Seat] = {}
+        for index, given in enumerate(partners):
+            if given is not None:
+                self._seat(index, given)
+
+    def reset(self, mask: ArrayLike | None = None, *, seed: Seed = None) -> None:
+        """Begin the next episode. With a seed, it is a new participant's first."""
+        batch, rows = self.batch, self.batch.rows(mask)
+        batch.seeds.reseed(seed, rows)
+        newcomers = rows & (batch.seeds.episode < 0)
+        if newcomers.any():
+            for index, partner in self.partners.items():
+                self._seats[index].participant[:] = batch.seeds.participants()
+                batch.seeds.open_streams(self._seats[index].streams, newcomers, index)
+                partner.begin_participant(newcomers)
+        batch.restart(rows)
+        for index, partner in self.partners.items():
+            batch.seeds.open_streams(self._seats[index].streams, rows, index)
+            partner.begin_episode(rows)
+
+    def play_turn(self, actions: np.ndarray | None = None, mask: ArrayLike | None = None) -> None:
+        """One turn. `actions` is (games, seats), of which only the caller's seats are read."""
+        batch, rows = self.batch, self.batch.rows(mask)
+        batch.require_reset()
+        chosen = np.zeros((batch.games, batch.seats), np.int64) if actions is None else actions.copy()
+        for index in self.partners:
+            acting = rows & batch.ledger.to_act[:, index]
+            if acting.any():
+                chosen[:, index] = self.ask(index, self.turn(index, acting))
+        batch.advance(chosen, rows)
+        self.tell()
+
+    def play_episode(self) -> np.ndarray:
+        """Play the next episode of every row to its end, and return the scores."""
+        self.reset()
+        while self.batch.ledger.to_act.any():
+            self.play_turn()
+        return self.batch.ledger.score.copy()
+
+    def turn(self, index: int, rows: np.ndarray) -> Turn:
+        return Turn(self._view(index), rows, self.batch.action_mask(index))
+
+    def ask(self, index: int, turn: Turn) -> np.ndarray:
+        """A partner's checked actions."""
+        answer = self.partners[index].act(turn)
+        with blame(f"Partner {self.names[index]!r}"):
+            actions = as_actions(answer, (self.batch.games,))
+            self.batch.check_range(actions, index, turn.rows)
+        return actions
+
+    def tell(self) -> None:
+        """Let the partners know how the latest turn went."""
+        ledger = self.batch.ledger
+        finished = ledger.active & self.batch.finished
+        for index, partner in self.partners.items():
+            if type(partner).learn is not Partner.learn:  # spare the others the cost of a view
+                rewards = ledger.reward[:, index], ledger.shaped[:, index]
+                partner.learn(Feedback(self._view(index), ledger.active, *rewards, finished))
+            if finished.any():
+                partner.end_episode(finished)
+
+    def _view(self, index: int) -> Any:
+        name = self.partners[index].view
+        if name is None:
+            return None
+        return self.batch.view(self.batch.observation if name == "default" else name, index)
+
+    def _seat(self, index: int, given: Any) -> None:
+        batch = self.batch
+        partner = self.partners[index] = make_partner(batch.name, given)
+        self.names[index] = given if isinstance(given, str) else getattr(given, "__name__", type(given).__name__)
+        self._seats[index] = Seat(
+            task=batch.name,
+            rules_version=batch.rules_version,
+            options=batch.options,
+            index=index,
+            seats=batch.seats,
+            games=batch.games,
+            action_names=batch.action_names[index],
+            idle_action=batch.idle_action,
+            observations=batch.observations,
+            streams=np.zeros(batch.games, np.uint64),
+            participant=np.zeros(batch.games, np.int64),
+        )
+        with blame(f"Partner {self.names[index]!r}"):
+            partner.join(self._seats[index])

@@ -1,0 +1,68 @@
+"""Frozen, validated settings: the base of options, layouts, records and studies."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from numbers import Integral
+from typing import Any, ClassVar, Self
+
+from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
+from pydantic_core import ErrorDetails
+
+from hcai_envs.errors import InputError, quote, unknown
+
+
+class Settings(BaseModel):
+    model_config = ConfigDict(
+        frozen=True, extra="forbid", allow_inf_nan=False, ser_json_inf_nan="constants", defer_build=True
+    )
+    key_noun: ClassVar[str] = "key"
+
+    @classmethod
+    def parse(cls, data: Any, source: object = None) -> Self:
+        """Validate `data`. A mistake raises an `InputError` that begins with `source`."""
+        with blame(source):
+            return cls.model_validate(data)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _refuse_unknown_keys(cls, data: Any) -> Any:
+        if isinstance(data, dict) and cls.model_config["extra"] == "forbid":
+            for key in data:
+                if key not in cls.model_fields:
+                    raise unknown(cls.key_noun, key, cls.model_fields)
+        return data
+
+
+@contextmanager
+def blame(source: object) -> Iterator[None]:
+    """Turn the block's input and validation errors into one `InputError` that says where it arose."""
+    prefix = f"{source}: " if source else ""
+    try:
+        yield
+    except ValidationError as error:
+        raise InputError(prefix + _explain(error.errors()[0])) from None
+    except InputError as error:
+        raise InputError(f"{prefix}{error}") from None
+
+
+def whole_number(name: str, value: Any, lowest: int, highest: int | None = None) -> int:
+    if not isinstance(value, Integral) or int(value) < lowest or (highest is not None and value > highest):
+        span = f"{lowest} or more" if highest is None else f"from {lowest} to {highest:,}"
+        raise InputError(f"{name} must be a whole number, {span}; got {quote(value)}.")
+    return int(value)
+
+
+def _explain(error: ErrorDetails) -> str:
+    key = "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in error["loc"]).lstrip(".")
+    match error["type"]:
+        case "missing":
+            return f"{key} is missing; add it."
+        case "value_error":
+            reason = str(error["ctx"]["error"])
+        case "literal_error":
+            expected = re.split(", | or ", error["ctx"]["expected"].replace("'", ""))
+            reason = str(unknown("value", error["input"], expected))
+        case _:
+            reason = f"{error['msg']}; got {quote(error['input'])}."
+    return f"{key}: {reason}" if key else reason
