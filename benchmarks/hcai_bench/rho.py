@@ -76,7 +76,8 @@ class Complementarity:
 
     def _repr_html_(self) -> str:
         headlines = "<br>".join(escape(line) for line in self._headlines())
-        return f"<p>{headlines}</p>" + "<br>".join(table.to_html(border=0) for table in self._tables())
+        tables = (table.to_html(border=0, justify="left", col_space=150) for table in self._tables())
+        return f"<p>{headlines}</p>" + "<br>".join(tables)
 
     def _headlines(self) -> list[str]:
         rho = f"rho = {_estimate(self.rho, self.ci, '.2f')}"
