@@ -197,7 +197,9 @@ class Batch(ABC, Generic[TaskOptions]):
         names = self.action_names[seat]
         listed = [f"{number} {name}" for number, name in enumerate(names)]
         shown = ", ".join(listed if len(listed) <= 8 else [*listed[:4], "...", listed[-1]])
-        return InputError(f"Action {action} is out of range for seat {seat}: use 0 to {len(names) - 1} ({shown}).")
+        return InputError(
+            f"Action {action} is out of range for seat {seat}: use 0 to {len(names) - 1} ({shown})."
+        )
 
     def _observed(self, name: str, seat: int | None) -> np.ndarray:
         self.require_reset()
@@ -215,7 +217,13 @@ class Batch(ABC, Generic[TaskOptions]):
         ledger = self.ledger
         obs = self._observed(self.observation, None)
         return Step(
-            obs, ledger.reward, ledger.terminated, ledger.truncated, ledger.to_act, ledger.shaped, ledger.score
+            obs,
+            ledger.reward,
+            ledger.terminated,
+            ledger.truncated,
+            ledger.to_act,
+            ledger.shaped,
+            ledger.score,
         )
 
 

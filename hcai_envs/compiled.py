@@ -1,6 +1,6 @@
-"""The two Numba decorators that all compiled code uses.
+"""The Numba decorators that all compiled code uses.
 
-Both turn off Numba's reference counting, which otherwise makes passing an array to a helper cost more than a
+They turn off Numba's reference counting, which otherwise makes passing an array to a helper cost more than a
 game's step. The price is that compiled code cannot allocate: callers pass in outputs and scratch space.
 """
 
@@ -20,8 +20,13 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 _OPTIONS = {"_nrt": False, "error_model": "numpy"}
 
 
+def helper(function: Function) -> Function:
+    """A function for kernels to call. From Python it stays a plain function."""
+    return register_jitable(**_OPTIONS)(function)
+
+
 def inline(function: Function) -> Function:
-    """A helper, compiled into each kernel that calls it. From Python it stays a plain function."""
+    """A helper that is copied into each caller: faster to run, slower to compile."""
     return register_jitable(forceinline=True, **_OPTIONS)(function)
 
 

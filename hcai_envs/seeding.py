@@ -38,7 +38,9 @@ class Seeds:
         if isinstance(seed, list | tuple) or np.ndim(seed) > 0:
             given = list(seed)  # type: ignore[arg-type]
             if len(given) != len(rows):
-                raise InputError(f"Give one seed, or one for each of the {len(rows)} games; got {len(given)}.")
+                raise InputError(
+                    f"Give one seed, or one for each of the {len(rows)} games; got {len(given)}."
+                )
             rows = rows & [one is not None for one in given]
             self.seed[rows] = [whole_number("seed", given[row], 0, LARGEST_SEED) for row in rows.nonzero()[0]]
             self.row[rows] = 0
@@ -100,7 +102,12 @@ def _fill_uniform(streams: np.ndarray, rows: np.ndarray, draws: np.ndarray) -> N
 
 @kernel
 def _open_streams(
-    seed: np.ndarray, number: np.ndarray, episode: np.ndarray, seat: int, rows: np.ndarray, streams: np.ndarray
+    seed: np.ndarray,
+    number: np.ndarray,
+    episode: np.ndarray,
+    seat: int,
+    rows: np.ndarray,
+    streams: np.ndarray,
 ) -> None:
     for row in range(len(streams)):
         if rows[row]:
