@@ -1,0 +1,158 @@
+"""The drawing kit that every task and screen shares. It needs no display and starts only pygame's fonts.
+
+Take `Surface` and `Rect` from here: importing pygame first would print its banner.
+"""
+
+from collections.abc import Iterable
+from contextlib import redirect_stdout
+from functools import lru_cache
+from itertools import pairwise
+
+import numpy as np
+
+with redirect_stdout(None):
+    import pygame
+    from pygame import Rect, Surface
+
+Colour = tuple[int, ...]  # red, green, blue and, if it is see-through, alpha
+Point = tuple[float, float]
+Box = tuple[float, float, float, float]  # left, top, width, height
+
+# Okabe and Ito's colours, which colour-blind readers tell apart.
+ORANGE, SKY, GREEN, YELLOW = (230, 159, 0), (86, 180, 233), (0, 158, 115), (240, 228, 66)
+BLUE, VERMILION, PURPLE = (0, 114, 178), (213, 94, 0), (204, 121, 167)
+SEAT_COLOURS = (BLUE, ORANGE, GREEN, PURPLE)
+
+INK, WHITE, PAPER = (44, 38, 48), (255, 255, 255), (253, 247, 234)
+BACKDROP, PANEL, MUTED = (36, 42, 58), (54, 63, 84), (172, 182, 202)
+
+
+def mix(colour: Colour, other: Colour, share: float) -> Colour:
+    """`colour`, moved this share of the way to `other`."""
+    return tuple(round(a + (b - a) * share) for a, b in zip(colour, other, strict=True))
+
+
+def to_array(surface: Surface) -> np.ndarray:
+    """A fresh (height, width, 3) uint8 array."""
+    pixels = np.frombuffer(pygame.image.tobytes(surface, "RGB"), np.uint8)
+    return pixels.reshape(surface.get_height(), surface.get_width(), 3).copy()
+
+
+def font(size: int) -> pygame.font.Font:
+    """pygame's bundled font, with capitals about half as many pixels tall as `size`."""
+    pygame.font.init()
+    try:
+        _open_font(size).size("")
+    except pygame.error:  # pygame.quit() has closed every font
+        _open_font.cache_clear()
+    return _open_font(size)
+
+
+def write(
+    surface: Surface,
+    words: str,
+    at: Point,
+    size: float,
+    colour: Colour = INK,
+    anchor: str = "center",
+    fit: float | None = None,
+) -> Rect:
+    """Write a line with its `anchor` (a Rect's, such as "midleft") at a point, shrunk to `fit` a width."""
+    line = _lettering(words, round(size), colour)
+    if fit is not None and line.get_width() > max(fit, 0):
+        line = _lettering(words, int(size * fit / line.get_width()), colour)
+    place = line.get_rect(**{anchor: (round(at[0]), round(at[1]))})
+    surface.blit(line, place)
+    return place
+
+
+def panel(surface: Surface, box: Box | Rect, colour: Colour = PANEL, radius: float = 12) -> Rect:
+    """Draw a rectangle with smooth round corners."""
+    place = Rect(*map(round, box))
+    if min(place.size) > 0:
+        surface.blit(_rounded(place.size, colour, round(radius)), place)
+    return place
+
+
+def stamp(surface: Surface, sprite: Surface, centre: Point) -> None:
+    surface.blit(sprite, sprite.get_rect(center=(round(centre[0]), round(centre[1]))))
+
+
+class Canvas:
+    """A square sprite in the making, drawn large and then shrunk so that its edges are smooth.
+
+    Lengths are hundredths of its side. Shapes have a line of ink around them, `edge` wide.
+    """
+
+    def __init__(self, side: int) -> None:
+        self.side = max(side, 1)
+        large = self.side * (4 if side < 150 else 2)
+        self._scale = large / 100
+        self._surface = Surface((large, large), pygame.SRCALPHA)
+        self._surface.fill((*INK, 0))
+
+    def box(self, colour: Colour, box: Box, radius: float = 0, edge: float = 2) -> None:
+        for paint, grow in _coats(colour, edge):
+            corner = round((radius + grow) * self._scale)
+            pygame.draw.rect(self._surface, paint, self._rect(box, grow), border_radius=corner)
+
+    def oval(self, colour: Colour, centre: Point, across: float, down: float = 0, edge: float = 2) -> None:
+        """`across` and `down` are radii; a circle needs only the first."""
+        down = down or across
+        box = (centre[0] - across, centre[1] - down, 2 * across, 2 * down)
+        for paint, grow in _coats(colour, edge):
+            pygame.draw.ellipse(self._surface, paint, self._rect(box, grow))
+
+    def polygon(self, colour: Colour, corners: list[Point], edge: float = 2) -> None:
+        if edge:
+            self.line(INK, [*corners, corners[0]], 2 * edge)
+        pygame.draw.polygon(self._surface, colour, [(x * self._scale, y * self._scale) for x, y in corners])
+
+    def line(self, colour: Colour, points: Iterable[Point], width: float = 2) -> None:
+        """A stroke with round ends and joints."""
+        for start, end in pairwise(map(pygame.Vector2, points)):
+            side = (end - start).rotate(90).normalize() * width / 2
+            corners = start + side, end + side, end - side, start - side
+            self.polygon(colour, [(corner.x, corner.y) for corner in corners], edge=0)
+            for joint in (start, end):
+                self.oval(colour, (joint.x, joint.y), width / 2, edge=0)
+
+    def write(self, words: str, centre: Point, size: float, colour: Colour = INK) -> None:
+        scale = self._scale
+        write(self._surface, words, (centre[0] * scale, centre[1] * scale), size * scale, colour)
+
+    def place(self, other: "Canvas", centre: Point, side: float) -> None:
+        """Draw another canvas on this one."""
+        sprite = pygame.transform.smoothscale(other._surface, (round(side * self._scale),) * 2)
+        stamp(self._surface, sprite, (centre[0] * self._scale, centre[1] * self._scale))
+
+    def sprite(self) -> Surface:
+        return pygame.transform.smoothscale(self._surface, (self.side, self.side))
+
+    def _rect(self, box: Box, grow: float) -> Rect:
+        x, y, width, height = box
+        edges = (x - grow, y - grow, x + width + grow, y + height + grow)
+        left, top, right, bottom = (round(edge * self._scale) for edge in edges)
+        return Rect(left, top, right - left, bottom - top)
+
+
+def _coats(colour: Colour, edge: float) -> list[tuple[Colour, float]]:
+    return [(INK, edge), (colour, 0)] if edge else [(colour, 0)]
+
+
+@lru_cache(maxsize=64)
+def _open_font(size: int) -> pygame.font.Font:
+    return pygame.font.Font(None, max(size, 4))
+
+
+@lru_cache(maxsize=1024)
+def _lettering(words: str, size: int, colour: Colour) -> Surface:
+    return font(size).render(words, True, colour)
+
+
+@lru_cache(maxsize=128)
+def _rounded(size: tuple[int, int], colour: Colour, radius: int) -> Surface:
+    large = Surface((3 * size[0], 3 * size[1]), pygame.SRCALPHA)
+    large.fill((*colour[:3], 0))
+    pygame.draw.rect(large, colour, large.get_rect(), border_radius=3 * radius)
+    return pygame.transform.smoothscale(large, size)

@@ -1,0 +1,195 @@
+"""The kitchen as a picture: a header with the score, orders and clock, above the board."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from math import pi, sin
+from typing import NamedTuple
+
+import numpy as np
+
+from hcai_envs.drawing import (
+    BACKDROP,
+    INK,
+    MUTED,
+    ORANGE,
+    PANEL,
+    PAPER,
+    SEAT_COLOURS,
+    SKY,
+    WHITE,
+    YELLOW,
+    Colour,
+    Point,
+    Rect,
+    Surface,
+    mix,
+    panel,
+    stamp,
+    to_array,
+    write,
+)
+from hcai_envs.kitchen import codes, sprites
+from hcai_envs.kitchen.scene import Cook, Order, Pot, Scene, ingredients_of, points
+from hcai_envs.kitchen.task import Kitchen
+
+# The header's lengths, in a unit that follows the surface's size.
+_GAP, _HEADER_HEIGHT, _ORDER_WIDTH, _SCORE_WIDTH, _CLOCK_WIDTH = 0.6, 4.6, 5.0, 7.0, 9.0
+_LAST_STRETCH = 0.9  # of the horizon, after which the clock changes colour
+
+
+class _Board(NamedTuple):
+    """Where the grid lies on a surface."""
+
+    surface: Surface
+    left: int
+    top: int
+    side: int  # of a tile
+
+    def point(self, position: Point, x: float = 0.5, y: float = 0.5) -> Point:
+        """A point within a tile; by default its centre."""
+        return self.left + (position[0] + x) * self.side, self.top + (position[1] + y) * self.side
+
+    def put(self, sprite: Surface, position: Point, x: float = 0.5, y: float = 0.5) -> None:
+        stamp(self.surface, sprite, self.point(position, x, y))
+
+
+def picture(batch: Kitchen, row: int = 0) -> np.ndarray:
+    """(height, width, 3) uint8. The size follows from the grid, in multiples of 16 for video encoders."""
+    columns, rows = batch.plan.width, batch.plan.height
+    side = 16 * min(6, max(2, 64 // max(columns, rows)))
+    surface = Surface((max(columns * side + 32, 640), rows * side + 128), depth=32)
+    draw(surface, batch, row)
+    return to_array(surface)
+
+
+def draw(
+    surface: Surface,
+    batch: Kitchen,
+    row: int = 0,
+    *,
+    previous: Sequence[int] | np.ndarray | None = None,
+    fraction: float = 1.0,
+    you: int | None = None,
+) -> None:
+    """Fill a surface of any size with one game.
+
+    Cooks stand `fraction` of the way from their `previous` cells (a copy of `batch.state.cell[row]` from
+    before the step) to their present ones. The cook in seat `you` is marked.
+    """
+    scene = Scene.of(batch, row)
+    width, height = surface.get_size()
+    header_width = _SCORE_WIDTH + _CLOCK_WIDTH + len(scene.orders) * (_ORDER_WIDTH + _GAP) + 5 * _GAP
+    unit = min(width / header_width, height / 34, max(16, height / 44))
+    top, margin = (_HEADER_HEIGHT + 3 * _GAP) * unit, 1.5 * _GAP * unit
+    columns, rows = batch.plan.width, batch.plan.height
+    side = max(1, int(min((width - 2 * margin) / columns, (height - top - margin) / rows)))
+    left = (width - columns * side) // 2
+    board = _Board(surface, left, round(top + (height - top - margin - rows * side) / 2), side)
+
+    surface.fill(BACKDROP)
+    span = min(width - 2 * margin, max(columns * side, header_width * unit))
+    _header(surface, scene, (width - span) / 2, span, unit)
+    surface.blit(_room(scene.tiles, side), (board.left, board.top))
+    for position, item in scene.items.items():
+        board.put(sprites.item(item, round(0.66 * side)), position, y=0.46)
+    for position, pot in scene.pots.items():
+        _pot(board, position, pot, scene.step // 2 % 2)
+    places: list[Point] = [cook.position for cook in scene.cooks]
+    if previous is not None and fraction < 1:
+        origins = map(batch.plan.position, previous)
+        places = [_on_the_way(*ends, max(fraction, 0)) for ends in zip(origins, places, strict=True)]
+    _cooks(board, scene.cooks, places, you)
+
+
+@lru_cache(maxsize=4)
+def _room(tiles: tuple[tuple[int, ...], ...], side: int) -> Surface:
+    """All that never moves."""
+    room = Surface((len(tiles[0]) * side, len(tiles) * side), depth=32)
+    for y, row in enumerate(tiles):
+        for x, tile in enumerate(row):
+            if tile == codes.FLOOR:
+                colour = sprites.FLOORS[(x + y) % 2]
+                room.fill(colour, (x * side, y * side, side, side))
+                if tiles[y - 1][x] != codes.FLOOR:
+                    room.fill(mix(colour, INK, 0.12), (x * side, y * side, side, side // 12))
+            else:
+                floor_below = y + 1 < len(tiles) and tiles[y + 1][x] == codes.FLOOR
+                room.blit(sprites.tile(tile, floor_below, side), (x * side, y * side))
+    return room
+
+
+def _pot(board: _Board, position: Point, pot: Pot, flicker: int) -> None:
+    side = board.side
+    board.put(sprites.pot(pot.recipe, pot.started, pot.ready, flicker, side), position)
+    if pot.started and not pot.ready:
+        bar = panel(board.surface, (*board.point(position, 0.08, 0.7), 0.84 * side, 0.24 * side), WHITE, side)
+        _fill(board.surface, bar, pot.tick / pot.cook_time, ORANGE, side)
+        at = bar.centerx, bar.centery + 0.015 * side
+        write(board.surface, str(pot.steps_left), at, max(0.32 * side, 14), fit=bar.width)
+
+
+def _on_the_way(origin: Point, goal: Point, fraction: float) -> Point:
+    hop = 0.06 * sin(pi * fraction) * (origin != goal)
+    return origin[0] + (goal[0] - origin[0]) * fraction, origin[1] + (goal[1] - origin[1]) * fraction - hop
+
+
+def _cooks(board: _Board, cooks: list[Cook], places: list[Point], you: int | None) -> None:
+    side = board.side
+    if you is not None:
+        board.put(sprites.halo(you, side), places[you])
+    for seat in sorted(range(len(cooks)), key=lambda seat: places[seat][1]):
+        board.put(sprites.cook(seat, cooks[seat].facing, cooks[seat].held, side), places[seat])
+    for seat, (cook, place) in enumerate(zip(cooks, places, strict=True)):
+        dx, dy = codes.DIRECTIONS[cook.facing]
+        board.put(sprites.pointer(seat, cook.facing, side // 5), place, 0.5 + 0.5 * dx, 0.5 + 0.52 * dy)
+    if you is not None:
+        height = max(0.17 * side, 12)
+        x, y = board.point(places[you], 0.28, 0.1)
+        box = x - 2.1 * height, y - height / 2, 2.1 * height, height
+        tag = panel(board.surface, box, mix(SEAT_COLOURS[you], INK, 0.3), height / 2)
+        write(board.surface, "YOU", (tag.centerx, tag.centery + 0.05 * height), 1.05 * height, WHITE)
+
+
+def _header(surface: Surface, scene: Scene, left: float, span: float, unit: float) -> None:
+    def card(x: float, width: float, colour: Colour = PANEL) -> Rect:
+        return panel(surface, (x, 1.5 * _GAP * unit, width * unit, _HEADER_HEIGHT * unit), colour, 0.8 * unit)
+
+    score = card(left, _SCORE_WIDTH)
+    write(surface, "SCORE", (score.centerx, score.top + unit), 1.3 * unit, MUTED)
+    at = score.centerx, score.top + 3 * unit
+    write(surface, points(scene.score), at, 3.6 * unit, YELLOW, fit=score.width - unit)
+
+    clock = card(left + span - _CLOCK_WIDTH * unit, _CLOCK_WIDTH)
+    write(surface, "STEP", (clock.centerx, clock.top + unit), 1.3 * unit, MUTED)
+    at = clock.centerx, clock.top + 2.5 * unit
+    write(surface, f"{scene.step} / {scene.horizon}", at, 2.2 * unit, WHITE, fit=clock.width - unit)
+    box = clock.left + 0.7 * unit, clock.top + 3.5 * unit, clock.width - 1.4 * unit, 0.5 * unit
+    share = scene.step / scene.horizon
+    _fill(surface, panel(surface, box, BACKDROP, unit), share, SKY if share < _LAST_STRETCH else ORANGE, unit)
+
+    pitch = (_ORDER_WIDTH + _GAP) * unit
+    first = (score.right + clock.left - len(scene.orders) * pitch + _GAP * unit) / 2
+    for number, order in enumerate(scene.orders):
+        colour = mix(PAPER, YELLOW, 0.55) if order.bonus else PAPER
+        _order(surface, card(first + number * pitch, _ORDER_WIDTH, colour), order, unit)
+
+
+def _order(surface: Surface, card: Rect, order: Order, unit: float) -> None:
+    ingredients = ingredients_of(order.recipe)
+    for number, item in enumerate(ingredients):
+        x = card.centerx + (number - (len(ingredients) - 1) / 2) * 1.5 * unit
+        stamp(surface, sprites.item(item, round(1.8 * unit)), (x, card.top + 1.5 * unit))
+    value = "+" * (order.value > 0) + points(order.value)
+    write(surface, value, (card.centerx, card.top + 3.5 * unit), 2.2 * unit, fit=card.width - 0.6 * unit)
+    if order.bonus:
+        at = card.right - 0.3 * unit, card.top + 0.1 * unit
+        stamp(surface, sprites.star(round(1.8 * unit)), at)
+
+
+def _fill(surface: Surface, bar: Rect, share: float, colour: Colour, radius: float) -> None:
+    """Colour the left share of a bar."""
+    filled = Rect(bar.left, bar.top, round(bar.width * share), bar.height)
+    clip = surface.get_clip()
+    surface.set_clip(filled.clip(clip))
+    panel(surface, bar, colour, radius)
+    surface.set_clip(clip)
