@@ -21,7 +21,7 @@ Box = tuple[float, float, float, float]  # left, top, width, height
 # Okabe and Ito's colours, which colour-blind readers tell apart.
 ORANGE, SKY, GREEN, YELLOW = (230, 159, 0), (86, 180, 233), (0, 158, 115), (240, 228, 66)
 BLUE, VERMILION, PURPLE = (0, 114, 178), (213, 94, 0), (204, 121, 167)
-SEAT_COLOURS = (BLUE, ORANGE, GREEN, PURPLE)
+SEAT_COLOURS = (BLUE, VERMILION, GREEN, PURPLE)
 
 INK, WHITE, PAPER = (44, 38, 48), (255, 255, 255), (253, 247, 234)
 BACKDROP, PANEL, MUTED = (36, 42, 58), (54, 63, 84), (172, 182, 202)

@@ -56,7 +56,7 @@ class _Board(NamedTuple):
 def picture(batch: Kitchen, row: int = 0) -> np.ndarray:
     """(height, width, 3) uint8. The size follows from the grid, in multiples of 16 for video encoders."""
     columns, rows = batch.plan.width, batch.plan.height
-    side = 16 * min(6, max(2, 64 // max(columns, rows)))
+    side = 16 * min(6, max(3, 64 // max(columns, rows)))
     surface = Surface((max(columns * side + 32, 640), rows * side + 128), depth=32)
     draw(surface, batch, row)
     return to_array(surface)
@@ -141,7 +141,8 @@ def _cooks(board: _Board, cooks: list[Cook], places: list[Point], you: int | Non
         board.put(sprites.cook(seat, cooks[seat].facing, cooks[seat].held, side), places[seat])
     for seat, (cook, place) in enumerate(zip(cooks, places, strict=True)):
         dx, dy = codes.DIRECTIONS[cook.facing]
-        board.put(sprites.pointer(seat, cook.facing, side // 5), place, 0.5 + 0.5 * dx, 0.5 + 0.52 * dy)
+        arrow = sprites.pointer(seat, cook.facing, max(side // 4, min(side // 2, 14)))
+        board.put(arrow, place, 0.5 + 0.52 * dx, 0.5 + 0.52 * dy)
     if you is not None:
         height = max(0.17 * side, 12)
         x, y = board.point(places[you], 0.28, 0.1)

@@ -48,7 +48,7 @@ def tile(kind: int, floor_below: bool, side: int) -> Surface:
     if floor_below:
         canvas.box(mix(WOOD, INK, 0.38), (0, 91, 100, 9), edge=0)
     if kind == codes.POT:
-        canvas.box(STOVE, (4, 4, 92, 90), 9)
+        canvas.box(STOVE, (4, 4, 92, 88), 9)
     elif kind == codes.WINDOW:
         _window(canvas)
     elif kind == codes.DISH_SUPPLY:
@@ -63,7 +63,7 @@ def pot(recipe: int, started: bool, ready: bool, flicker: int, side: int) -> Sur
     """A pot with a place for each ingredient. `flicker`, 0 or 1, moves its flames or its steam."""
     canvas = Canvas(side)
     if ready:
-        canvas.box(GREEN, (4, 4, 92, 90), 9)
+        canvas.box(GREEN, (4, 4, 92, 88), 9)
     elif started:
         for number, x in enumerate((13, 87)):
             _flame(canvas, x, 40 + 6 * ((number + flicker) % 2))
@@ -99,9 +99,9 @@ def cook(seat: int, facing: int, held: int, side: int) -> Surface:
     _head(canvas, skin, facing)
     _hat(canvas, seat)
     if held:
-        x, y = {codes.NORTH: (77, 40), codes.SOUTH: (50, 78)}.get(facing, (50 + 27 * dx, 69))
+        x, y = {codes.NORTH: (76, 45), codes.SOUTH: (50, 77)}.get(facing, (50 + 26 * dx, 73))
         canvas.place(_item(held, side), (x, y), 48)
-        hands = [(x - 19, y), (x + 19, y)] if dy > 0 else [(x - 14 * dx, y + (20 if dy else 8))]
+        hands = [(x - 23, y), (x + 23, y)] if dy > 0 else [(x - 22 * dx, y + (23 if dy else 2))]
     else:
         hands = [(50 + 24 * dx, 71)] if dx else [(25, 67 + 5 * dy), (75, 67 + 5 * dy)]
     for hand in hands:
@@ -116,8 +116,8 @@ def pointer(seat: int, facing: int, side: int) -> Surface:
     dx, dy = codes.DIRECTIONS[facing]
     shape = ((24, 0), (-20, 36), (-20, -36))
     corners = [(50.0 + ahead * dx + aside * dy, 50.0 + ahead * dy + aside * dx) for ahead, aside in shape]
-    canvas.line(WHITE, [*corners, corners[0]], 16)
-    canvas.polygon(SEAT_COLOURS[seat], corners, edge=0)
+    canvas.line(WHITE, [*corners, corners[0]], 18)
+    canvas.polygon(SEAT_COLOURS[seat], corners, edge=2)
     return canvas.sprite()
 
 
@@ -139,9 +139,9 @@ def star(side: int) -> Surface:
 def _item(code: int, side: int) -> Canvas:
     canvas = Canvas(side)
     if code == codes.ONION:
-        canvas.polygon(ONION_SKIN, [(50, 6), (57, 25), (76, 41), (24, 41), (43, 25)], edge=4)
-        canvas.oval(ONION_SKIN, (50, 61), 33, 29, edge=4)
-        canvas.polygon(ONION_SKIN, [(50, 20), (76, 43), (24, 43)], edge=0)
+        for edge in (4, 0):
+            canvas.polygon(ONION_SKIN, [(50, 7), (57, 26), (70, 38), (30, 38), (43, 26)], edge=edge)
+            canvas.oval(ONION_SKIN, (50, 60), 35, 30, edge=edge)
         for bulge in (-17, 0, 17):
             rib = [(50 + bulge * sin(pi * step / 10), 30 + 6 * step) for step in range(1, 10)]
             canvas.line(ORANGE, rib, 3)
