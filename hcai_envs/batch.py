@@ -23,8 +23,8 @@ class Options(Settings):
     key_noun = "option"
 
     def game(self) -> dict[str, Any]:
-        """The options that make two games the same game: records of one may stand beside runs of the other."""
-        return self.model_dump(mode="json")
+        """What makes two games the same, their length aside: records of one may stand beside runs of the other."""
+        return self.model_dump(mode="json", exclude={"horizon", "observation"})
 
     @classmethod
     def named_values(cls) -> dict[str, list[str]]:
@@ -166,6 +166,10 @@ class Batch(ABC, Generic[TaskOptions]):
         self.ledger.shaped.fill(0.0)
         self._play()
 
+    def observe(self) -> np.ndarray:
+        """Every seat's observation: (games, seats, ...)."""
+        return self._observed(self.observation, None)
+
     def view(self, name: str, seat: int) -> Any:
         """What one seat sees, by name: (games, ...). A task may add views that are not arrays."""
         return self._observed(name, whole_number("seat", seat, 0, self.seats - 1))[:, 0]
@@ -197,9 +201,7 @@ class Batch(ABC, Generic[TaskOptions]):
         names = self.action_names[seat]
         listed = [f"{number} {name}" for number, name in enumerate(names)]
         shown = ", ".join(listed if len(listed) <= 8 else [*listed[:4], "...", listed[-1]])
-        return InputError(
-            f"Action {action} is out of range for seat {seat}: use 0 to {len(names) - 1} ({shown})."
-        )
+        return InputError(f"Action {action} is out of range for seat {seat}: use 0 to {len(names) - 1} ({shown}).")
 
     def _observed(self, name: str, seat: int | None) -> np.ndarray:
         self.require_reset()
@@ -215,7 +217,7 @@ class Batch(ABC, Generic[TaskOptions]):
 
     def _step(self) -> Step:
         ledger = self.ledger
-        obs = self._observed(self.observation, None)
+        obs = self.observe()
         return Step(
             obs,
             ledger.reward,

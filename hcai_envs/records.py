@@ -60,13 +60,16 @@ class Start(Settings):
             holders=tuple(holders),
         )
 
-    def batch(self, **other_options: Any) -> Batch:
-        """A batch of one, at the start of this episode."""
+    def require_current_rules(self) -> None:
         if (current := find_task(self.task).rules_version) != self.rules_version:
             raise InputError(
                 f"This was played by version {self.rules_version} of the {self.task} rules, and this release "
                 f"has version {current}. Replay it with the release that recorded it."
             )
+
+    def batch(self, **other_options: Any) -> Batch:
+        """A batch of one, at the start of this episode."""
+        self.require_current_rules()
         batch = make_batch(self.task, 1, seed=self.seed, first_row=self.row, **self.options | other_options)
         batch.seeds.episode[:] = self.episode - 1
         batch.restart()
@@ -139,9 +142,7 @@ def _check_format(header: dict[str, Any]) -> None:
     if header.get("format") != FORMAT:
         raise InputError("This is not an hcai record.")
     if header.get("version") != FORMAT_VERSION:
-        raise InputError(
-            f"This record has format version {header.get('version')}. Upgrade hcai-envs to open it."
-        )
+        raise InputError(f"This record has format version {header.get('version')}. Upgrade hcai-envs to open it.")
 
 
 def _lines(path: Path) -> Iterator[tuple[int, dict[str, Any]]]:
@@ -150,9 +151,7 @@ def _lines(path: Path) -> Iterator[tuple[int, dict[str, Any]]]:
         with gzip.open(path) if path.suffix == ".gz" else path.open("rb") as file:
             for number, line in enumerate(iter(partial(file.readline, LONGEST_LINE), b""), 1):
                 if len(line) == LONGEST_LINE or file.tell() > LARGEST_RECORD:
-                    raise InputError(
-                        f"Records are limited to {LARGEST_RECORD:,} bytes, lines to {LONGEST_LINE:,}."
-                    )
+                    raise InputError(f"Records are limited to {LARGEST_RECORD:,} bytes, lines to {LONGEST_LINE:,}.")
                 if line.strip():
                     yield number, dict(json.loads(line))
     except InputError:

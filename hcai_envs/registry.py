@@ -1,10 +1,10 @@
-"""Tasks and partners by name, from the entry point groups `hcai.tasks` and `hcai.partners`."""
+"""Finding things by name, in the entry point groups `hcai.tasks`, `hcai.partners` and `hcai.records`."""
 
 import copy
 import inspect
 from functools import cache
 from importlib.metadata import EntryPoint, entry_points
-from typing import Any, get_type_hints
+from typing import Any
 
 from pydantic import TypeAdapter
 
@@ -36,6 +36,11 @@ def make_batch(task: str, games: int, /, *, seed: Seed = None, first_row: int = 
     return task_type.create(task_type.options_type.parse(options), games, seed, first_row)
 
 
+def shipped_records() -> dict[str, EntryPoint]:
+    """Each loads as a record's path."""
+    return _entries("hcai.records")
+
+
 def partner_entries(task: str) -> dict[str, EntryPoint]:
     """The partners that serve a task. Its own take precedence over those for every task."""
     entries = _entries("hcai.partners")
@@ -64,12 +69,14 @@ def _named_partner(task: str, text: str) -> Partner:
     if name not in entries:
         raise unknown(f"{task} partner", name, entries)
     factory = entries[name].load()
-    types = get_type_hints(factory.__init__ if isinstance(factory, type) else factory, include_extras=True)
-    parameters = inspect.signature(factory).parameters
+    parameters = inspect.signature(factory, eval_str=True).parameters
     settings = {}
     for key, _, value in (assignment.partition("=") for assignment in assignments):
         if key not in parameters:
             raise unknown(f"setting of {name}", key, parameters)
+        annotation = parameters[key].annotation
         with blame(f"{name}:{key}"):
-            settings[key] = TypeAdapter(types.get(key, str)).validate_python(value)
+            settings[key] = TypeAdapter(str if annotation is inspect.Parameter.empty else annotation).validate_python(
+                value
+            )
     return factory(**settings)

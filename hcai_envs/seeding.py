@@ -35,12 +35,10 @@ class Seeds:
         """Begin new participants. A list makes each row the first row of its own seed; None leaves it be."""
         if seed is None:
             return
-        if isinstance(seed, list | tuple) or np.ndim(seed) > 0:
-            given = list(seed)  # type: ignore[arg-type]
+        if isinstance(seed, list | tuple | range | np.ndarray):
+            given = list(seed)
             if len(given) != len(rows):
-                raise InputError(
-                    f"Give one seed, or one for each of the {len(rows)} games; got {len(given)}."
-                )
+                raise InputError(f"Give one seed, or one for each of the {len(rows)} games; got {len(given)}.")
             rows = rows & [one is not None for one in given]
             self.seed[rows] = [whole_number("seed", given[row], 0, LARGEST_SEED) for row in rows.nonzero()[0]]
             self.row[rows] = 0

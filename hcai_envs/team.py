@@ -95,9 +95,7 @@ class Team:
     def _seat(self, index: int, given: Any) -> None:
         batch = self.batch
         partner = self.partners[index] = make_partner(batch.name, given)
-        self.names[index] = (
-            given if isinstance(given, str) else getattr(given, "__name__", type(given).__name__)
-        )
+        self.names[index] = given if isinstance(given, str) else getattr(given, "__name__", type(given).__name__)
         self._seats[index] = Seat(
             task=batch.name,
             rules_version=batch.rules_version,

@@ -47,7 +47,7 @@ def blame(source: object) -> Iterator[None]:
 
 
 def whole_number(name: str, value: Any, lowest: int, highest: int | None = None) -> int:
-    if not isinstance(value, Integral) or int(value) < lowest or (highest is not None and value > highest):
+    if not isinstance(value, Integral) or int(value) < lowest or (highest is not None and int(value) > highest):
         span = f"{lowest} or more" if highest is None else f"from {lowest} to {highest:,}"
         raise InputError(f"{name} must be a whole number, {span}; got {quote(value)}.")
     return int(value)

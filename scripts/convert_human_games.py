@@ -41,9 +41,7 @@ def read_steps(archive: Path) -> pd.DataFrame:
         for name, checksum in CHECKSUMS.items():
             content = files.extractfile(f"{FOLDER}/{name}").read()
             if hashlib.sha256(content).hexdigest() != checksum:
-                raise SystemExit(
-                    f"{name} is not the file of overcooked-ai 1.1.0. Download the archive again."
-                )
+                raise SystemExit(f"{name} is not the file of overcooked-ai 1.1.0. Download the archive again.")
             tables.append(pd.read_pickle(io.BytesIO(content)))
     return pd.concat(tables).replace({"layout_name": RENAMED}).sort_values("cur_gameloop")
 
@@ -78,9 +76,7 @@ def recorded(text: str) -> tuple[list[Any], dict[tuple[int, int], Any]]:
 
 def replayed(batch: Kitchen) -> tuple[list[Any], dict[tuple[int, int], Any]]:
     def describe(item: int) -> Any:
-        return (
-            (codes.onions_in(item - codes.SOUP), COOK_TIME) if item >= codes.SOUP else codes.ITEM_NAMES[item]
-        )
+        return (codes.onions_in(item - codes.SOUP), COOK_TIME) if item >= codes.SOUP else codes.ITEM_NAMES[item]
 
     plan, (cells, facings, hands, counters, pots, ticks) = batch.plan, (field[0] for field in batch.state)
     cooks = [

@@ -24,3 +24,22 @@ def shared():
     if not folder.is_dir():
         pytest.skip("needs the reference data in ../shared")
     return folder
+
+
+@pytest.fixture
+def hcai(tmp_path, monkeypatch, capsys):
+    """Runs the command in an empty folder, and returns what it printed. A failure raises SystemExit."""
+    from hcai_bench.cli import main
+
+    monkeypatch.chdir(tmp_path)
+
+    def run(*arguments):
+        monkeypatch.setattr("sys.argv", ["hcai", *map(str, arguments)])
+        try:
+            main()
+        except SystemExit as exit:
+            if exit.code:
+                raise
+        return capsys.readouterr().out
+
+    return run

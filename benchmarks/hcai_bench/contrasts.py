@@ -90,9 +90,7 @@ class Pair:
         """
         inverse = self.swapped()
         bounded = inverse.interval(confidence, (1.0, 0.0))[0] > 0
-        return self._lowest_ratio(confidence), _reciprocal(
-            inverse._lowest_ratio(confidence) if bounded else 0
-        )
+        return self._lowest_ratio(confidence), _reciprocal(inverse._lowest_ratio(confidence) if bounded else 0)
 
     def _lowest_ratio(self, confidence: float) -> float:
         """Searches the side of 1 that the difference picks, so that the two intervals always agree."""
@@ -151,9 +149,7 @@ def _column(table: pd.DataFrame, name: str) -> pd.Series:
     headers = table.columns.tolist()
     found = [header for header in headers if str(header).strip().lower() == name]
     if not found:
-        raise InputError(
-            f"The table has no {name!r} column. It needs arm, unit and score, not {quote(headers)}."
-        )
+        raise InputError(f"The table has no {name!r} column. It needs arm, unit and score, not {quote(headers)}.")
     if len(found) > 1:
         raise InputError(f"The table has {len(found)} columns named {name!r}. Keep one.")
     return table[found[0]]
@@ -168,9 +164,7 @@ def _labels(column: pd.Series, name: str) -> tuple[NDArray[np.intp], list[str]]:
     labels = [str(value).strip() for value in values]
     blank = np.array([not label for label in labels] + [True])[codes]  # a missing value has code -1
     if blank.any():
-        raise InputError(
-            f"Row {column.index[int(blank.argmax())]} has no {name}. Fill it in or remove the row."
-        )
+        raise InputError(f"Row {column.index[int(blank.argmax())]} has no {name}. Fill it in or remove the row.")
     merged, distinct = pd.factorize(np.array(labels, dtype=object))
     return merged[codes], list(distinct)
 

@@ -18,7 +18,6 @@ Baseline = Literal["human", "ai"]
 
 BASELINES: tuple[Baseline, ...] = ("human", "ai")
 ARM_NAMES = {"human": "people alone", "ai": "AI alone", "team": "team"}
-ALONE = ("two of a kind", "one")
 HUMAN_SEATS = ("recorded", "live", "simulated")
 NOT_STATED = "not stated"
 
@@ -80,7 +79,7 @@ class Complementarity:
         return f"<p>{headlines}</p>" + "<br>".join(tables)
 
     def _headlines(self) -> list[str]:
-        rho = f"rho = {_estimate(self.rho, self.ci, '.2f')}"
+        rho = f"rho = {estimate(self.rho, self.ci, '.2f')}"
         direction = "higher" if self.higher_is_better else "lower"
         return [
             f"rho is undefined. {self.undefined}" if self.undefined else rho,
@@ -94,8 +93,8 @@ class Complementarity:
         arms = {
             ARM_NAMES[name]: {
                 "human seat": seats.get(name, NOT_STATED),
-                "mean": _estimate(arm.mean, arm.ci, ".4g"),
-                "sd": _estimate(arm.sd, None, ".4g"),
+                "mean": estimate(arm.mean, arm.ci, ".4g"),
+                "sd": estimate(arm.sd, None, ".4g"),
                 "units": arm.units,
                 "episodes": arm.episodes,
             }
@@ -103,9 +102,9 @@ class Complementarity:
         }
         contrasts = {
             f"team over {ARM_NAMES[name]}": {
-                "ratio": _estimate(contrast.ratio, contrast.ratio_ci, ".2f"),
-                "difference": _estimate(contrast.difference, contrast.difference_ci, ".4g"),
-                "Hedges' g": _estimate(contrast.g, None, ".2f"),
+                "ratio": estimate(contrast.ratio, contrast.ratio_ci, ".2f"),
+                "difference": estimate(contrast.difference, contrast.difference_ci, ".4g"),
+                "Hedges' g": estimate(contrast.g, None, ".2f"),
                 "paired units": contrast.paired_units,
             }
             for name, contrast in zip(BASELINES, (self.versus_human, self.versus_ai), strict=True)
@@ -129,7 +128,7 @@ def complementarity(
     are averaged within a unit, and a unit in several arms is paired. Ratios are measured from `zero`, and
     above 1 always favours the team. `scale`, `alone` and `human_seat` label the result.
     """
-    _check_options(zero, confidence, alone, human_seat)
+    _check_options(zero, confidence, human_seat)
     zero, confidence = float(zero), float(confidence)
     arms = read_arms(table)
     measured = {name: arm.measured_from(zero) for name, arm in arms.items()}
@@ -167,17 +166,11 @@ def complementarity(
     )
 
 
-def _check_options(
-    zero: float, confidence: float, alone: str | None, human_seat: Mapping[str, str] | None
-) -> None:
+def _check_options(zero: float, confidence: float, human_seat: Mapping[str, str] | None) -> None:
     if not (isinstance(zero, Real) and abs(float(zero)) <= LARGEST_SCORE):
-        raise InputError(
-            f"zero must be a finite score, at most {LARGEST_SCORE:g} in size, not {quote(zero)}."
-        )
+        raise InputError(f"zero must be a finite score, at most {LARGEST_SCORE:g} in size, not {quote(zero)}.")
     if not (isinstance(confidence, Real) and 0 < confidence < 1):
         raise InputError(f"confidence must lie between 0 and 1, such as 0.95, not {quote(confidence)}.")
-    if alone is not None and alone not in ALONE:
-        raise unknown("meaning of alone", alone, ALONE)
     if not isinstance(human_seat, Mapping | None):
         raise InputError("human_seat must map arms to labels, such as {'human': 'recorded', 'team': 'live'}.")
     for arm, seat in (human_seat or {}).items():
@@ -196,9 +189,7 @@ def _ratio(pair: Pair, limits: Interval) -> tuple[float, Interval]:
 def _contrast(pair: Pair, limits: Interval, confidence: float) -> Contrast:
     defined = pair.first.mean >= 0 and pair.second.mean > 0 and math.isfinite(limits[1])
     ratio, ratio_ci = _ratio(pair, limits) if defined else (None, None)
-    return Contrast(
-        ratio, ratio_ci, pair.difference(), pair.interval(confidence), pair.hedges_g(), pair.shared
-    )
+    return Contrast(ratio, ratio_ci, pair.difference(), pair.interval(confidence), pair.hedges_g(), pair.shared)
 
 
 def _why_undefined(
@@ -244,7 +235,7 @@ def _judge(versus_human: Contrast, versus_ai: Contrast) -> tuple[Verdict, str]:
     return "not enough evidence", known
 
 
-def _estimate(value: float | None, ci: Interval | None, style: str) -> str:
+def estimate(value: float | None, ci: Interval | None, style: str) -> str:
     if value is None:
         return "undefined"
     centre, *ends = (format(x, ".0f" if 1e3 <= abs(x) < 1e12 else style) for x in (value, *(ci or ())))

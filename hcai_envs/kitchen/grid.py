@@ -25,9 +25,7 @@ def checked_rows(grid: Any) -> tuple[str, ...]:
 
 def start_cells(rows: tuple[str, ...]) -> list[tuple[int, int]]:
     """(x, y) of each digit, in the digits' order."""
-    found = {
-        letter: (x, y) for y, row in enumerate(rows) for x, letter in enumerate(row) if letter in _DIGITS
-    }
+    found = {letter: (x, y) for y, row in enumerate(rows) for x, letter in enumerate(row) if letter in _DIGITS}
     return [found[digit] for digit in sorted(found)]
 
 
@@ -35,9 +33,7 @@ def letter_at(rows: tuple[str, ...], position: tuple[int, int]) -> str:
     """The tile at (x, y), where a digit is floor."""
     x, y = position
     if not (0 <= y < len(rows) and 0 <= x < len(rows[0])):
-        raise InputError(
-            f"({x}, {y}) is outside the {len(rows[0])} x {len(rows)} grid; (0, 0) is the top left."
-        )
+        raise InputError(f"({x}, {y}) is outside the {len(rows[0])} x {len(rows)} grid; (0, 0) is the top left.")
     return " " if rows[y][x] in _DIGITS else rows[y][x]
 
 
@@ -54,9 +50,7 @@ def _check_shape(rows: tuple[str, ...]) -> None:
         raise InputError(f"The grid is empty. Draw it with {_LEGEND}.")
     width = max(map(len, rows))
     if max(width, len(rows)) > LARGEST_SIDE:
-        raise InputError(
-            f"The grid is {width} x {len(rows)}; the largest is {LARGEST_SIDE} x {LARGEST_SIDE}."
-        )
+        raise InputError(f"The grid is {width} x {len(rows)}; the largest is {LARGEST_SIDE} x {LARGEST_SIDE}.")
     for number, row in enumerate(rows, 1):
         if len(row) < width:
             raise InputError(

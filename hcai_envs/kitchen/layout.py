@@ -26,11 +26,7 @@ class _Part(Settings):
     @model_validator(mode="before")
     @classmethod
     def _drop_none(cls, data: Any) -> Any:
-        return (
-            {key: value for key, value in data.items() if value is not None}
-            if isinstance(data, dict)
-            else data
-        )
+        return {key: value for key, value in data.items() if value is not None} if isinstance(data, dict) else data
 
 
 def _recipe(ingredients: list[Ingredient]) -> int:
@@ -91,9 +87,9 @@ class StartState(_Part):
 
 
 class Shaping(_Part):
-    fill: Points = Field(3, alias="PLACEMENT_IN_POT_REW")
-    dish: Points = Field(3, alias="DISH_PICKUP_REWARD")
-    plate: Points = Field(5, alias="SOUP_PICKUP_REWARD")
+    fill: Points = Field(default=3, alias="PLACEMENT_IN_POT_REW")
+    dish: Points = Field(default=3, alias="DISH_PICKUP_REWARD")
+    plate: Points = Field(default=5, alias="SOUP_PICKUP_REWARD")
 
 
 class Layout(_Part):
@@ -136,9 +132,7 @@ class Layout(_Part):
     def _sources(self, kind: str) -> dict[str, Any]:
         """The keys that may set a recipe's "value" or "time", in order of precedence."""
         for_all = "delivery_reward" if kind == "value" else "cook_time"
-        return {
-            key: getattr(self, key) for key in (for_all, f"recipe_{kind}s", f"onion_{kind}", f"tomato_{kind}")
-        }
+        return {key: getattr(self, key) for key in (for_all, f"recipe_{kind}s", f"onion_{kind}", f"tomato_{kind}")}
 
     def _figure(self, kind: str, recipe: int) -> float:
         for_all, per_order, per_onion, per_tomato = self._sources(kind).values()
@@ -177,9 +171,7 @@ class Layout(_Part):
     def _check_start(self, start: StartState) -> None:
         _check_orders(start.all_orders, start.bonus_orders)
         if len(start.players) != (cooks := len(start_cells(self.grid))):
-            raise InputError(
-                f"start_state has {len(start.players)} players and the grid {cooks}. Make them equal."
-            )
+            raise InputError(f"start_state has {len(start.players)} players and the grid {cooks}. Make them equal.")
         check_standing_room(self.grid, [cook.position for cook in start.players])
         taken = set()
         for thing in start.objects:
@@ -202,6 +194,4 @@ def _check_orders(orders: tuple[Order, ...], bonus: tuple[Order, ...]) -> None:
                 raise InputError(f"The order {describe(recipe)} is listed twice. Remove one.")
     for order in bonus:
         if order.recipe not in _recipes(orders):
-            raise InputError(
-                f"The bonus order {describe(order.recipe)} is not an order. Add it to the orders."
-            )
+            raise InputError(f"The bonus order {describe(order.recipe)} is not an order. Add it to the orders.")

@@ -1,6 +1,7 @@
 """Finding and parsing `.layout` files. They are Python literals, and are never executed."""
 
 import ast
+import re
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
@@ -44,15 +45,13 @@ class _Infinity(ast.NodeTransformer):
 
 def _parse(text: str) -> dict[Any, Any]:
     try:
-        content = ast.literal_eval(_Infinity().visit(ast.parse(text.lstrip(" \t"), mode="eval")))
+        content = ast.literal_eval(_Infinity().visit(ast.parse(re.sub(r"\A(\s*\n)?[ \t]*", r"\1", text), mode="eval")))
     except InputError:
         raise
     except SyntaxError as error:
         raise InputError(f"Line {error.lineno or 1}: {error.msg}. {_EXPECTED}") from None
     except (ValueError, TypeError, RecursionError, MemoryError):
-        raise InputError(
-            f"{_EXPECTED} Write None, True and False with a capital, and text in quotes."
-        ) from None
+        raise InputError(f"{_EXPECTED} Write None, True and False with a capital, and text in quotes.") from None
     if not isinstance(content, dict):
         raise InputError(_EXPECTED)
     return content

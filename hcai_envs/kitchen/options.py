@@ -17,7 +17,7 @@ def _loaded(layout: Any) -> Any:
 
 class KitchenOptions(Options):
     layout: Annotated[Layout, BeforeValidator(_loaded)] = Field(
-        "cramped_room",  # type: ignore[assignment]
+        "cramped_room",
         validate_default=True,
         description="a shipped layout's name, or a .layout file's path",
     )
@@ -28,9 +28,7 @@ class KitchenOptions(Options):
         "features", description="features: a named vector; lossless: 26 planes"
     )
     horizon: int = Field(400, ge=1, le=LONGEST_HORIZON, description="steps in an episode")
-    seats: int | None = Field(
-        None, ge=1, description="play with only the layout's first cooks; 1 cooks alone"
-    )
+    seats: int | None = Field(None, ge=1, description="play with only the layout's first cooks; 1 cooks alone")
     start_cells: tuple[tuple[int, int], ...] | None = Field(
         None, description="(x, y) of each cook, in place of the layout's digits"
     )
@@ -65,9 +63,7 @@ class KitchenOptions(Options):
     def _check_cooks(self) -> Self:
         marked = len(self.layout.start.players)
         if self.seats and self.seats > marked:
-            raise InputError(
-                f"seats is {self.seats}, but the layout marks {marked} cooks. Add digits to its grid."
-            )
+            raise InputError(f"seats is {self.seats}, but the layout marks {marked} cooks. Add digits to its grid.")
         if self.start_cells is not None:
             if not len(self.cooks) <= len(self.start_cells) <= marked:
                 raise InputError(f"start_cells needs one (x, y) for each of the {len(self.cooks)} cooks.")
@@ -79,9 +75,7 @@ class KitchenOptions(Options):
         layout, auto = self.layout, self.cooking == "auto"
         if layout.old_dynamics not in (None, auto):
             needed = "manual" if auto else "auto"
-            raise InputError(
-                f'The layout sets old_dynamics to {layout.old_dynamics}: pass cooking="{needed}".'
-            )
+            raise InputError(f'The layout sets old_dynamics to {layout.old_dynamics}: pass cooking="{needed}".')
         for order in (*layout.start.all_orders, *layout.start.bonus_orders):
             if auto and len(order.ingredients) < POT_SIZE:
                 raise InputError(

@@ -84,9 +84,7 @@ class State(NamedTuple):
         one_game = (
             np.array([plan.cell(*cook.position) for cook in cooks], np.int16),
             np.array([codes.DIRECTIONS.index(cook.orientation) for cook in cooks], np.int8),
-            np.array(
-                [cook.held_object.item if cook.held_object else codes.NOTHING for cook in cooks], np.int8
-            ),
+            np.array([cook.held_object.item if cook.held_object else codes.NOTHING for cook in cooks], np.int8),
             counter,
             pot,
             tick,

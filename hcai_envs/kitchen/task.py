@@ -26,9 +26,7 @@ class Kitchen(Batch[KitchenOptions]):
             "features": features.features_observation(),
             "lossless": observe.planes_observation(plan),
         }
-        super().__init__(
-            options, seeds, [codes.ACTION_NAMES] * len(options.cooks), observations, options.observation
-        )
+        super().__init__(options, seeds, [codes.ACTION_NAMES] * len(options.cooks), observations, options.observation)
         self.state = State.at_start(options, plan, self.games)
         self.earned = np.zeros((self.games, self.seats))  # each cook's deliveries in the latest step
         self._first_state = State.at_start(options, plan)

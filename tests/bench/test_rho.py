@@ -153,9 +153,7 @@ def test_units_of_measure_order_and_copies_change_nothing(seed, factor):
 def test_awkward_tables_give_finite_and_consistent_results():
     rng = np.random.default_rng(0)
     for _ in range(500):
-        scores = [
-            rng.integers(-2, 9) + rng.integers(rng.integers(1, 5), size=rng.integers(2, 6)) for _ in "hat"
-        ]
+        scores = [rng.integers(-2, 9) + rng.integers(rng.integers(1, 5), size=rng.integers(2, 6)) for _ in "hat"]
         table = table_of(*scores, paired=rng.random() < 0.5)
         result = complementarity(table, higher_is_better=rng.random() < 0.5)
         assert json.loads(json.dumps(result.to_dict(), allow_nan=False)) == result.to_dict()
@@ -203,7 +201,6 @@ def test_a_bad_cell_is_named(column, value, message):
         ("scores.csv", {}, "DataFrame"),
         (around(1, 2, 3), {"confidence": 95}, "between 0 and 1"),
         (around(1, 2, 3), {"zero": np.nan}, "zero must be"),
-        (around(1, 2, 3), {"alone": "both"}, "two of a kind"),
         (around(1, 2, 3), {"human_seat": "live"}, "must map arms"),
         (around(1, 2, 3), {"human_seat": {"ai": "live"}}, "human, team"),
         (around(1, 2, 3), {"human_seat": {"team": "real"}}, "recorded, live, simulated"),
@@ -244,9 +241,7 @@ def test_coverage_with_episodes_clustered_in_people(ai, shared, fixed_ai):
     rng = np.random.default_rng(0)
     covered = 0
     for _ in range(replications):
-        table["score"] = means + varies * (
-            rng.normal(0, 20, 3 * people)[units] + rng.normal(0, 15, len(units))
-        )
+        table["score"] = means + varies * (rng.normal(0, 20, 3 * people)[units] + rng.normal(0, 15, len(units)))
         low, high = complementarity(table).ci
         covered += low <= 1.1 <= high
     print(f"coverage {covered / replications:.2%}")

@@ -26,9 +26,7 @@ def name_of(item):
 def describe(batch):
     plan, (cells, facings, hands, counters, pots, ticks) = batch.plan, (a[0].tolist() for a in batch.state)
     return {
-        "players": [
-            [*plan.position(c), f, name_of(h)] for c, f, h in zip(cells, facings, hands, strict=True)
-        ],
+        "players": [[*plan.position(c), f, name_of(h)] for c, f, h in zip(cells, facings, hands, strict=True)],
         "counters": [[*plan.position(cell), name_of(item)] for cell, item in enumerate(counters) if item],
         "pots": [
             [*plan.position(cell), codes.onions_in(recipe), codes.tomatoes_in(recipe), tick]

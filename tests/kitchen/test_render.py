@@ -71,9 +71,7 @@ def test_every_tile_and_order_shows():
 
 
 def test_text_is_an_aligned_board():
-    batch = kitchen(
-        grid=["XOPTX", "D1 2S", "XXXXX"], start_all_orders=[ONION_SOUP], start_bonus_orders=[ONION_SOUP]
-    )
+    batch = kitchen(grid=["XOPTX", "D1 2S", "XXXXX"], start_all_orders=[ONION_SOUP], start_bonus_orders=[ONION_SOUP])
     batch.state.facing[0] = codes.EAST, codes.SOUTH
     batch.state.held[0] = codes.DISH, codes.SOUP + codes.recipe_of(1, 2)
     batch.state.counter[0, batch.plan.cell(2, 2)] = codes.ONION

@@ -1,0 +1,3 @@
+from hcai_bench.cli import main
+
+main()

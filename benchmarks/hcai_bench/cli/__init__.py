@@ -1,0 +1,29 @@
+"""The `hcai` command. Each subcommand imports its heavy libraries only when it runs."""
+
+import sys
+
+import typer
+
+from hcai_bench.cli.bench import bench
+from hcai_bench.cli.listing import list_names
+from hcai_bench.cli.match import match
+from hcai_envs import InputError
+
+app = typer.Typer(
+    help="Do a person and an AI together beat the better of the two alone?",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+app.command()(bench)
+app.command()(match)
+app.command("list")(list_names)
+
+
+def main() -> None:
+    try:
+        app(prog_name="hcai")
+    except InputError as error:
+        sys.exit(f"Error: {error}")
+    except OSError as error:
+        sys.exit(f"Error: {error.filename or 'a file'}: {error.strerror or error}.")

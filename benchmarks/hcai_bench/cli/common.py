@@ -1,0 +1,69 @@
+"""Arguments and output that several commands share."""
+
+import json
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from typing import Annotated, Any
+
+import typer
+from rich import box
+from rich.console import Console
+from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
+from rich.table import Table
+
+from hcai_envs.errors import InputError, quote
+
+Task = Annotated[str, typer.Argument(help="A task's name; see `hcai list`.")]
+Seed = Annotated[int, typer.Option(help="The same seed gives the same games.")]
+AsJson = Annotated[bool, typer.Option("--json", help="Print JSON for scripts.")]
+Assignments = Annotated[
+    list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="A task option. May be repeated.")
+]
+
+
+def console(stderr: bool = False) -> Console:
+    """Users' text stays text, and a pipe gets whole lines."""
+    screen = Console(stderr=stderr, markup=False, emoji=False, highlight=False)
+    if not screen.is_terminal:
+        screen.width = 160
+    return screen
+
+
+def table(*columns: str) -> Table:
+    made = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False, collapse_padding=True)
+    for column in columns:
+        made.add_column(column, overflow="fold")
+    return made
+
+
+def print_json(content: Any) -> None:
+    """JSON has no NaN or infinity: they become null."""
+    print(json.dumps(json.loads(json.dumps(content), parse_constant=lambda _: None), indent=2))
+
+
+def parse_assignments(assignments: list[str] | None) -> dict[str, Any]:
+    options = {}
+    for assignment in assignments or []:
+        key, equals, value = (part.strip() for part in assignment.partition("="))
+        if not equals:
+            raise InputError(f"--set takes KEY=VALUE, such as horizon=100; got {quote(assignment)}.")
+        options[key] = value
+        with suppress(ValueError, RecursionError):  # numbers and lists are JSON, and anything else is text
+            options[key] = json.loads(value)
+    return options
+
+
+@contextmanager
+def progress_bar() -> Iterator[Callable[[str, int, int], None]]:
+    """On standard error: a bar in a terminal, and a line for each new activity elsewhere."""
+    screen = console(stderr=True)
+    columns = BarColumn(24), TimeElapsedColumn(), TextColumn("{task.description}", markup=False)
+    with Progress(*columns, console=screen, transient=True, disable=not screen.is_terminal) as bar:
+        job = bar.add_task("", total=None)
+
+        def show(activity: str, done: int, total: int) -> None:
+            if not screen.is_terminal and activity != bar.tasks[job].description:
+                screen.print(f"{done / total:4.0%} {activity}")
+            bar.update(job, description=activity, completed=done, total=total)
+
+        yield show

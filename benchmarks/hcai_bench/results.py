@@ -1,0 +1,52 @@
+"""What a study found."""
+
+from dataclasses import dataclass
+from importlib.metadata import version
+from typing import Any
+
+import pandas as pd
+
+from hcai_bench.plan import Plan, PlannedArm, Setting
+from hcai_bench.rho import Complementarity
+
+FORMAT = "hcai-results"
+FORMAT_VERSION = 1
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """One team against the two baselines."""
+
+    setting: Setting
+    human: PlannedArm
+    ai: PlannedArm
+    team: PlannedArm
+    result: Complementarity
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "setting": self.setting.name,
+            "task": self.setting.task.name,
+            "rules_version": self.setting.task.rules_version,
+            "arm_names": {arm.role: arm.name for arm in (self.human, self.ai, self.team)},
+            **self.result.to_dict(),
+        }
+
+
+@dataclass(frozen=True)
+class StudyResult:
+    plan: Plan
+    scores: pd.DataFrame  # a line for each episode
+    comparisons: tuple[Comparison, ...]
+
+    def of(self, setting: Setting) -> list[Comparison]:
+        return [comparison for comparison in self.comparisons if comparison.setting is setting]
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "format": FORMAT,
+            "version": FORMAT_VERSION,
+            "hcai_envs": version("hcai-envs"),
+            "study": self.plan.study.model_dump(mode="json", exclude_none=True),
+            "results": [comparison.to_dict() for comparison in self.comparisons],
+        }

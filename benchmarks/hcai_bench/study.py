@@ -1,0 +1,81 @@
+"""The study file: which games are played, by which arms, and how often."""
+
+import tomllib
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import Field, model_validator
+
+from hcai_envs.errors import InputError, unknown
+from hcai_envs.seeding import LARGEST_SEED
+from hcai_envs.validation import Settings
+
+SHIPPED = Path(__file__).with_name("studies")
+DEFAULT_STUDY = "kitchens"
+LARGEST_FILE = 1_000_000  # bytes
+
+Role = Literal["human", "ai", "team"]
+Participants = Annotated[int, Field(ge=2, le=10_000_000)]
+Episodes = Annotated[int, Field(ge=1, le=1_000_000)]
+
+
+class Arm(Settings):
+    role: Role
+    name: str | None = None
+    team: tuple[str, ...] = ()  # a partner for each seat
+    records: tuple[str, ...] = ()
+    both_seats: bool = False  # also play the team in reverse order
+    person: int | None = Field(None, ge=0)  # which of a team stands for the person, if its name does not say
+    options: dict[str, Any] = Field(default_factory=dict)
+
+    @property
+    def label(self) -> str:
+        return self.name or (" + ".join(self.team) if self.team else ", ".join(Path(r).name for r in self.records))
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if bool(self.team) == bool(self.records):
+            raise InputError('Give either team, such as ["proxy", "heuristic"], or records.')
+        if self.person is not None and (self.role != "team" or self.person >= len(self.team)):
+            raise InputError('person is a position in team, from 0, and only for an arm whose role is "team".')
+        return self
+
+
+class TaskEntry(Settings):
+    task: str
+    name: str | None = None
+    options: dict[str, Any] = Field(default_factory=dict)
+    per_rounds: int | None = Field(None, ge=1)  # show scores per this many rounds
+    arms: tuple[Arm, ...] = ()  # in place of the study's
+    participants: Participants | None = None
+    episodes: Episodes | None = None
+
+
+class Study(Settings):
+    title: str = "Study"
+    description: str = ""
+    seed: int = Field(0, ge=0, le=LARGEST_SEED)
+    participants: Participants = 16
+    episodes: Episodes = 4
+    tasks: tuple[TaskEntry, ...] = Field(min_length=1)
+    arms: tuple[Arm, ...] = ()
+
+
+def shipped_studies() -> list[str]:
+    return sorted(path.stem for path in SHIPPED.glob("*.toml"))
+
+
+def find_study(name_or_path: str | Path) -> Path:
+    path = Path(name_or_path)
+    if name_or_path in shipped_studies():
+        return SHIPPED / f"{name_or_path}.toml"
+    if name_or_path == path.stem and not path.is_file():
+        raise InputError(f"{unknown('study', name_or_path, shipped_studies())} Or give a .toml file's path.")
+    return path
+
+
+def parse_study(text: str) -> Study:
+    try:
+        return Study.parse(tomllib.loads(text))
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise InputError(f"This is not valid TOML: {error}.") from None

@@ -1,0 +1,66 @@
+"""A batch as one seat meets it: partners play the others, and each row runs on to that seat's next turn."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from hcai_envs.adapters.common import infos
+from hcai_envs.batch import Batch, as_actions
+from hcai_envs.errors import InputError
+from hcai_envs.registry import make_partner
+from hcai_envs.seeding import Seed
+from hcai_envs.team import Team
+from hcai_envs.validation import whole_number
+
+DEFAULT_PARTNER = "heuristic"
+
+
+class Learner:
+    """`partner` fills all the other seats, or is a list with an entry for each of them."""
+
+    def __init__(self, batch: Batch, seat: int, partner: Any) -> None:
+        self.batch = batch
+        self.seat = whole_number("seat", seat, 0, batch.seats - 1)
+        if batch.seats == 1 and isinstance(partner, str) and partner != DEFAULT_PARTNER:
+            make_partner(batch.name, partner)  # unused in a game of one, but a wrong name is still wrong
+        others = list(partner) if isinstance(partner, list | tuple) else [partner] * (batch.seats - 1)
+        if len(others) != batch.seats - 1 or any(other is None for other in others):
+            raise InputError(f'Give a partner, such as "random", for the {batch.seats - 1} other seat(s).')
+        self.team = Team(batch, [*others[:seat], None, *others[seat:]])
+        self._owed = np.zeros((2, batch.games))  # reward and shaped reward since the learner last acted
+        self._shaped = np.zeros(batch.games)
+
+    def reset(self, mask: ArrayLike | None = None, seed: Seed = None) -> None:
+        rows = self.batch.rows(mask)
+        self.team.reset(rows, seed=seed)
+        self._owed[:, rows] = self._shaped[rows] = 0.0
+        self._play_on(rows)
+
+    def step(self, actions: ArrayLike) -> np.ndarray:
+        """Returns the rewards."""
+        batch = self.batch
+        batch.require_reset()
+        chosen = np.zeros((batch.games, batch.seats), np.int64)
+        chosen[:, self.seat] = own = as_actions(actions, (batch.games,))
+        batch.check_range(own, self.seat, batch.ledger.to_act[:, self.seat])  # before any partner moves on
+        self._play(chosen, None)
+        self._play_on(batch.rows(None))
+        reward, self._shaped = self._owed.copy()
+        self._owed.fill(0.0)
+        return reward
+
+    def observe(self) -> np.ndarray:
+        return self.batch.view(self.batch.observation, self.seat).copy()
+
+    def infos(self) -> dict[str, np.ndarray]:
+        return infos(self.batch, self.seat, self._shaped)
+
+    def _play_on(self, rows: np.ndarray) -> None:
+        while (waiting := rows & ~(self.batch.ledger.to_act[:, self.seat] | self.batch.finished)).any():
+            self._play(None, waiting)
+
+    def _play(self, actions: np.ndarray | None, rows: np.ndarray | None) -> None:
+        self.team.play_turn(actions, rows)
+        self._owed[0] += self.batch.ledger.reward[:, self.seat]
+        self._owed[1] += self.batch.ledger.shaped[:, self.seat]
