@@ -1,6 +1,7 @@
 """The errands open to a cook: for each, whether it is possible now, its best target, and how much it is needed.
 
 Things flow towards whoever can use them. A cook who cannot passes them to one who is fewer handovers away.
+A hatch is a counter that can also be reached from another room.
 """
 
 from typing import NamedTuple, Self
@@ -27,6 +28,8 @@ NOWHERE = -1
 
 # Preferences among targets, in steps.
 _PAST_A_WORKER, _PAST_A_RESTER, _PER_INGREDIENT_IN_POT, _ON_A_HATCH = 2, 30, 4, 30
+_ABSENT = 40  # steps
+_ROOMY = 4  # with fewer free counters, use up what lies about before taking more from a supply
 _SUPPLY_OF = codes.ONION_SUPPLY - ONION  # an item plus this is its supply's tile
 # The rows of `Errands.flow`. Three counts: wanted by pots now, wanted next, and on the way to them.
 # Then three sets of cooks: who can use the item, who is fewer handovers from that than we are, who is no more.
@@ -76,6 +79,7 @@ class _Outlook(NamedTuple):
     direct: np.ndarray  # routes as if alone
     around: np.ndarray  # routes around the others
     delay: int  # the expected cost of going through the others
+    alone: bool  # nobody else has stirred for a long time
 
 
 @kernel
@@ -85,10 +89,11 @@ def find_errands(
     for game in range(len(rows)):
         if not rows[game]:
             continue
-        delay = _PAST_A_WORKER
+        delay, alone = _PAST_A_WORKER, True
         for other in range(state.cell.shape[1]):
             if other != cook and crew.still[game, other] >= RESTING:
                 delay = _PAST_A_RESTER
+            alone &= other == cook or crew.still[game, other] >= _ABSENT
         me = _Outlook(
             game,
             cook,
@@ -97,12 +102,13 @@ def find_errands(
             paths.routes[search_open(plan, paths, state.cell[game, cook])],
             paths.routes[search_around(plan, paths, state.cell[game], cook)],
             delay,
+            alone,
         )
         _clear(errands, game)
         _look_at_pots(plan, state, crew, errands, me)
         _trace_flows(plan, state, crew, errands, me)
-        outlets = _look_at_counters(plan, state, crew, errands, me)
-        _look_at_fixtures(plan, crew, errands, me)
+        outlets, free_counters = _look_at_counters(plan, state, crew, errands, me)
+        _look_at_fixtures(plan, crew, errands, me, free_counters)
         _count_needs(plan, state, errands, me, outlets)
         _count_rivals(plan, state, paths, crew, errands, me)
 
@@ -140,8 +146,9 @@ def _look_at_pots(plan: Floorplan, state: State, crew: Crew, errands: Errands, m
         users = crew.users[game, cell]
         if not (users & crew.circle[game, me.cook] and users & servers):
             continue
-        stock = ONION * (users & supplied[codes.ONION_SUPPLY] != 0)
-        stock |= TOMATO * (users & supplied[codes.TOMATO_SUPPLY] != 0)
+        stock = _stock(crew.at_hand[game], users & 1 << me.cook)
+        if not (me.alone and plan.payout[errands.menu[stock, content]] > 0):
+            stock = _stock(supplied, users)
         mine, steps = users >> me.cook & 1, _steps(plan, me, cell)
         if tick != codes.NOT_STARTED:
             left = plan.cook_time[content] - tick
@@ -167,6 +174,12 @@ def _look_at_pots(plan: Floorplan, state: State, crew: Crew, errands: Errands, m
 
 
 @inline
+def _stock(access: np.ndarray, cooks: int) -> int:
+    """The ingredients that a set of cooks can get, by a table of who has access to each tile."""
+    return ONION * (cooks & access[codes.ONION_SUPPLY] != 0) | TOMATO * (cooks & access[codes.TOMATO_SUPPLY] != 0)
+
+
+@inline
 def _trace_flows(plan: Floorplan, state: State, crew: Crew, errands: Errands, me: _Outlook) -> None:
     game, flow, cooks = me.game, errands.flow, state.cell.shape[1]
     flow[_SINKS, SOUP] = crew.at_hand[game, codes.WINDOW]
@@ -185,9 +198,9 @@ def _trace_flows(plan: Floorplan, state: State, crew: Crew, errands: Errands, me
 
 
 @inline
-def _look_at_counters(plan: Floorplan, state: State, crew: Crew, errands: Errands, me: _Outlook) -> int:
-    """Returns the set of cooks with whom we share an empty counter. A hatch is shared with another room."""
-    game, flow, outlets = me.game, errands.flow, 0
+def _look_at_counters(plan: Floorplan, state: State, crew: Crew, errands: Errands, me: _Outlook) -> tuple[int, int]:
+    """Returns the set of cooks with whom we share an empty counter, and how many empty ones we can reach."""
+    game, flow, outlets, free_counters = me.game, errands.flow, 0, 0
     elsewhere = ~crew.users[game, state.cell[game, me.cook]]
     for index in range(len(plan.counter_cells)):
         cell = plan.counter_cells[index]
@@ -195,6 +208,7 @@ def _look_at_counters(plan: Floorplan, state: State, crew: Crew, errands: Errand
         kind, mine = codes.kind_of(item), users >> me.cook & 1
         if item == NOTHING:
             outlets |= users * mine
+            free_counters += mine
             if mine and me.held != NOTHING:
                 steps = _steps(plan, me, cell)
                 _offer(errands, game, PUT_DOWN, cell, steps + _ON_A_HATCH * (users & elsewhere != 0))
@@ -211,11 +225,11 @@ def _look_at_counters(plan: Floorplan, state: State, crew: Crew, errands: Errand
     clutter = errands.target[game, CLEAR_HATCH]
     if clutter != NOWHERE:
         errands.need[game, CLEAR_HATCH] = crew.users[game, clutter] & elsewhere & ~outlets != 0
-    return outlets
+    return outlets, free_counters
 
 
 @inline
-def _look_at_fixtures(plan: Floorplan, crew: Crew, errands: Errands, me: _Outlook) -> None:
+def _look_at_fixtures(plan: Floorplan, crew: Crew, errands: Errands, me: _Outlook, free_counters: int) -> None:
     for index in range(len(errands.fixtures)):
         cell = errands.fixtures[index]
         tile = plan.tile[cell]
@@ -224,7 +238,9 @@ def _look_at_fixtures(plan: Floorplan, crew: Crew, errands: Errands, me: _Outloo
         if tile == codes.WINDOW:
             _offer(errands, me.game, SERVE, cell, _steps(plan, me, cell))
         elif not crew.at_hand[me.game, tile] & errands.flow[_NEARER, tile - _SUPPLY_OF]:
-            _offer(errands, me.game, tile - _SUPPLY_OF, cell, _steps(plan, me, cell))
+            found = errands.target[me.game, tile - _SUPPLY_OF]
+            if free_counters >= _ROOMY or found == NOWHERE or plan.tile[found] != codes.COUNTER:
+                _offer(errands, me.game, tile - _SUPPLY_OF, cell, _steps(plan, me, cell))
 
 
 @inline
@@ -239,7 +255,7 @@ def _count_needs(plan: Floorplan, state: State, errands: Errands, me: _Outlook, 
         if flow[_NEXT, item] and outlets:
             errands.need_next[game, item] = max(short + flow[_NEXT, item], 0)
     for errand in range(ERRANDS):
-        if errand == PLATE or errand == SERVE:
+        if PLATE <= errand <= SERVE:
             suits = me.held == (DISH if errand == PLATE else SOUP)
         else:
             suits = (me.held == NOTHING) == (errand < FILL)
@@ -254,9 +270,7 @@ def _count_needs(plan: Floorplan, state: State, errands: Errands, me: _Outlook, 
 
 
 @inline
-def _count_rivals(
-    plan: Floorplan, state: State, paths: Paths, crew: Crew, errands: Errands, me: _Outlook
-) -> None:
+def _count_rivals(plan: Floorplan, state: State, paths: Paths, crew: Crew, errands: Errands, me: _Outlook) -> None:
     game = me.game
     for other in range(state.cell.shape[1]):
         if other == me.cook or state.held[game, other] != NOTHING or not is_working(plan, crew, game, other):
