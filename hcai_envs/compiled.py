@@ -13,7 +13,8 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 import numba
-from numba.extending import register_jitable
+from numba.core import cgutils
+from numba.extending import intrinsic, register_jitable
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -38,6 +39,18 @@ def kernel(function: Function) -> Function:
         return numba.njit(cache=True, nogil=True, **_OPTIONS)(function)
     except RuntimeError:  # neither the install nor the user's cache folder is writable
         return numba.njit(nogil=True, **_OPTIONS)(function)
+
+
+@intrinsic
+def copy_items(typing_context: Any, source: Any, start: Any, target: Any, at: Any, count: Any) -> Any:
+    """For kernels: memcpy `count` items between contiguous arrays of one type, from and to flat indices."""
+
+    def build(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        read, written = (context.make_array(signature.args[k])(context, builder, values[k]) for k in (0, 2))
+        pointers = builder.gep(written.data, [values[3]]), builder.gep(read.data, [values[1]])
+        cgutils.raw_memcpy(builder, *pointers, values[4], source.dtype.bitwidth // 8)
+
+    return numba.void(source, numba.intp, target, numba.intp, numba.intp), build
 
 
 @cache

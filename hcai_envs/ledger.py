@@ -34,12 +34,12 @@ class Ledger(NamedTuple):
 
 
 @inline
-def end_round(ledger: Ledger, game: int, points: float, horizon: int) -> None:
+def end_round(ledger: Ledger, game: int, seats: int, points: float, horizon: int) -> None:
     """Pay the whole team, count the round, and freeze the game at its horizon or if it has terminated."""
     ledger.score[game] += points
     ledger.round[game] += 1
     ledger.truncated[game] = ledger.round[game] >= horizon and not ledger.terminated[game]
-    for seat in range(ledger.reward.shape[1]):
+    for seat in range(seats):
         ledger.reward[game, seat] += points
         if ledger.truncated[game] or ledger.terminated[game]:
             ledger.to_act[game, seat] = False

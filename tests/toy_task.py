@@ -37,7 +37,7 @@ class Pile(Batch):
             self.stones[game] -= taken
             ledger.to_act[game] = np.roll(ledger.to_act[game], 1)
             ledger.terminated[game] = self.stones[game] == 0
-            end_round(ledger, game, taken, self.options.horizon)
+            end_round(ledger, game, self.seats, taken, self.options.horizon)
 
     def _observe(self, name, first_seat, out):
         out[:] = self.stones[:, None, None]

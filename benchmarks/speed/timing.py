@@ -62,7 +62,12 @@ def peer_python(requirement: str) -> Path:
 
 def jaxmarl_rate() -> float:
     command = [peer_python("jaxmarl==0.2.0"), HERE / "jaxmarl_kitchen.py", *map(str, (GAMES, STEPS, REPEATS))]
-    printed = subprocess.run(command, check=True, stdout=subprocess.PIPE, env=os.environ | {"JAX_PLATFORMS": "cpu"})
+    printed = subprocess.run(
+        command,
+        check=True,
+        stdout=subprocess.PIPE,
+        env=os.environ | {"JAX_PLATFORMS": "cpu", "PYTHONWARNINGS": "ignore"},
+    )
     return float(printed.stdout.split()[-1])
 
 

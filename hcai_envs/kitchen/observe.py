@@ -1,9 +1,11 @@
 """Overcooked-AI's lossless observation: (width, height, 26) whole numbers."""
 
+from typing import NamedTuple, Self
+
 import numpy as np
 
 from hcai_envs.batch import Observation
-from hcai_envs.compiled import inline, kernel
+from hcai_envs.compiled import copy_items, inline, kernel
 from hcai_envs.kitchen import codes
 from hcai_envs.kitchen.state import Floorplan, State
 
@@ -23,6 +25,7 @@ _FACING, _UNSTARTED, _IN_SOUP, _TIME_LEFT, _READY, _DISH, _ONION, _TOMATO, _CLOS
     18,
     *range(20, 26),
 )
+_ITEMS = codes.SOUP + codes.RECIPES
 _TILE_PLANES = {
     codes.POT: 10,
     codes.COUNTER: 11,
@@ -42,13 +45,23 @@ def planes_observation(plan: Floorplan) -> Observation:
     return Observation(np.zeros_like(high), high, PLANE_NAMES)
 
 
-def backdrops(plan: Floorplan, dtype: np.dtype) -> np.ndarray:
-    """(2, cells x planes): the empty kitchen, before and during the closing steps."""
-    planes = np.zeros((2, len(plan.tile), PLANES), dtype)
-    for tile, plane in _TILE_PLANES.items():
-        planes[:, plan.tile == tile, plane] = 1
-    planes[1, :, _CLOSING] = 1
-    return planes.reshape(2, -1)
+class Stencils(NamedTuple):
+    """Ready-made parts of an observation. The first axis is before, then during, the closing steps."""
+
+    kitchen: np.ndarray  # (2, cells x planes) with nobody and nothing in it
+    item: np.ndarray  # (2, items, 8) the last eight planes of a cell that holds an item
+
+    @classmethod
+    def of(cls, plan: Floorplan, dtype: np.dtype) -> Self:
+        kitchen = np.zeros((2, len(plan.tile), PLANES), dtype)
+        for tile, plane in _TILE_PLANES.items():
+            kitchen[:, plan.tile == tile, plane] = 1
+        item = np.zeros((2, _ITEMS, PLANES), dtype)
+        item[:, [codes.ONION, codes.TOMATO, codes.DISH], [_ONION, _TOMATO, _DISH]] = 1
+        recipes, soups = np.arange(codes.RECIPES), item[:, codes.SOUP :]
+        soups[..., _IN_SOUP], soups[..., _IN_SOUP + 1] = np.divmod(recipes, codes.recipe_of(1, 0))
+        soups[..., _READY] = kitchen[1, :, _CLOSING] = item[1, :, _CLOSING] = 1
+        return cls(kitchen.reshape(2, -1), item[..., _IN_SOUP:].copy())
 
 
 @inline
@@ -58,52 +71,50 @@ def is_closing(plan: Floorplan, steps_played: int) -> bool:
 
 @kernel
 def write_planes(
-    plan: Floorplan, state: State, rounds: np.ndarray, backdrop: np.ndarray, first_seat: int, out: np.ndarray
+    plan: Floorplan,
+    state: State,
+    rounds: np.ndarray,
+    seats: tuple[int, ...],
+    stencils: Stencils,
+    first_seat: int,
+    out: np.ndarray,
 ) -> None:
-    """`out` is (games, observers, cells x planes)."""
-    games, cooks = state.cell.shape
+    """`out` is (games, observers, cells x planes). Unsigned indices spare Numba its test for negative ones."""
+    games, observers, size = out.shape
     for game in range(games):
+        closing = int(is_closing(plan, rounds[game]))
         shared = out[game, 0]
-        _copy(backdrop[int(is_closing(plan, rounds[game]))], shared)
-        _write_things(plan, state, game, shared)
-        for observer in range(out.shape[1] - 1, -1, -1):
+        copy_items(stencils.kitchen, closing * size, shared, 0, size)
+        for index in range(len(plan.counter_cells)):
+            cell = plan.counter_cells[index]
+            _write_item(stencils, closing, state.counter[game, np.uintp(cell)], shared, cell)
+        for cook in range(len(seats)):
+            _write_item(stencils, closing, state.held[game, cook], shared, state.cell[game, cook])
+        for pot in range(len(plan.pot_cells)):
+            _write_pot(plan, state.pot[game, pot], state.tick[game, pot], shared, plan.pot_cells[pot] * PLANES)
+        for observer in range(len(seats) - 1, -1, -1):
+            if observer >= observers:
+                continue
             planes = out[game, observer]
             if observer:
-                _copy(shared, planes)
-            for cook in range(cooks):
+                copy_items(shared, 0, planes, 0, size)
+            for cook in range(len(seats)):
                 at, other = state.cell[game, cook] * PLANES, cook != first_seat + observer
-                planes[at + other] = 1
-                planes[at + _FACING + 4 * other + state.facing[game, cook]] = 1
+                planes[np.uintp(at + other)] = 1
+                planes[np.uintp(at + _FACING + 4 * other + state.facing[game, cook])] = 1
 
 
 @inline
-def _write_things(plan: Floorplan, state: State, game: int, planes: np.ndarray) -> None:
-    for cook in range(state.cell.shape[1]):
-        _write_item(planes, state.cell[game, cook] * PLANES, state.held[game, cook])
-    for index in range(len(plan.counter_cells)):
-        cell = plan.counter_cells[index]
-        _write_item(planes, cell * PLANES, state.counter[game, cell])
-    for pot in range(len(plan.pot_cells)):
-        at, recipe, tick = plan.pot_cells[pot] * PLANES, state.pot[game, pot], state.tick[game, pot]
-        started = tick != codes.NOT_STARTED
-        first = at + _UNSTARTED + (_IN_SOUP - _UNSTARTED) * started
-        planes[first], planes[first + 1] = codes.onions_in(recipe), codes.tomatoes_in(recipe)
-        planes[at + _TIME_LEFT] = (plan.cook_time[recipe] - tick) * started
-        planes[at + _READY] = tick >= plan.cook_time[recipe]
+def _write_item(stencils: Stencils, closing: int, item: int, planes: np.ndarray, cell: int) -> None:
+    width = PLANES - _IN_SOUP
+    copy_items(stencils.item, (closing * _ITEMS + item) * width, planes, cell * PLANES + _IN_SOUP, width)
 
 
 @inline
-def _write_item(planes: np.ndarray, at: int, item: int) -> None:
-    if item >= codes.SOUP:
-        planes[at + _IN_SOUP] = codes.onions_in(item - codes.SOUP)
-        planes[at + _IN_SOUP + 1] = codes.tomatoes_in(item - codes.SOUP)
-        planes[at + _READY] = 1
-    planes[at + _DISH] = item == codes.DISH
-    planes[at + _ONION] = item == codes.ONION
-    planes[at + _TOMATO] = item == codes.TOMATO
-
-
-@inline
-def _copy(source: np.ndarray, target: np.ndarray) -> None:
-    for index in range(len(target)):
-        target[index] = source[index]
+def _write_pot(plan: Floorplan, recipe: int, tick: int, planes: np.ndarray, at: int) -> None:
+    started, time = tick != codes.NOT_STARTED, plan.cook_time[np.uintp(recipe)]
+    onions_at = at + _UNSTARTED + (_IN_SOUP - _UNSTARTED) * started
+    planes[np.uintp(onions_at)] = codes.onions_in(recipe)
+    planes[np.uintp(onions_at + 1)] = codes.tomatoes_in(recipe)
+    planes[np.uintp(at + _TIME_LEFT)] = (time - tick) * started
+    planes[np.uintp(at + _READY)] = tick >= time

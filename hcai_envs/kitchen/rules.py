@@ -10,17 +10,23 @@ from hcai_envs.ledger import Ledger, end_round
 
 
 @kernel
-def play(plan: Floorplan, state: State, ledger: Ledger, earned: np.ndarray, shaping: float) -> None:
-    """Step the active games. `earned` (games, cooks) gets each cook's deliveries."""
-    games, cooks = state.cell.shape
-    for game in range(games):
+def play(
+    plan: Floorplan, state: State, ledger: Ledger, seats: tuple[int, ...], earned: np.ndarray, shaping: float
+) -> None:
+    """Step the active games. `earned` (games, cooks) gets each cook's deliveries.
+
+    A tuple's length is known to the compiler, so `seats` lets it unroll every loop over cooks.
+    """
+    cooks = len(seats)
+    for game in range(len(earned)):
         if not ledger.active[game]:
             continue
-        busy_pots = _count_busy_pots(state, game)
-        points = 0.0
+        points, busy_pots = 0.0, -1
         for cook in range(cooks):
             if ledger.actions[game, cook] != codes.INTERACT:
                 continue
+            if busy_pots < 0:  # as they were before anyone interacted
+                busy_pots = _count_busy_pots(state, game)
             effect = effect_of_interact(plan, state, game, cook)
             if effect != codes.TAKE_DISH or _dish_is_needed(plan, state, game, busy_pots):
                 ledger.shaped[game, cook] = plan.hint[effect]
@@ -29,9 +35,9 @@ def play(plan: Floorplan, state: State, ledger: Ledger, earned: np.ndarray, shap
                 earned[game, cook] = plan.payout[state.held[game, cook] - SOUP]
                 points += earned[game, cook]
             _apply(effect, plan, state, game, cook)
-        _move(plan, state, ledger.actions, game)
+        _move(plan, state, ledger.actions, game, cooks)
         _cook(plan, state, game)
-        end_round(ledger, game, points, plan.horizon)
+        end_round(ledger, game, cooks, points, plan.horizon)
 
 
 @kernel
@@ -104,28 +110,22 @@ def _apply(effect: int, plan: Floorplan, state: State, game: int, cook: int) -> 
 
 
 @inline
-def _move(plan: Floorplan, state: State, actions: np.ndarray, game: int) -> None:
+def _move(plan: Floorplan, state: State, actions: np.ndarray, game: int, cooks: int) -> None:
     """Everyone turns. If any two cooks would meet or change places, nobody moves."""
-    cooks = state.cell.shape[1]
-    clash = False
+    # Products stand in for branches: the processor cannot predict a player.
+    targets, clash = 0, False  # 16 bits for each cook's target
     for cook in range(cooks):
-        target = _target(plan, state, actions, game, cook)
+        here, offset = state.cell[game, cook], plan.offset[np.uintp(actions[game, cook])]
+        target = here + offset * (plan.tile[np.uintp(here + offset)] == codes.FLOOR)
+        targets |= target << 16 * cook
         for other in range(cook):
-            others_target = _target(plan, state, actions, game, other)
-            clash |= target == others_target
-            clash |= (target == state.cell[game, other]) & (others_target == state.cell[game, cook])
+            others_target = targets >> 16 * other & 0xFFFF
+            clash |= (target == others_target) | ((target == state.cell[game, other]) & (others_target == here))
     for cook in range(cooks):
         action, facing = actions[game, cook], state.facing[game, cook]
-        target, here = _target(plan, state, actions, game, cook), state.cell[game, cook]
+        target, here = targets >> 16 * cook & 0xFFFF, state.cell[game, cook]
         state.facing[game, cook] = facing + (action - facing) * (action < codes.STAY)
         state.cell[game, cook] = target + (here - target) * clash
-
-
-@inline
-def _target(plan: Floorplan, state: State, actions: np.ndarray, game: int, cook: int) -> int:
-    # Products stand in for branches here and above: the processor cannot predict a player.
-    here, offset = state.cell[game, cook], plan.offset[actions[game, cook]]
-    return here + offset * (plan.tile[here + offset] == codes.FLOOR)
 
 
 @inline
@@ -133,7 +133,7 @@ def _cook(plan: Floorplan, state: State, game: int) -> None:
     for pot in range(state.pot.shape[1]):
         recipe, tick = state.pot[game, pot], state.tick[game, pot]
         tick += plan.auto_start & (tick == NOT_STARTED) & (codes.size_of(recipe) == POT_SIZE)
-        state.tick[game, pot] = tick + ((tick != NOT_STARTED) & (tick < plan.cook_time[recipe]))
+        state.tick[game, pot] = tick + ((tick != NOT_STARTED) & (tick < plan.cook_time[np.uintp(recipe)]))
 
 
 @inline

@@ -29,8 +29,9 @@ class Kitchen(Batch[KitchenOptions]):
         super().__init__(options, seeds, [codes.ACTION_NAMES] * len(options.cooks), observations, options.observation)
         self.state = State.at_start(options, plan, self.games)
         self.earned = np.zeros((self.games, self.seats))  # each cook's deliveries in the latest step
+        self._seats = tuple(range(self.seats))
         self._first_state = State.at_start(options, plan)
-        self._backdrops = observe.backdrops(plan, observations["lossless"].low.dtype)
+        self._stencils = observe.Stencils.of(plan, observations["lossless"].low.dtype)
         self._wayfinding = Paths.of(plan), features.stations_of(plan), features.scratch_for_goals()
 
     def view(self, name: str, seat: int) -> Any:
@@ -52,11 +53,11 @@ class Kitchen(Batch[KitchenOptions]):
 
     def _play(self) -> None:
         self.earned.fill(0.0)
-        rules.play(self.plan, self.state, self.ledger, self.earned, self.options.shaping)
+        rules.play(self.plan, self.state, self.ledger, self._seats, self.earned, self.options.shaping)
 
     def _observe(self, name: str, first_seat: int, out: np.ndarray) -> None:
         now = self.plan, self.state, self.ledger.round
         if name == "lossless":
-            observe.write_planes(*now, self._backdrops, first_seat, out.reshape(*out.shape[:2], -1))
+            observe.write_planes(*now, self._seats, self._stencils, first_seat, out.reshape(*out.shape[:2], -1))
         else:
             features.write_features(*now, *self._wayfinding, first_seat, out)

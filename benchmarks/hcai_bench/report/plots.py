@@ -41,7 +41,8 @@ def as_svg(plot: Figure) -> bytes:
 
 
 def arm_label(arm: PlannedArm) -> str:
-    return arm.name if arm.role == "ai" else f"{arm.name} ({arm.human_seat})"
+    who = {"ai": "", "human": f" ({arm.human_seat})", "team": f" ({arm.human_seat} person)"}
+    return arm.name + who[arm.role]
 
 
 def forest(comparisons: Sequence[Comparison]) -> bytes:
