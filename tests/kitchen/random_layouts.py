@@ -32,9 +32,7 @@ def random_options(rng, cooks):
     kinds = ["onion", "tomato"] if "T" in letters else ["onion"]
     sizes = [3] if cooking == "auto" else [1, 2, 3]
     recipes = [recipe for size in sizes for recipe in itertools.combinations_with_replacement(kinds, size)]
-    orders = [
-        {"ingredients": recipes[index]} for index in rng.permutation(len(recipes))[: rng.integers(1, 4)]
-    ]
+    orders = [{"ingredients": recipes[index]} for index in rng.permutation(len(recipes))[: rng.integers(1, 4)]]
     layout = {
         "grid": ["".join(row) for row in grid],
         "start_all_orders": orders,

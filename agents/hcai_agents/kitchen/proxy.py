@@ -13,9 +13,7 @@ from hcai_envs.seeding import uniform
 from hcai_envs.validation import Settings
 
 POPULATION = Path(__file__).with_name("data") / "proxy.json"
-SITUATIONS = tuple(
-    f"{advice} after {last}" for advice in ("move", "stay", "interact") for last in ("a key", "a pause")
-)
+SITUATIONS = tuple(f"{advice} after {last}" for advice in ("move", "stay", "interact") for last in ("a key", "a pause"))
 
 Rate = Annotated[float, Field(ge=0, le=1)]
 

@@ -159,9 +159,10 @@ def _advance(gait: Gait, me: _Scene, target: int, direct: int, around: int) -> i
     blocker = _NOBODY if way == STAY else _cook_on(me, ahead)
     if blocker == _NOBODY:
         rival = _cook_facing(me, ahead) if bumps else _NOBODY
-        waits = rival != _NOBODY and (
-            rival < me.cook and gait.action[game] != STAY if bumps == 1 else _chance(me, 0.5)
-        )
+        if rival == _NOBODY:
+            return way
+        # We both made for the same cell. The first time, the lower seat goes first.
+        waits = (rival < me.cook and gait.action[game] != STAY) if bumps == 1 else _chance(me, 0.5)
         return STAY if waits else way
 
     head_on = me.cells[blocker] + me.offset[me.facings[blocker]] == me.here
