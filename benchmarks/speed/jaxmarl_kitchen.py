@@ -8,7 +8,6 @@ import sys
 import time
 
 import jax
-import jax.numpy as jnp
 from jaxmarl.environments.overcooked import Overcooked, overcooked_layouts
 
 games, steps, repeats = map(int, sys.argv[1:])

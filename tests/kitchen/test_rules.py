@@ -130,7 +130,10 @@ def test_lossless_planes():
         **dict.fromkeys(["self", "self_faces_north"], [[3, 2]]),  # noqa: RUF024
         **dict.fromkeys(["partner", "partner_faces_south", "tomato"], [[1, 1]]),  # noqa: RUF024
         **dict.fromkeys(["pot", "unstarted_onions"], [[1, 0]]),  # noqa: RUF024
-        **{"onion_supply": [[0, 1]], "tomato_supply": [[1, 2]], "dish_supply": [[3, 0]], "window": [[4, 1]]},
+        "onion_supply": [[0, 1]],
+        "tomato_supply": [[1, 2]],
+        "dish_supply": [[3, 0]],
+        "window": [[4, 1]],
     }
 
 
