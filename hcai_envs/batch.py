@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
+from typing import Any, ClassVar, Generic, NamedTuple, Self, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -25,6 +25,10 @@ class Options(Settings):
     def game(self) -> dict[str, Any]:
         """What makes two games the same, their length aside: records of one may stand beside runs of the other."""
         return self.model_dump(mode="json", exclude={"horizon", "observation"})
+
+    def for_partners(self) -> Self:
+        """These options, less any that would tell a seat what it may not see."""
+        return self
 
     @classmethod
     def named_values(cls) -> dict[str, list[str]]:
@@ -172,7 +176,7 @@ class Batch(ABC, Generic[TaskOptions]):
 
     def view(self, name: str, seat: int) -> Any:
         """What one seat sees, by name: (games, ...). A task may add views that are not arrays."""
-        return self._observed(name, whole_number("seat", seat, 0, self.seats - 1))[:, 0]
+        return self._observed(name, self.checked_seat(seat))[:, 0]
 
     @property
     def finished(self) -> np.ndarray:
@@ -186,6 +190,14 @@ class Batch(ABC, Generic[TaskOptions]):
         if rows.dtype != bool or rows.shape != (self.games,):
             raise InputError(f"A mask must be {self.games} booleans; got {rows.dtype} of shape {rows.shape}.")
         return rows
+
+    def checked_seat(self, seat: int) -> int:
+        self.require_reset()
+        return whole_number("seat", seat, 0, self.seats - 1)
+
+    def checked_row(self, row: int) -> int:
+        self.require_reset()
+        return whole_number("row", row, 0, self.games - 1)
 
     def require_reset(self) -> None:
         if not self._started:

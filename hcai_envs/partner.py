@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from hcai_envs.batch import Observation
+from hcai_envs.errors import InputError
 
 
 @dataclass(frozen=True)
@@ -46,11 +47,14 @@ class Partner(ABC):
     """Only `act` is required. The `rows` of each hook is a (games,) boolean mask."""
 
     view: str | None = "default"  # a name that the task offers; "default" is the batch's own observation
+    task: ClassVar[str | None] = None  # the only task that it plays, if there is one
     simulates_person: ClassVar[bool] = False
     seat: Seat
 
     def join(self, seat: Seat) -> None:
         """Take a seat and allocate memory. Raise `InputError` to refuse a game that you cannot play."""
+        if self.task not in (None, seat.task):
+            raise InputError(f"It plays {self.task}, not {seat.task}. Choose another partner.")
         self.seat = seat
 
     def begin_participant(self, rows: np.ndarray) -> None:  # noqa: B027

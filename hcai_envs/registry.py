@@ -1,4 +1,4 @@
-"""Finding things by name, in the entry point groups `hcai.tasks`, `hcai.partners` and `hcai.records`."""
+"""Finding things by name, in the entry point groups `hcai.*`."""
 
 import copy
 import inspect
@@ -39,6 +39,13 @@ def make_batch(task: str, games: int, /, *, seed: Seed = None, first_row: int = 
 def shipped_records() -> dict[str, EntryPoint]:
     """Each loads as a record's path."""
     return _entries("hcai.records")
+
+
+def find_fitter(task: str) -> Any:
+    """The function that fits models of people to a file of their choices."""
+    if task not in _entries("hcai.fitters"):
+        raise unknown("task to fit", task, _entries("hcai.fitters"))
+    return _entries("hcai.fitters")[task].load()
 
 
 def partner_entries(task: str) -> dict[str, EntryPoint]:

@@ -82,6 +82,13 @@ def next_below(streams: np.ndarray, row: int, count: int) -> int:
     return int(next_uniform(streams, row) * count)
 
 
+@inline
+def next_normal(streams: np.ndarray, row: int) -> float:
+    """A standard normal number (Box and Muller 1958)."""
+    radius = np.sqrt(-2.0 * np.log1p(-next_uniform(streams, row)))
+    return radius * np.cos(2.0 * np.pi * next_uniform(streams, row))
+
+
 def uniform(streams: np.ndarray, rows: np.ndarray) -> np.ndarray:
     """A number in [0, 1) for each chosen row, and 0 for the others, whose streams do not move."""
     if streams.shape != rows.shape:

@@ -99,7 +99,7 @@ class Team:
         self._seats[index] = Seat(
             task=batch.name,
             rules_version=batch.rules_version,
-            options=batch.options,
+            options=batch.options.for_partners(),
             index=index,
             seats=batch.seats,
             games=batch.games,

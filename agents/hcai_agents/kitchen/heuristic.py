@@ -6,7 +6,7 @@ from hcai_agents.kitchen.crew import Crew, watch
 from hcai_agents.kitchen.errands import Errands, find_errands
 from hcai_agents.kitchen.priorities import pick_errands
 from hcai_agents.kitchen.walking import Gait, walk
-from hcai_envs import InputError, Partner, Seat, Turn
+from hcai_envs import Partner, Seat, Turn
 from hcai_envs.kitchen.paths import Paths
 from hcai_envs.kitchen.state import Floorplan
 
@@ -15,10 +15,9 @@ class HeuristicCook(Partner):
     """Plans paths, shares the work, and passes things over counters where it must."""
 
     view = "state"
+    task = "kitchen"
 
     def join(self, seat: Seat) -> None:
-        if seat.task != "kitchen":
-            raise InputError(f"A cook can only play the kitchen, not {seat.task}.")
         super().join(seat)
         self.plan = plan = Floorplan.of(seat.options)
         self.paths = Paths.of(plan)

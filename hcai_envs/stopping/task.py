@@ -1,0 +1,64 @@
+from typing import Any
+
+import numpy as np
+
+from hcai_envs.batch import Batch, Scale
+from hcai_envs.seeding import Seeds
+from hcai_envs.stopping import codes, observe, rules
+from hcai_envs.stopping.measures import measure
+from hcai_envs.stopping.options import StoppingOptions
+
+
+class Stopping(Batch[StoppingOptions]):
+    """Pick the heaviest cat of a sequence, with no going back."""
+
+    name = "stopping"
+    rules_version = 1
+    scale = Scale("share of sequences won")
+    options_type = StoppingOptions
+    frames_per_second = 2
+
+    def __init__(self, options: StoppingOptions, seeds: Seeds) -> None:
+        actions = [codes.DECISION_NAMES, codes.ADVICE_NAMES[options.advice]][: options.seats]
+        observations = {"features": observe.features_observation(max(options.reading_noise))}
+        super().__init__(options, seeds, actions, observations, "features")
+        self.state = rules.State.empty(self.games, self.seats, options.length)
+        self._given = None if options.sequences is None else np.array(options.sequences)
+
+    def view(self, name: str, seat: int) -> Any:
+        return observe.sight_of(self.state, self.checked_seat(seat)) if name == "sight" else super().view(name, seat)
+
+    def action_mask(self, seat: int) -> np.ndarray:
+        """The last cat must be selected; passing it selects it too."""
+        mask = np.ones((self.games, self.action_counts[seat]), bool)
+        if seat == codes.DECIDER:
+            mask[:, codes.PASS] = self.state.position < self.options.length - 1
+        return mask
+
+    def measures(self) -> dict[str, np.ndarray]:
+        return measure(self.state, self.options)
+
+    def picture(self, row: int = 0, seat: int = 0) -> np.ndarray:
+        from hcai_envs.stopping.render import picture
+
+        return picture(self, row, seat)
+
+    def text(self, row: int = 0, seat: int = 0) -> str:
+        from hcai_envs.stopping.scene import Scene
+
+        return Scene.of(self, row, seat).text()
+
+    def _start(self, rows: np.ndarray) -> None:
+        if self._given is None:
+            rules.draw_weights(self.state, self.options.distribution == "plentiful", self.streams, rows)
+        else:
+            lists, episodes, _ = self._given.shape
+            self.state.weight[rows] = self._given[self.seeds.row[rows] % lists, self.seeds.episode[rows] % episodes]
+        noise = float(self.options.reading_noise[0]), float(self.options.reading_noise[1])
+        rules.restart(self.state, self.ledger, noise, self.streams, rows)
+
+    def _play(self) -> None:
+        rules.play(self.state, self.ledger)
+
+    def _observe(self, name: str, first_seat: int, out: np.ndarray) -> None:
+        observe.write_features(self.state, len(codes.ADVICE_NAMES[self.options.advice]) - 1, first_seat, out)
