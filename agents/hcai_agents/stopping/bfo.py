@@ -2,13 +2,16 @@
 
 threshold = 100 Phi(Phi^-1(optimal threshold / 100) + beta + gamma t), with t from 0 at the first cat to 1 at the last.
 With chance alpha the person stops where those thresholds say, and otherwise at any other cat.
+
+That counts a near miss as a blunder, so it wins less often than the people it is fitted to. `Wobbly`, our extension,
+also lets each threshold vary from cat to cat.
 """
 
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy import special
+from scipy import optimize, special
 
 from hcai_envs.stopping import optimal_thresholds
 from hcai_envs.stopping.codes import HEAVIEST
@@ -22,6 +25,13 @@ class BFO(NamedTuple):
     beta: float  # the shift of every threshold
     gamma: float  # the further shift by the last cat
     alpha: float
+
+
+class Wobbly(NamedTuple):
+    beta: float
+    gamma: float
+    wobble: float  # the sd of each threshold, in points of weight
+    lapse: float  # the chance of a blind stop, at any cat alike
 
 
 def thresholds(beta: ArrayLike, gamma: ArrayLike, length: int, distribution: str) -> np.ndarray:
@@ -68,6 +78,35 @@ def count_hits(weights: np.ndarray, choices: np.ndarray, distribution: str) -> n
         np.add.at(changes, (np.arange(len(GAMMAS))[:, None], low), 1)
         np.add.at(changes, (np.arange(len(GAMMAS))[:, None], high), -1)
     return changes.cumsum(axis=1)[:, :-1]
+
+
+def lapse_rate(alpha: ArrayLike, length: int) -> np.ndarray:
+    """A blind stop may land on the predicted cat, so lapses are commoner than the misses that alpha counts."""
+    return np.minimum((1 - np.asarray(alpha)) * length / max(length - 1, 1), 1)
+
+
+def stop_chances(person: Wobbly, weights: np.ndarray, distribution: str) -> np.ndarray:
+    """(problems, length): the chance of stopping at each cat."""
+    length = weights.shape[1]
+    bars = thresholds(person.beta, person.gamma, length, distribution)
+    select = special.ndtr((weights - bars) / person.wobble) * _best_so_far(weights)
+    select[:, -1] = 1
+    select[:, 1:] *= np.cumprod(1 - select[:, :-1], axis=1)
+    return (1 - person.lapse) * select + person.lapse / length
+
+
+def fit_wobbly(weights: np.ndarray, choices: np.ndarray, distribution: str) -> Wobbly:
+    """The posterior mode. The priors are BFO's, and a normal one with mean 2 and sd 1 on the log of the wobble."""
+
+    def person_at(point: np.ndarray) -> Wobbly:
+        return Wobbly(point[0], point[1], np.exp(2 + point[2]), special.expit(point[3]))
+
+    def surprise(point: np.ndarray) -> float:
+        chances = stop_chances(person_at(point), weights, distribution)[np.arange(len(choices)), choices]
+        log_prior = -(point[:3] ** 2).sum() / 2 + special.log_expit(point[3]) + special.log_expit(-point[3])
+        return -np.log(chances).sum() - log_prior
+
+    return person_at(optimize.minimize(surprise, np.array([0.0, 0.0, 0.0, -2.0])).x)
 
 
 def _probit(weights: np.ndarray) -> np.ndarray:

@@ -5,10 +5,12 @@ from pathlib import Path
 from typing import Literal
 
 import numpy as np
+from scipy import special
 
 from hcai_agents.stopping import bfo
 from hcai_agents.stopping.player import Player, margin_over
 from hcai_envs import Seat
+from hcai_envs.seeding import uniform
 from hcai_envs.stopping import Sight
 from hcai_envs.validation import Settings
 
@@ -16,13 +18,12 @@ POPULATION = Path(__file__).parent / "data" / "proxy.json"
 
 
 class Condition(Settings):
-    """Each parameter has a value for each person, in the same order in every condition."""
+    """Each list has the same people in the same order."""
 
     length: int
     distribution: str
-    beta: list[float]
-    gamma: list[float]
-    alpha: list[float]
+    plain: list[bfo.BFO]
+    wobbly: list[bfo.Wobbly]
 
 
 class Population(Settings):
@@ -43,17 +44,26 @@ def population() -> Population:
 
 
 class ProxyPlayer(Player):
-    """A simulated person, with the thresholds and lapses of one of 56 real people."""
+    """A simulated person, with the thresholds and lapses of one of 56 real people.
+
+    With `wobble` false it is the published BFO model, which has steady thresholds and more lapses.
+    """
 
     simulates_person = True
+
+    def __init__(self, wobble: bool = True) -> None:
+        self.wobble = wobble
 
     def join(self, seat: Seat) -> None:
         super().join(seat)
         length, distribution = self.options.length, self.options.distribution
         fitted = population().nearest(length, distribution)
-        self.thresholds = bfo.thresholds(fitted.beta, fitted.gamma, length, distribution)  # (people, length)
-        # A blind stop may land on the right cat, so lapses are commoner than the misses that alpha counts.
-        self._lapse_rates = np.minimum((1 - np.array(fitted.alpha)) * length / max(length - 1, 1), 1)
+        if self.wobble:
+            beta, gamma, self._wobbles, self._lapse_rates = np.array(fitted.wobbly).T
+        else:
+            beta, gamma, alpha = np.array(fitted.plain).T
+            self._lapse_rates = bfo.lapse_rate(alpha, fitted.length)
+        self.thresholds = bfo.thresholds(beta, gamma, length, distribution)  # (people, length)
 
     def people(self) -> np.ndarray:
         return self.seat.participant % len(self.thresholds)
@@ -62,4 +72,8 @@ class ProxyPlayer(Player):
         return self._lapse_rates[self.people()]
 
     def judge(self, sight: Sight, rows: np.ndarray) -> np.ndarray:
-        return margin_over(self.thresholds[self.people(), sight.position], sight)
+        people = self.people()
+        bars = self.thresholds[people, sight.position]
+        if self.wobble:
+            bars[rows] += self._wobbles[people[rows]] * special.ndtri(uniform(self.seat.streams, rows)[rows])
+        return margin_over(bars, sight)

@@ -1,0 +1,1 @@
+"""Fitting models of people to their choices on the stopping task."""
