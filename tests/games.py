@@ -22,6 +22,9 @@ GAMES = {
         "random",
     ),
     "kitchen-alone": ("kitchen", {"horizon": 12, "seats": 1}, "heuristic"),
+    "stopping": ("stopping", {"reading_noise": 10}, "optimal"),
+    "stopping-estimate": ("stopping", {"length": 4, "distribution": "plentiful", "advice": "estimate"}, "proxy"),
+    "stopping-alone": ("stopping", {"seats": 1}, "ibl"),
     "pile": ("pile", {}, "random"),
     "pile-alone": ("pile", {"seats": 1}, "random"),
 }

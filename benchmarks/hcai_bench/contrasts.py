@@ -127,7 +127,8 @@ def _correlation(one: NDArray[np.float64], other: NDArray[np.float64]) -> float:
     """Pearson's r, or 0 where either side is constant."""
     one, other = one - one.mean(), other - other.mean()
     spread = math.sqrt(one @ one) * math.sqrt(other @ other)
-    return max(-1.0, min(1.0, float(one @ other) / spread)) if spread else 0.0
+    r = float(one @ other) / spread if spread else 0.0
+    return math.copysign(1.0, r) if abs(r) > 1 - ROUNDING else r
 
 
 def read_arms(table: pd.DataFrame) -> dict[str, Arm]:

@@ -11,6 +11,10 @@ from hcai_bench.rho import Complementarity
 
 FORMAT = "hcai-results"
 FORMAT_VERSION = 1
+COMMON_COLUMNS = (
+    *("setting", "task", "rules_version", "arm", "role", "human_seat"),
+    *("unit", "person_seat", "episode", "score", "rounds"),
+)
 
 
 @dataclass(frozen=True)
@@ -42,11 +46,21 @@ class StudyResult:
     def of(self, setting: Setting) -> list[Comparison]:
         return [comparison for comparison in self.comparisons if comparison.setting is setting]
 
+    def measures(self, setting: Setting) -> pd.DataFrame:
+        """The task's own measures: a line for each arm, averaged within units first."""
+        scores = self.scores[self.scores.setting == setting.name]
+        names = [name for name in scores if name not in COMMON_COLUMNS and scores[name].notna().any()]
+        return scores.groupby(["arm", "unit"], sort=False)[names].mean().groupby("arm", sort=False).mean()
+
     def to_dict(self) -> dict[str, Any]:
         return {
             "format": FORMAT,
             "version": FORMAT_VERSION,
             "hcai_envs": version("hcai-envs"),
             "study": self.plan.study.model_dump(mode="json", exclude_none=True),
-            "results": [comparison.to_dict() for comparison in self.comparisons],
+            "results": [
+                one.to_dict() | {"measures": self.measures(setting).loc[one.team.name].dropna().to_dict()}
+                for setting in self.plan.settings
+                for one in self.of(setting)
+            ],
         }

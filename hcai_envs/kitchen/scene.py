@@ -4,7 +4,6 @@ from typing import NamedTuple, Self
 
 from hcai_envs.kitchen import codes
 from hcai_envs.kitchen.task import Kitchen
-from hcai_envs.validation import whole_number
 
 Position = tuple[int, int]
 
@@ -51,8 +50,7 @@ class Scene(NamedTuple):
 
     @classmethod
     def of(cls, batch: Kitchen, row: int) -> Self:
-        batch.require_reset()
-        row = whole_number("row", row, 0, batch.games - 1)
+        row = batch.checked_row(row)
         plan, layout = batch.plan, batch.options.layout
         cells, facings, hands, counters, recipes, ticks = (array[row].tolist() for array in batch.state)
         bonus = {order.recipe for order in layout.start.bonus_orders}

@@ -23,7 +23,7 @@ class Player(Partner):
     def join(self, seat: Seat) -> None:
         super().join(seat)
         self.options = seat.options
-        self._blind_stop = np.full(seat.games, ATTENTIVE)
+        self.blind_stop = np.full(seat.games, ATTENTIVE)
 
     @abstractmethod
     def judge(self, sight: Sight, rows: np.ndarray) -> np.ndarray:
@@ -39,12 +39,12 @@ class Player(Partner):
     def begin_episode(self, rows: np.ndarray) -> None:
         lapsing, place = uniform(self.seat.streams, rows), uniform(self.seat.streams, rows)
         stops = np.where(lapsing < self.lapse_rates(), (place * self.options.length).astype(int), ATTENTIVE)
-        self._blind_stop[rows] = stops[rows]
+        self.blind_stop[rows] = stops[rows]
 
     def act(self, turn: Turn) -> np.ndarray:
-        sight, lapsed = turn.obs, self._blind_stop != ATTENTIVE
+        sight, lapsed = turn.obs, self.blind_stop != ATTENTIVE
         margin = self.judge(sight, turn.rows)
-        selected = np.where(lapsed, sight.position >= self._blind_stop, margin > 0)
+        selected = np.where(lapsed, sight.position >= self.blind_stop, margin > 0)
         selected |= sight.position == self.options.length - 1
         self.commit(selected, turn.rows)
         if self.seat.index == DECIDER:

@@ -22,6 +22,7 @@ def render_report(result: StudyResult) -> str:
         {
             "setting": setting,
             "comparisons": result.of(setting),
+            "measures": result.measures(setting),
             "picture": _picture(setting),
             "plot": _svg(plots.arm_scores(setting.arms, result.scores[result.scores.setting == setting.name])),
         }

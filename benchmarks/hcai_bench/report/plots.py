@@ -3,6 +3,7 @@
 import io
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from textwrap import fill
 from typing import Any
 
 import matplotlib as mpl
@@ -74,7 +75,7 @@ def arm_scores(arms: Sequence[PlannedArm], scores: pd.DataFrame) -> bytes:
             axes.barh(line, units.mean(), height=0.7, color=COLOURS[arm.role], alpha=0.4)
             dots = units.iloc[:MOST_DOTS]
             axes.plot(dots, line + np.linspace(-0.25, 0.25, len(dots)), ".", color=COLOURS[arm.role])
-        axes.set_yticks(range(len(arms)), [arm_label(arm) for arm in arms])
+        axes.set_yticks(range(len(arms)), [fill(arm_label(arm), 34) for arm in arms])
         axes.invert_yaxis()
-        axes.set_xlabel("score (a dot for each person, pair or run)")
+        axes.set_xlabel("score (a dot for each unit)")
         return as_svg(plot)

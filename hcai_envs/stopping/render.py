@@ -1,0 +1,82 @@
+"""The stopping task as a picture: a cat on a scale, the advice, and the sequence so far."""
+
+from functools import lru_cache
+
+import numpy as np
+
+from hcai_envs import drawing as kit
+from hcai_envs.drawing import Canvas, Rect, Surface, panel, stamp, write
+from hcai_envs.stopping.scene import Scene
+from hcai_envs.stopping.task import Stopping
+
+_COATS = ((240, 170, 90), (170, 175, 190), (245, 235, 220), (150, 115, 90), (110, 110, 125))
+_PINK = (240, 160, 170)
+_MOST_CARDS = 12
+
+
+def picture(batch: Stopping, row: int = 0, seat: int = 0) -> np.ndarray:
+    surface = Surface((800, 512), depth=32)
+    draw(surface, Scene.of(batch, row, seat))
+    return kit.to_array(surface)
+
+
+def draw(surface: Surface, scene: Scene) -> None:
+    surface.fill(kit.BACKDROP)
+    unit = min(surface.get_width() / 50, surface.get_height() / 32)
+    x, top = surface.get_width() / 2, (surface.get_height() - 32 * unit) / 2
+    verdict = kit.WHITE if scene.won is None else kit.SKY if scene.won else kit.ORANGE
+    write(surface, scene.status, (x, top + 2.2 * unit), 2.6 * unit, verdict)
+    girth = round(min(max(scene.weights[scene.position], 0), 100) / 5)
+    stamp(surface, _cat(round(16 * unit), girth, scene.position % len(_COATS)), (x, top + 11.6 * unit))
+    panel(surface, (x - 8 * unit, top + 18.8 * unit, 16 * unit, unit), kit.MUTED, unit / 2)
+    dial = panel(surface, (x - 5.5 * unit, top + 19.8 * unit, 11 * unit, 4.2 * unit), kit.PAPER, unit / 2)
+    write(surface, scene.label(scene.position), dial.center, 4.6 * unit, fit=10 * unit)
+    if scene.noise:
+        doubt = f"give or take {scene.noise:g}"
+        write(surface, doubt, (dial.right + unit, dial.centery), 1.7 * unit, kit.MUTED, "midleft")
+    if scene.advice:
+        bubble = panel(surface, (x + 9 * unit, top + 8 * unit, 14.5 * unit, 6 * unit), kit.PANEL, unit)
+        write(surface, "Advice", (bubble.centerx, bubble.top + 1.5 * unit), 1.6 * unit, kit.MUTED)
+        write(surface, scene.advice, (bubble.centerx, bubble.top + 3.9 * unit), 2.5 * unit, kit.YELLOW, fit=13 * unit)
+    _draw_cards(surface, scene, Rect(x - 24 * unit, top + 26 * unit, 48 * unit, 4.4 * unit))
+
+
+def _draw_cards(surface: Surface, scene: Scene, strip: Rect) -> None:
+    """A card for each cat; of a long sequence, those around the current one. A bar marks the heaviest seen."""
+    count = min(scene.length, _MOST_CARDS)
+    first = min(max(scene.position - count + 3, 0), scene.length - count)
+    pitch = min(strip.width / count, 1.25 * strip.height)
+    for cat in range(first, first + count):
+        left = strip.centerx + (cat - first - count / 2 + 0.05) * pitch
+        seen, current = cat < len(scene.weights), cat == scene.position
+        card = panel(
+            surface, (left, strip.top, 0.9 * pitch, strip.height), kit.PAPER if current else kit.PANEL, pitch / 8
+        )
+        colour = kit.INK if current else kit.WHITE if seen else kit.MUTED
+        write(surface, scene.label(cat) if seen else "?", card.center, 0.55 * strip.height, colour, fit=0.8 * pitch)
+        if seen and scene.weights[cat] == max(scene.weights):
+            panel(surface, (card.left, card.bottom + pitch / 20, card.width, pitch / 14), kit.YELLOW, pitch / 30)
+
+
+@lru_cache(maxsize=64)
+def _cat(side: int, girth: int, coat: int) -> Surface:
+    """`girth` runs from 0 to 20."""
+    canvas, fur, wide = Canvas(side), _COATS[coat], 15 + girth
+    tail = [(50 + wide - 4, 86), (50 + wide + 7, 78), (50 + wide + 9, 62)]
+    canvas.line(kit.INK, tail, 9)
+    canvas.line(fur, tail, 6)
+    canvas.oval(fur, (50, 68), wide, 26, edge=1.5)
+    canvas.oval(kit.mix(fur, kit.WHITE, 0.55), (50, 73), 0.6 * wide, 18, edge=0)
+    for side_sign in (-1, 1):
+        canvas.oval(fur, (50 + 9 * side_sign, 91), 6.5, 4, edge=1.2)
+        canvas.polygon(fur, [(50 + 18 * side_sign, 26), (50 + 18 * side_sign, 7), (50 + 4 * side_sign, 18)], edge=1.5)
+        canvas.polygon(_PINK, [(50 + 16 * side_sign, 22), (50 + 16 * side_sign, 12), (50 + 8 * side_sign, 18)], edge=0)
+    canvas.oval(fur, (50, 32), 19 + girth / 5, 16, edge=1.5)
+    for side_sign in (-1, 1):
+        canvas.oval(kit.INK, (50 + 8 * side_sign, 30), 2.4, 3.2, edge=0)
+        canvas.oval(kit.WHITE, (49.3 + 8 * side_sign, 29), 0.9, edge=0)
+        canvas.line(kit.INK, [(50, 37), (50 + 2 * side_sign, 40), (50 + 5 * side_sign, 39)], 0.9)
+        for droop in (-2, 2):
+            canvas.line(kit.INK, [(50 + 12 * side_sign, 37 + droop / 2), (50 + 21 * side_sign, 37 + droop)], 0.6)
+    canvas.polygon(_PINK, [(47.5, 34.5), (52.5, 34.5), (50, 37.5)], edge=0.4)
+    return canvas.sprite()
