@@ -1,0 +1,7 @@
+"""Instance-Based Learning (Gonzalez, Lerch and Lebiere 2003), for many independent agents at once."""
+
+from hcai_agents.ibl.credit import Discounted, EqualCredit, Immediate, TemporalDifference
+from hcai_agents.ibl.engine import IBL, Delayed
+from hcai_agents.ibl.features import Feature
+
+__all__ = ["IBL", "Delayed", "Discounted", "EqualCredit", "Feature", "Immediate", "TemporalDifference"]
