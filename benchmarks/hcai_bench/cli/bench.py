@@ -2,12 +2,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
+from rich.console import Console
 
 from hcai_bench.cli.common import AsJson, console, print_json, progress_bar, table
 from hcai_bench.study import DEFAULT_STUDY
 
 if TYPE_CHECKING:
-    from hcai_bench.results import StudyResult
+    from hcai_bench.results import Comparison, StudyResult
 
 
 def bench(
@@ -34,31 +35,49 @@ def bench(
 
 
 def print_result(result: "StudyResult") -> None:
-    """A table for each group of comparisons whose labels agree."""
+    """A table of teams for each game that has several; games with one like team share a table."""
     from hcai_bench.report.page import headline
-    from hcai_bench.results import Comparison
-    from hcai_bench.rho import estimate
 
     groups: dict[tuple[str | None, ...], list[Comparison]] = {}
     for one in result.comparisons:
-        labels = one.human.human_seat, one.team.human_seat, one.result.scale, one.result.alone
+        heading = one.team.name if len(result.of(one.setting)) == 1 else one.setting.name
+        labels = heading, one.human.human_seat, one.team.human_seat, one.result.scale, one.result.alone
         groups.setdefault(labels, []).append(one)
     screen = console()
     screen.print(f"{result.plan.study.title}\n", style="bold")
-    for (human_seat, team_seat, scale, alone), comparisons in groups.items():
-        teams = {one.team.name for one in comparisons}
-        arms = f"People alone\n({human_seat})", "AI\nalone", f"Person with AI\n({team_seat})"
-        rows = table("Game", *arms, "rho [95%]", "Verdict")
-        for column in rows.columns[1:5]:
-            column.no_wrap = True
-        for one in comparisons:
-            means = (estimate(one.result.arms[role].mean, None, ".4g") for role in ("human", "ai", "team"))
-            name = one.setting.name if len(teams) == 1 else f"{one.setting.name}: {one.team.name}"
-            rows.add_row(name, *means, estimate(one.result.rho, one.result.ci, ".2f"), one.result.verdict)
-        screen.print(rows)
-        screen.print(f"Scale: {scale}. Alone: {alone}." + (f" Team: {min(teams)}." if len(teams) == 1 else ""))
-        for one in comparisons:
-            if one.result.undefined:
-                screen.print(f"{one.setting.name}, {one.team.name}: {one.result.undefined}")
-        screen.print()
+    for comparisons in groups.values():
+        _print_group(screen, comparisons, by_team=len(result.of(comparisons[0].setting)) > 1)
     screen.print(headline(result))
+
+
+def _print_group(screen: Console, comparisons: list["Comparison"], by_team: bool) -> None:
+    from hcai_bench.rho import estimate
+
+    def mean(one: "Comparison", role: str) -> str:
+        return estimate(one.result.arms[role].mean, None, ".4g")
+
+    first = comparisons[0]
+    columns = {
+        "human": f"People alone\n({first.human.human_seat})",
+        "ai": "AI\nalone",
+        "team": f"Person\nwith AI\n({first.team.human_seat})",
+    }
+    if by_team:
+        del columns["human"], columns["ai"]
+        screen.print(first.setting.name, style="bold")
+        screen.print(f"People alone ({first.human.human_seat}): {mean(first, 'human')}")
+        screen.print(f"AI alone ({first.ai.name}): {mean(first, 'ai')}")
+    rows = table("Team" if by_team else "Game", *columns.values(), "rho [95%]", "Verdict")
+    for column in rows.columns[1:-1]:
+        column.no_wrap = True
+    for one in comparisons:
+        name, rho = one.team.name if by_team else one.setting.name, estimate(one.result.rho, one.result.ci, ".2f")
+        rows.add_row(name, *(mean(one, role) for role in columns), rho, one.result.verdict)
+    screen.print(rows)
+    screen.print(
+        f"Scale: {first.result.scale}. Alone: {first.result.alone}." + f" Team: {first.team.name}." * (not by_team)
+    )
+    for one in comparisons:
+        if one.result.undefined:
+            screen.print(f"{one.setting.name}, {one.team.name}: {one.result.undefined}")
+    screen.print()

@@ -30,7 +30,7 @@ def console(stderr: bool = False) -> Console:
 
 
 def table(*columns: str) -> Table:
-    made = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False, collapse_padding=True)
+    made = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False, padding=(0, 1, 0, 0))
     for column in columns:
         made.add_column(column, overflow="fold")
     return made
