@@ -5,6 +5,7 @@ import sys
 import typer
 
 from hcai_bench.cli.bench import bench
+from hcai_bench.cli.fit import fit
 from hcai_bench.cli.listing import list_names
 from hcai_bench.cli.match import match
 from hcai_envs import InputError
@@ -17,6 +18,7 @@ app = typer.Typer(
 )
 app.command()(bench)
 app.command()(match)
+app.command()(fit)
 app.command("list")(list_names)
 
 

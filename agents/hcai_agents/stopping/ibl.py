@@ -1,0 +1,97 @@
+"""An Instance-Based Learning player, after Bugbee and Gonzalez. It has no thresholds, only memories.
+
+An instance is (weight, cats to come, action, whether the sequence was won). The defaults other than decay and noise
+are our own, and `scripts/replicate_stopping.py` chooses them.
+"""
+
+from functools import partial
+from typing import Annotated
+
+import numpy as np
+from numpy.typing import ArrayLike
+from pydantic import Field
+
+from hcai_agents.ibl import IBL, Feature
+from hcai_agents.stopping.player import Player, margin_over
+from hcai_envs import Feedback, Seat
+from hcai_envs.stopping import Sight
+from hcai_envs.stopping.codes import HEAVIEST, PASS, SELECT
+
+DECAY, NOISE = 0.5, 0.25
+MISMATCH_PENALTY, TO_COME_WEIGHT, FIRST_UTILITY = 20.0, 0.1, 1.0
+_TO_COME_SCALE = 7
+
+
+def make_minds(
+    agents: int,
+    *,
+    decay: ArrayLike = DECAY,
+    noise: ArrayLike = NOISE,
+    mismatch_penalty: ArrayLike = MISMATCH_PENALTY,
+    to_come_weight: float = TO_COME_WEIGHT,
+    first_utility: ArrayLike = FIRST_UTILITY,
+    seed: int = 0,
+) -> IBL:
+    """Each begins with one instance of each action, on a middling cat, worth `first_utility`."""
+    features = Feature("weight", "linear", HEAVIEST), Feature("to_come", "linear", _TO_COME_SCALE, to_come_weight)
+    minds = IBL(
+        agents, 2, features, decay=decay, noise=noise, mismatch_penalty=mismatch_penalty, credit="equal", seed=seed
+    )
+    for action in (PASS, SELECT):
+        minds.populate((HEAVIEST / 2, _TO_COME_SCALE / 2), action, first_utility)
+    return minds
+
+
+def worth_a_thought(reading: np.ndarray, best_before: np.ndarray, to_come: np.ndarray) -> np.ndarray:
+    """The last cat is no choice, and one that is lighter than an earlier one is passed unremembered."""
+    return (reading >= best_before) & (to_come > 0)
+
+
+class IBLPlayer(Player):
+    """Learns when to stop from the sequences that it has won and lost (Instance-Based Learning)."""
+
+    def __init__(
+        self,
+        decay: Annotated[float, Field(ge=0, le=20)] = DECAY,
+        noise: Annotated[float, Field(gt=0, le=100)] = NOISE,
+        mismatch_penalty: Annotated[float, Field(ge=0, le=1000)] = MISMATCH_PENALTY,
+        to_come_weight: Annotated[float, Field(ge=0, le=100)] = TO_COME_WEIGHT,
+        first_utility: Annotated[float, Field(ge=-100, le=100)] = FIRST_UTILITY,
+    ) -> None:
+        self._make_minds = partial(
+            make_minds,
+            decay=decay,
+            noise=noise,
+            mismatch_penalty=mismatch_penalty,
+            to_come_weight=to_come_weight,
+            first_utility=first_utility,
+        )
+
+    def join(self, seat: Seat) -> None:
+        super().join(seat)
+        self.minds = self._make_minds(seat.games)
+        self.minds.streams = seat.streams
+        self._thinking = np.zeros(seat.games, bool)
+
+    def begin_participant(self, rows: np.ndarray) -> None:
+        self.minds.forget(rows)
+
+    def begin_episode(self, rows: np.ndarray) -> None:
+        super().begin_episode(rows)
+        self.minds.abandon(rows)
+
+    def judge(self, sight: Sight, rows: np.ndarray) -> np.ndarray:
+        to_come = self.options.length - 1 - sight.position
+        thinking = self._thinking = rows & worth_a_thought(sight.reading, sight.best_before, to_come)
+        values = self.minds.evaluate(np.column_stack([sight.reading, to_come]), rows=thinking)
+        tie_break = np.where(self.minds.pick(values, thinking) == SELECT, 1e-9, -1e-9)
+        gain = np.ones(len(rows))  # of selecting, in chance of a win: a hundredth counts as a point of weight
+        gain[thinking] = values[thinking, SELECT] - values[thinking, PASS] + tie_break[thinking]
+        return margin_over(sight.reading - HEAVIEST * gain, sight)
+
+    def commit(self, selected: np.ndarray, rows: np.ndarray) -> None:
+        self.minds.commit(selected, rows & self._thinking)
+
+    def learn(self, feedback: Feedback) -> None:
+        if feedback.finished.any():
+            self.minds.end_episode(feedback.reward, feedback.finished)
