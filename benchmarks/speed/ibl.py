@@ -1,15 +1,17 @@
 """IBL's decisions a second on one core, beside PyIBL and SpeedyIBL. Run: python benchmarks/speed/ibl.py"""
 
 import random
+import tempfile
 from collections.abc import Callable
 from functools import partial
+from pathlib import Path
 
 import numpy as np
 import pyibl
 import speedyibl
 from timing import cores, rate, show
 
-from hcai_agents.ibl import IBL, Feature
+from hcai_agents.ibl import IBL, Discounted, Feature
 
 AGENTS, BINARY_TRIALS, PARTIAL_TRIALS = 1000, 100, 300
 
@@ -63,6 +65,26 @@ def pyibl_partial(agents: int, trials: int) -> float:
     return right / (agents * trials)
 
 
+def shared_memory() -> None:
+    """1,024 agents start from one agent's 25,000 decisions, each among 40 options with 6 exact features."""
+    chance = np.random.default_rng(0)
+
+    def play(minds: IBL, trials: int) -> None:
+        for trial in range(trials):
+            minds.choose(situations[trial % len(situations), : minds.agents])
+            minds.respond(-1.0 * (chance.random(minds.agents) < 0.2))
+
+    situations = chance.integers([5, 13, 2, 2, 2, 2], size=(25, 1024, 40, 6)).astype(float)
+    credit = Discounted(5, 0.8, round_to=0.1)
+    teacher = IBL(1, 40, list("abcdef"), match_action=False, default_utility=0, credit=credit, seed=0)
+    play(teacher, 25_000)
+    with tempfile.TemporaryDirectory() as folder:
+        teacher.save(path := Path(folder) / "memory")
+        crowd, size = IBL.load(path, agents=1024, seed=0), path.stat().st_size
+    speed = rate(lambda: play(crowd, 25), 25 * 1024, 3)
+    print(f"\nShared memory: {speed:,.0f} decisions a second, from a file of {size / 1e6:.1f} MB")
+
+
 def compare(title: str, *entries: tuple[str, Callable[[int, int], float], int, int, int]) -> None:
     """Each entry is a name, a workload, agents, trials and repeats. The first is the baseline."""
     print(f"\n| {title} | Decisions a second | Against PyIBL | Check figure")
@@ -78,8 +100,8 @@ if __name__ == "__main__":
     with cores(1):
         compare(
             "Binary",
-            ("PyIBL", partial(peer_binary, pyibl.Agent), 20, BINARY_TRIALS, 7),
-            ("SpeedyIBL", partial(peer_binary, speedyibl.Agent), 20, BINARY_TRIALS, 7),
+            ("PyIBL", partial(peer_binary, pyibl.Agent), 100, BINARY_TRIALS, 2),
+            ("SpeedyIBL", partial(peer_binary, speedyibl.Agent), 100, BINARY_TRIALS, 2),
             ("Ours", binary, AGENTS, BINARY_TRIALS, 7),
             ("Ours", binary, 10 * AGENTS, BINARY_TRIALS, 2),
             ("Ours", binary, AGENTS, 10 * BINARY_TRIALS, 2),
@@ -92,3 +114,4 @@ if __name__ == "__main__":
             ("Ours", partial_matching, 10 * AGENTS, PARTIAL_TRIALS, 1),
             ("Ours", partial_matching, AGENTS // 10, 10 * PARTIAL_TRIALS, 1),
         )
+        shared_memory()

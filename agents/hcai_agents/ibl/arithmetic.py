@@ -20,6 +20,9 @@ _ATANH_SERIES = tuple(2 / power for power in range(17, 0, -2))
 _EXP_SERIES = tuple(1 / factorial(power) for power in range(11, -1, -1))
 
 
+signed: Any = np.int64  # where Numba needs telling that a number is a signed index, and no constant
+
+
 @intrinsic
 def bits_of(typing_context: Any, number: Any) -> Any:
     def build(context: Any, builder: Any, signature: Any, values: Any) -> Any:

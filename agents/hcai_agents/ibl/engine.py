@@ -102,7 +102,7 @@ class IBL:
         if unmatched is not None and self.store_default:
             agent, action = unmatched
             keys = self._keys(question.features, agent, action)
-            self.memory.store(Events(agent, keys, values[unmatched], np.zeros_like(agent)))
+            self.memory.store_defaults(Events(agent, keys, values[unmatched], np.zeros_like(agent)))
         self._evaluated |= rows
         if rows.all():
             self._asked, self._streams_before, self._values = question, before, values.copy()

@@ -4,11 +4,11 @@ Instances that agree in their exact columns are chained together, and a hash tab
 An agent's memory is two banks: the start that all agents share, and what it has added itself.
 """
 
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from hcai_agents.ibl.arithmetic import bits_of
+from hcai_agents.ibl.arithmetic import bits_of, signed
 from hcai_agents.ibl.features import Matching
 from hcai_envs.compiled import copy_items, inline, kernel
 from hcai_envs.seeding import scramble
@@ -95,6 +95,10 @@ class Memory:
         """`replaces` has the utility under which each event was stored before, or NaN."""
         self.own = self._stored(self.own, self.shared, events, replaces)
 
+    def store_defaults(self, events: Events) -> None:
+        """At time 0. Each replaces an equal one, so that options which look alike store one between them."""
+        self.store(events, events.utility.copy())
+
     def share(self, events: Events) -> None:
         """Add to every agent's start. Their own banks must be empty, and the events' agent 0."""
         self.shared = self._stored(self.shared, Bank.empty(1, self.matching.width), events, None)
@@ -118,18 +122,18 @@ class Memory:
 
     def _stored(self, bank: Bank, shared: Bank, events: Events, replaces: np.ndarray | None) -> Bank:
         done, replaces = 0, np.empty(0) if replaces is None else replaces
-        arrays = tuple(map(np.ascontiguousarray, events))
-        while (done := _store(bank, shared, self.matching.exact, *arrays, replaces, done)) < len(events.agent):
+        events = Events(*map(np.ascontiguousarray, events))
+        while (done := _store(bank, shared, self.matching.exact, *events, replaces, done)) < len(events.agent):
             bank = bank.grown(events.agent[done])
         return bank
 
 
 @inline
 def hash_of(exact: np.ndarray, key: np.ndarray) -> int:
-    bits = np.uint64(0)
+    bits: Any = np.uint64(0)
     for index in range(len(exact)):
         bits = scramble(bits + np.uint64(bits_of(key[exact[index]] + 0.0)) + np.uint64(1))  # -0.0 + 0.0 is 0.0
-    return np.int64(bits >> np.uint64(33))
+    return signed(bits >> np.uint64(33))
 
 
 @inline
@@ -210,10 +214,10 @@ def _store(
                 return event
             copy_items(times[agent], first, times[agent], end, count)
             links[agent, instance, FIRST], links[agent, instance, ROOM], used[agent, TIMES] = end, room, end + room
-        times[agent, links[agent, instance, FIRST] + count] = when[event]
-        links[agent, instance, COUNT] += 1
         if len(replaces):
             _withdraw(bank, agent, _find(bank, agent, bank.slots[agent, slot], key, replaces[event])[0], when[event])
+        times[agent, links[agent, instance, FIRST] + links[agent, instance, COUNT]] = when[event]
+        links[agent, instance, COUNT] += 1
     return len(agents)
 
 

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from hcai_agents.ibl.arithmetic import exp, from_bits, log
+from hcai_agents.ibl.arithmetic import exp, from_bits, log, signed
 from hcai_agents.ibl.checks import numbers
 from hcai_agents.ibl.features import COSINE, QUADRATIC, Matching, cosine
 from hcai_agents.ibl.memory import COUNT, FIRST, NEXT, NONE, TWIN, Bank, Memory, hash_of, slot_of
@@ -122,7 +122,7 @@ def _blend(
     sheet: Sheet,
     values: np.ndarray,
 ) -> None:
-    lines = options = np.int64(0)
+    lines = options = signed(0)
     for agent in range(len(values)):
         if not question.rows[agent]:
             continue
@@ -153,7 +153,7 @@ def _blend(
             options += 1
             if lines >= _BATCH:
                 _work_out(sheet, lines, options, traits.temperature, values)
-                lines = options = np.int64(0)
+                lines = options = signed(0)
     _work_out(sheet, lines, options, traits.temperature, values)
 
 
@@ -186,7 +186,7 @@ def _list_shared(bank: Bank, instance: int, fading: np.ndarray, now: int, stamp:
 def _list_own(bank: Bank, agent: int, instance: int, fading: np.ndarray, now: int, sheet: Sheet, line: int) -> int:
     while instance != NONE:
         at, to = np.uint32(instance), np.uint64(line)
-        strength, twin = _strength(bank, agent, at, fading, now), bank.links[agent, at, TWIN]
+        strength, twin = _strength(bank, agent, instance, fading, now), bank.links[agent, at, TWIN]
         if twin != NONE:
             sheet.strength[sheet.line[twin]] += strength
         elif strength > 0:
