@@ -54,20 +54,20 @@ def numbers(frame: pd.DataFrame, column: str) -> pd.Series:
     doubtful = cells.str.fullmatch(_MAYBE_THOUSANDS)
     comma, point = cells.str.contains(",", regex=False), cells.str.contains(".", regex=False)
     # 1,234 is a decimal only if the column shows that it has decimal commas. So is 1.234, where commas are likely.
-    unclear = comma & (point.any() or not (comma & ~doubtful).any())
+    unclear = comma & bool(point.any() or not (comma & ~doubtful).any())
     if comma.any() or (frame.attrs.get("separator") == ";" and not (point & ~doubtful).any()):
         unclear |= point
     advice = "That could be thousands or a decimal. Remove the separator, or add a 0 after the decimals."
     refuse(frame, doubtful & unclear, column, advice)
     values = cells.str.replace(",", ".").astype(float)
-    refuse(frame, ~np.isfinite(values), column, "That is too large.")
+    refuse(frame, values.abs() == np.inf, column, "That is too large.")
     return values
 
 
 def refuse(frame: pd.DataFrame, wrong: pd.Series, column: str, advice: str) -> None:
     """Raise an `InputError` that names the first wrong cell of a column, if there is one."""
     if wrong.any():
-        line = wrong.idxmax()
+        line = wrong[wrong].index[0]
         cell = frame[column][line]
         raise InputError(f"Line {line}: {column} is {quote(cell) if cell else 'empty'}. {advice}")
 
@@ -96,7 +96,7 @@ def _split(text: str, separator: str, strict: bool) -> Iterator[Row]:
 
 
 def _read_workbook(path: Path, required: Sequence[str]) -> pd.DataFrame:
-    import openpyxl
+    import openpyxl  # type: ignore[import-untyped, unused-ignore]
 
     try:
         with zipfile.ZipFile(path) as archive:
@@ -124,8 +124,8 @@ def _as_text(rows: Iterable[Sequence[object]]) -> Iterator[Row]:
 
 
 def _read_parquet(path: Path, required: Sequence[str]) -> pd.DataFrame:
-    import pyarrow as pa
-    import pyarrow.parquet as pq
+    import pyarrow as pa  # type: ignore[import-untyped, unused-ignore]
+    import pyarrow.parquet as pq  # type: ignore[import-untyped, unused-ignore]
 
     try:
         with path.open("rb") as stream:

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from hcai_agents.stopping import bfo
-from hcai_agents.stopping.proxy import population
+from hcai_agents.stopping.proxy import Condition, Population, population
 from hcai_bench.stopping.choices import CONDITION, arrays, read_choices
 from hcai_envs import Team, make_batch
 from hcai_envs.stopping import optimal_thresholds
@@ -47,17 +47,16 @@ def test_known_parameters_are_recovered(truth, length, distribution):
     assert bfo.fit(weights, choices, distribution) == pytest.approx(truth, abs=0.05)
 
 
-@pytest.mark.parametrize("person", [0, 30])
-def test_a_proxy_gives_back_the_parameters_that_it_plays_by(person):
-    fitted = population().nearest(8, "neutral")
-    for partner, fit, truth in (
-        ("proxy", bfo.fit_wobbly, fitted.wobbly),
-        ("proxy:wobble=false", bfo.fit, fitted.plain),
-    ):
-        team = play(partner, 56 * 15_000)
-        rows, state = team.partners[0].people() == person, team.batch.state
-        found = fit(state.weight[rows], state.position[rows], "neutral")
-        assert list(found) == pytest.approx(list(truth[person]), abs=0.07, rel=0.1)
+def test_a_proxy_gives_back_the_parameters_that_it_plays_by(monkeypatch):
+    plain, wobbly = [(-0.4, 0.5, 0.7), (0.2, -0.3, 0.9)], [(-0.4, 0.5, 12, 0.1), (0.2, -0.3, 5, 0.3)]
+    known = Condition(length=8, distribution="neutral", plain=plain, wobbly=wobbly)
+    monkeypatch.setattr("hcai_agents.stopping.proxy.population", lambda: Population(fitted_to="", conditions=[known]))
+    for partner, fit, truths in (("proxy", bfo.fit_wobbly, wobbly), ("proxy:wobble=false", bfo.fit, plain)):
+        team = play(partner, 12_000)
+        for person, truth in enumerate(truths):
+            rows, state = team.partners[0].people() == person, team.batch.state
+            found = fit(state.weight[rows], state.position[rows], "neutral")
+            assert tuple(found) == pytest.approx(truth, abs=0.05, rel=0.1)
 
 
 @pytest.mark.parametrize(("length", "nearest"), [(1, 4), (2, 4), (5, 4), (6, 8), (100, 8)])

@@ -97,7 +97,7 @@ def test_held_out_problems_play_no_part_in_the_bfo_prediction():
 
 
 def test_ibl_parameters_are_told_apart():
-    choices, penalties = sequences_for(8, 120), [5, 80] * 4
+    choices, penalties = sequences_for(8, 120), [5, 20] * 4
     fits = fit_ibl(choices.assign(stop=play_freely(make_minds(8, mismatch_penalty=penalties, seed=1), choices)[0]))
     assert (fits.mismatch_penalty == penalties).sum() >= 6
     assert fits.ibl_held_out.mean() > 0.6
@@ -114,7 +114,7 @@ def test_the_command_writes_fits_and_overwrites_nothing(hcai, file):
     assert "[b]ann" in hcai("fit", "stopping", file, "--out", "out")
     result = json.loads(hcai("fit", "stopping", file, "--out", "out", "--json"))
     saved = Path("out/fits.json").read_text()
-    assert json.loads(saved)["fits"] == result["fits"]
+    assert json.loads(saved)["bfo"] == result["bfo"]
     assert result["summary"][-1]["problems"] == 4
     assert Path("out/thresholds.png").read_bytes().startswith(b"\x89PNG")
     file.write_text(CSV.replace("bo,", "cy,"))

@@ -19,9 +19,9 @@ FORMAT = {"format": "hcai-fits", "version": 1}
 class Fits(Protocol):
     """What a task's fitter returns, given a path and a function to report progress to."""
 
-    fits: "pd.DataFrame"
-    summary: "pd.DataFrame"
     legend: str
+
+    def tables(self) -> dict[str, "pd.DataFrame"]: ...
 
     def plots(self) -> dict[str, bytes]: ...
 
@@ -38,7 +38,7 @@ def fit(
     fitter = find_fitter(task)
     with progress_bar() as progress:
         result: Fits = fitter(file, progress)
-    frames = {"fits": result.fits, "summary": result.summary}
+    frames = result.tables()
     content = FORMAT | {"task": task}
     content |= {name: json.loads(frame.to_json(orient="records")) for name, frame in frames.items()}
     files = {"fits.json": json.dumps(content, indent=2).encode()} | result.plots()

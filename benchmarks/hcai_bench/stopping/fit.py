@@ -19,12 +19,14 @@ from hcai_bench.stopping import plots, replay
 from hcai_bench.stopping.choices import CONDITION, arrays, read_choices
 from hcai_envs.stopping import optimal_thresholds
 
+# A traced agent never tries what its person avoids, so only a low first utility can explain the avoidance.
 IBL_GRID = pd.DataFrame(
-    product((0.1, 0.5, 1.0), (0.1, 0.25, 0.5), (5.0, 20.0, 80.0)), columns=["decay", "noise", "mismatch_penalty"]
+    product((0.1, 0.5), (0.1, 0.25, 0.5), (5.0, 20.0), (-8.0, -2.0, 1.0)),
+    columns=["decay", "noise", "mismatch_penalty", "first_utility"],
 )
 MOST_TRACED = 1000  # of a person's problems: the time to trace them grows with the square
 _PEOPLE_AT_ONCE = 64
-_FIT_SAMPLES, _TEST_SAMPLES = 10, 50
+_FIT_SAMPLES, _TEST_SAMPLES = 8, 50
 _LAPSE = 0.2  # in IBL's likelihood, so that no stop is impossible
 _AGREEMENTS = ["bfo_held_out", "ibl_held_out", "optimal_held_out"]
 
@@ -35,13 +37,15 @@ Progress = Callable[[str, int, int], None]
 class StoppingFits:
     fits: pd.DataFrame
     legend = (
-        "beta, gamma, alpha: Bias-from-optimal, for each person and condition. "
-        "decay, noise, mismatch_penalty: IBL, for each person.\n"
-        "held_out: the share of even problems predicted by a fit to the odd ones, or by the optimal rule."
+        "First table: IBL. Second: Bias-from-optimal (BFO). Third: means over people.\n"
+        "Held out: the share of even problems predicted by a fit to the odd ones, or by the optimal rule."
     )
 
-    @property
-    def summary(self) -> pd.DataFrame:
+    def tables(self) -> dict[str, pd.DataFrame]:
+        ibl = self.fits.groupby(["participant", *IBL_GRID.columns], sort=False)[["ibl_held_out"]].mean().reset_index()
+        return {"ibl": ibl, "bfo": self.fits.drop(columns=[*IBL_GRID, "ibl_held_out"]), "summary": self._summary()}
+
+    def _summary(self) -> pd.DataFrame:
         """Means over people, for each condition and for all."""
         by_condition = self.fits.groupby(CONDITION)
         groups = {f"{length} {distribution}": fits for (length, distribution), fits in by_condition}
@@ -64,8 +68,9 @@ def fit_choices(choices: pd.DataFrame, progress: Progress = lambda *_: None) -> 
     """A row for each person and condition. `choices` is laid out as `read_choices` gives it."""
     person, names = pd.factorize(choices.participant)
     parts = []
-    for part, some in choices.groupby(person // _PEOPLE_AT_ONCE):
-        progress("Fitting BFO and IBL", _PEOPLE_AT_ONCE * int(part), len(names))
+    for first in range(0, len(names), _PEOPLE_AT_ONCE):
+        progress("Fitting BFO and IBL", first, len(names))
+        some = choices[(first <= person) & (person < first + _PEOPLE_AT_ONCE)]
         parts.append(fit_bfo(some).merge(fit_ibl(some), how="left"))
     fits = pd.concat(parts, ignore_index=True)
     return fits[[*fits.columns.drop(_AGREEMENTS), *_AGREEMENTS]]
@@ -113,4 +118,5 @@ def fit_ibl(choices: pd.DataFrame) -> pd.DataFrame:
 
 
 def _minds_with(grid: pd.DataFrame) -> IBL:
-    return make_minds(len(grid), decay=grid.decay, noise=grid.noise, mismatch_penalty=grid.mismatch_penalty)
+    decay, noise, penalty, utility = grid.to_numpy().T
+    return make_minds(len(grid), decay=decay, noise=noise, mismatch_penalty=penalty, first_utility=utility)
