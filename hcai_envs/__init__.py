@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 import gymnasium
 
-from hcai_envs.batch import Batch, Observation, Options, Scale, Step
+from hcai_envs.batch import Batch, Observation, Options, Step
 from hcai_envs.errors import InputError
 from hcai_envs.partner import Feedback, Partner, Seat, Turn
 from hcai_envs.registry import make_batch, task_names
@@ -21,7 +21,6 @@ __all__ = [
     "Observation",
     "Options",
     "Partner",
-    "Scale",
     "Seat",
     "Step",
     "Team",

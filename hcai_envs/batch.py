@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass
+from itertools import groupby
 from typing import Any, ClassVar, Generic, NamedTuple, Self, TypeVar
 
 import numpy as np
@@ -30,18 +31,14 @@ class Options(Settings):
         """These options, less any that would tell a seat what it may not see."""
         return self
 
+    def for_ai_alone(self) -> Self:
+        """These options, with the defaults that suit a team with no person in it."""
+        return self
+
     @classmethod
     def named_values(cls) -> dict[str, list[str]]:
         """Shipped values for options that also take a file."""
         return {}
-
-
-@dataclass(frozen=True)
-class Scale:
-    """What a score measures, and so what a ratio of two scores means."""
-
-    name: str
-    zero_partner: str | None = None  # a team of these sets the scale's zero; None where 0 is the true zero
 
 
 @dataclass(frozen=True)
@@ -73,7 +70,7 @@ class Batch(ABC, Generic[TaskOptions]):
 
     name: ClassVar[str]
     rules_version: ClassVar[int]
-    scale: ClassVar[Scale]
+    scale: ClassVar[str]  # what a score measures from `zero_score`, and so what a ratio of two means
     options_type: ClassVar[type[Options]]
     idle_action: ClassVar[int] = 0  # what a seat that does nothing plays
     frames_per_second: ClassVar[int] = 4
@@ -129,6 +126,10 @@ class Batch(ABC, Generic[TaskOptions]):
     def action_mask(self, seat: int) -> np.ndarray | None:
         """(games, actions) bool: the actions that make sense now, or None if all always do."""
         return None
+
+    def zero_score(self) -> float:
+        """The scale's true zero, from which ratios are measured."""
+        return 0.0
 
     def measures(self) -> dict[str, np.ndarray]:
         """What the task measures in an episode besides the score: (games,) each, NaN where undefined."""
@@ -211,8 +212,10 @@ class Batch(ABC, Generic[TaskOptions]):
 
     def _out_of_range(self, action: int, seat: int) -> InputError:
         names = self.action_names[seat]
-        listed = [f"{number} {name}" for number, name in enumerate(names)]
-        shown = ", ".join(listed if len(listed) <= 8 else [*listed[:4], "...", listed[-1]])
+        runs = [list(run) for _, run in groupby(enumerate(names), lambda item: _family(item[1], len(names)))]
+        shown = ", ".join(
+            f"{run[0][0]} {run[0][1]}" + f" to {run[-1][0]} {run[-1][1]}" * (len(run) > 1) for run in runs
+        )
         return InputError(f"Action {action} is out of range for seat {seat}: use 0 to {len(names) - 1} ({shown}).")
 
     def _observed(self, name: str, seat: int | None) -> np.ndarray:
@@ -239,6 +242,11 @@ class Batch(ABC, Generic[TaskOptions]):
             ledger.shaped,
             ledger.score,
         )
+
+
+def _family(name: str, among: int) -> str:
+    """Actions of one family are listed as a range, when there are many."""
+    return name if among <= 10 else name.partition(" ")[0].rstrip("0123456789")
 
 
 def as_actions(actions: ArrayLike, shape: tuple[int, ...]) -> np.ndarray:

@@ -49,6 +49,7 @@ class Partner(ABC):
     view: str | None = "default"  # a name that the task offers; "default" is the batch's own observation
     task: ClassVar[str | None] = None  # the only task that it plays, if there is one
     simulates_person: ClassVar[bool] = False
+    caveat: ClassVar[str] = ""  # printed beside every result that it took part in
     seat: Seat
 
     def join(self, seat: Seat) -> None:

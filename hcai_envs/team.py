@@ -30,6 +30,14 @@ class Team:
             if given is not None:
                 self._seat(index, given)
 
+    @property
+    def simulated_seats(self) -> tuple[int, ...]:
+        return tuple(index for index, partner in self.partners.items() if partner.simulates_person)
+
+    @property
+    def caveats(self) -> list[str]:
+        return sorted({partner.caveat for partner in self.partners.values()} - {""})
+
     def reset(self, mask: ArrayLike | None = None, *, seed: Seed = None) -> None:
         """Begin the next episode. With a seed, it is a new participant's first."""
         batch, rows = self.batch, self.batch.rows(mask)

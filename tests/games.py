@@ -25,6 +25,9 @@ GAMES = {
     "stopping": ("stopping", {"reading_noise": 10}, "optimal"),
     "stopping-estimate": ("stopping", {"length": 4, "distribution": "plentiful", "advice": "estimate"}, "proxy"),
     "stopping-alone": ("stopping", {"seats": 1}, "ibl"),
+    "cyber": ("cyber", {"horizon": 6}, "proxy"),
+    "cyber-alone": ("cyber", {"horizon": 8, "seats": 1, "attacker": "meander", "observation": "history"}, "ibl"),
+    "cage2": ("cage2", {"horizon": 12}, "heuristic"),
     "pile": ("pile", {}, "random"),
     "pile-alone": ("pile", {"seats": 1}, "random"),
 }

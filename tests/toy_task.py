@@ -5,7 +5,7 @@ Seats take turns to pick 1 to 3 from a random pile, seat 1 first. Each pick pays
 
 import numpy as np
 
-from hcai_envs import Batch, Observation, Options, Scale
+from hcai_envs import Batch, Observation, Options
 from hcai_envs.ledger import end_round
 from hcai_envs.seeding import uniform
 
@@ -18,7 +18,7 @@ class PileOptions(Options):
 class Pile(Batch):
     name = "pile"
     rules_version = 1
-    scale = Scale("stones taken")
+    scale = "stones taken"
     options_type = PileOptions
 
     def __init__(self, options, seeds):

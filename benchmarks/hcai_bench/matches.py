@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from hcai_envs import Options, Team
-from hcai_envs.registry import find_task
+from hcai_envs.registry import find_task, make_partner
 from hcai_envs.validation import whole_number
 
 BATCH_SIZE = 1024
@@ -24,6 +24,14 @@ class Match:
     partners: tuple[Any, ...]
     seed: int
     episodes: int = 1  # in each row
+
+    @classmethod
+    def of(cls, task: str, options: dict[str, Any], partners: Sequence[Any], seed: int) -> "Match":
+        """A team with no simulated person in it gets the task's defaults for AI alone."""
+        parsed = find_task(task).options_type.parse(options)
+        if not any(make_partner(task, partner).simulates_person for partner in partners):
+            parsed = parsed.for_ai_alone()
+        return cls(task, parsed, tuple(partners), seed)
 
     def team(self, rows: range) -> Team:
         return Team(find_task(self.task).create(self.options, len(rows), self.seed, rows.start), self.partners)
@@ -56,5 +64,5 @@ def batches(rows: int) -> Iterator[range]:
 
 def match(task: str, team: Sequence[Any], episodes: int = 100, seed: int = 0, **options: Any) -> pd.DataFrame:
     """Play independent episodes, each with fresh partners. Returns a line for each."""
-    game = Match(task, find_task(task).options_type.parse(options), tuple(team), seed)
+    game = Match.of(task, options, team, seed)
     return game.play_all(whole_number("episodes", episodes, 1, MOST_EPISODES))

@@ -11,7 +11,7 @@ import pandas as pd
 from hcai_bench.matches import Match
 from hcai_bench.recorded import RecordShelf, recorded_scores
 from hcai_bench.study import LARGEST_FILE, Arm, Role, Study, TaskEntry, find_study, parse_study
-from hcai_envs import Batch, InputError, Options
+from hcai_envs import Batch, InputError, Options, Team
 from hcai_envs.files import read_text
 from hcai_envs.registry import find_task
 from hcai_envs.validation import blame
@@ -57,6 +57,7 @@ class Plan:
     text: str  # of the study file
     study: Study
     settings: tuple[Setting, ...]
+    caveats: tuple[str, ...]  # of its partners
 
 
 def seed_for(purpose: int, study: Study) -> int:
@@ -74,13 +75,14 @@ def plan_study(name_or_path: str | Path) -> Plan:
             with blame(f"tasks[{index}]"):
                 settings.append(planner.setting(entry))
         _refuse_repeats("tasks", [setting.name for setting in settings])
-    return Plan(path.stem, text, study, tuple(settings))
+    return Plan(path.stem, text, study, tuple(settings), tuple(planner.caveats))
 
 
 class _Planner:
     def __init__(self, study: Study, folder: Path) -> None:
         self.study, self.folder = study, folder
         self.shelf = RecordShelf(folder)
+        self.caveats: dict[str, None] = {}
 
     def setting(self, entry: TaskEntry) -> Setting:
         task, options = find_task(entry.task), self._options(entry, {})
@@ -110,6 +112,7 @@ class _Planner:
 
     def _arm(self, entry: TaskEntry, arm: Arm) -> PlannedArm:
         options = self._options(entry, arm.options)
+        options = options.for_ai_alone() if arm.role == "ai" else options
         if arm.records:
             episodes = self.shelf.episodes(arm.records)
             scores, kind, seats = recorded_scores(episodes, entry.task, options, arm.role, entry.per_rounds)
@@ -120,14 +123,15 @@ class _Planner:
         for order in (1, -1) if arm.both_seats else (1,):
             match = Match(entry.task, options, partners[::order], seed, entry.episodes or self.study.episodes)
             person = None if arm.person is None else range(len(partners))[::order].index(arm.person)
-            seatings.append(Seating(match, _people_in(match, arm.role, person)))
+            team = match.team(range(1))  # each partner may refuse the game here
+            seatings.append(Seating(match, _people_in(team, arm.role, person)))
+            self.caveats |= dict.fromkeys(team.caveats)
         kind = "none" if arm.role == "ai" else "simulated"
         return PlannedArm(arm.label, arm.role, kind, len(partners), tuple(seatings))
 
 
-def _people_in(match: Match, role: Role, person: int | None) -> tuple[int, ...]:
-    team = match.team(range(1))  # each partner may refuse the game here
-    simulated = tuple(seat for seat, partner in team.partners.items() if partner.simulates_person)
+def _people_in(team: Team, role: Role, person: int | None) -> tuple[int, ...]:
+    simulated = team.simulated_seats
     if role == "human":
         return tuple(team.partners)
     if role == "ai":

@@ -58,6 +58,7 @@ class StudyResult:
             "version": FORMAT_VERSION,
             "hcai_envs": version("hcai-envs"),
             "study": self.plan.study.model_dump(mode="json", exclude_none=True),
+            "caveats": self.plan.caveats,
             "results": [
                 one.to_dict() | {"measures": self.measures(setting).loc[one.team.name].dropna().to_dict()}
                 for setting in self.plan.settings

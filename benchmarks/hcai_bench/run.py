@@ -99,7 +99,9 @@ def _best_ai(setting: Setting, tryouts: pd.DataFrame) -> PlannedArm:
 
 def _compare(setting: Setting, scores: pd.DataFrame, ai: PlannedArm) -> list[Comparison]:
     (human,) = setting.arms_with("human")
-    scale = setting.task.scale.name + (f" per {setting.per_rounds} steps" if setting.per_rounds else "")
+    scale = setting.task.scale + (f" per {setting.per_rounds} steps" if setting.per_rounds else "")
+    example = setting.task.create(setting.options, 1)
+    zero = example.zero_score() * (setting.per_rounds / scores.rounds.mean() if setting.per_rounds else 1)
     sizes = [_company(arm.seats) for arm in (human, ai)]
     alone = sizes[0] if sizes[0] == sizes[1] else f"people {sizes[0]}, AI {sizes[1]}"
     comparisons = []
@@ -107,6 +109,7 @@ def _compare(setting: Setting, scores: pd.DataFrame, ai: PlannedArm) -> list[Com
         table = scores[scores.arm.isin([human.name, ai.name, team.name])]
         result = complementarity(
             table.assign(arm=table.role),
+            zero=zero,
             scale=scale,
             alone=alone,
             human_seat={"human": human.human_seat, "team": team.human_seat},

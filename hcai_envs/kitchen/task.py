@@ -2,7 +2,7 @@ from typing import Any
 
 import numpy as np
 
-from hcai_envs.batch import Batch, Scale
+from hcai_envs.batch import Batch
 from hcai_envs.kitchen import codes, features, observe, rules
 from hcai_envs.kitchen.options import KitchenOptions
 from hcai_envs.kitchen.paths import Paths
@@ -15,7 +15,7 @@ class Kitchen(Batch[KitchenOptions]):
 
     name = "kitchen"
     rules_version = 1
-    scale = Scale("points for soups served")
+    scale = "points for soups served"
     options_type = KitchenOptions
     idle_action = codes.STAY
     frames_per_second = 7

@@ -2,7 +2,7 @@ from typing import Any
 
 import numpy as np
 
-from hcai_envs.batch import Batch, Scale
+from hcai_envs.batch import Batch
 from hcai_envs.seeding import Seeds
 from hcai_envs.stopping import codes, observe, rules
 from hcai_envs.stopping.measures import measure
@@ -14,7 +14,7 @@ class Stopping(Batch[StoppingOptions]):
 
     name = "stopping"
     rules_version = 1
-    scale = Scale("share of sequences won")
+    scale = "share of sequences won"
     options_type = StoppingOptions
     frames_per_second = 2
 

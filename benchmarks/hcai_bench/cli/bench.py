@@ -47,7 +47,7 @@ def print_result(result: "StudyResult") -> None:
     screen.print(f"{result.plan.study.title}\n", style="bold")
     for comparisons in groups.values():
         _print_group(screen, comparisons, by_team=len(result.of(comparisons[0].setting)) > 1)
-    screen.print(headline(result))
+    screen.print(headline(result), *result.plan.caveats, sep="\n")
 
 
 def _print_group(screen: Console, comparisons: list["Comparison"], by_team: bool) -> None:
@@ -74,8 +74,10 @@ def _print_group(screen: Console, comparisons: list["Comparison"], by_team: bool
         name, rho = one.team.name if by_team else one.setting.name, estimate(one.result.rho, one.result.ci, ".2f")
         rows.add_row(name, *(mean(one, role) for role in columns), rho, one.result.verdict)
     screen.print(rows)
+    zero = f" ({first.result.zero:.4g})" if first.result.zero else ""
     screen.print(
-        f"Scale: {first.result.scale}. Alone: {first.result.alone}." + f" Team: {first.team.name}." * (not by_team)
+        f"Scale: {first.result.scale}{zero}. Alone: {first.result.alone}."
+        + f" Team: {first.team.name}." * (not by_team)
     )
     for one in comparisons:
         if one.result.undefined:

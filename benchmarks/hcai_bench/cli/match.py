@@ -19,18 +19,20 @@ def match(
     from hcai_bench.matches import MOST_EPISODES, Match
 
     task_type, names = find_task(task), tuple(name.strip() for name in team.split(","))
-    game = Match(task, task_type.options_type.parse(parse_assignments(assignments)), names, seed)
-    partners = game.team(range(1)).partners
-    simulated = [seat for seat, partner in partners.items() if partner.simulates_person]
+    game = Match.of(task, parse_assignments(assignments), names, seed)
+    seated = game.team(range(1))
+    simulated = seated.simulated_seats
     played = game.play_all(whole_number("--episodes", episodes, 1, MOST_EPISODES))
     mean, sd = played.score.mean(), played.score.std() if episodes > 1 else 0.0
     measures = played.drop(columns=["row", "episode", "score", "rounds"]).filter(regex=r"^(?!person_\d)").mean()
     if as_json:
         about = {"task": task, "rules_version": task_type.rules_version, "team": names, "seed": seed}
         scores = {"episodes": episodes, "mean": mean, "sd": sd, "measures": measures.to_dict()}
-        print_json(about | {"simulated_seats": simulated} | scores)
+        print_json(about | {"simulated_seats": simulated, "caveats": seated.caveats} | scores)
         return
     who = " + ".join(name + " (simulated person)" * (seat in simulated) for seat, name in enumerate(names))
     print(f"{who} on {task}: mean score {mean:.4g}, sd {sd:.3g}, over {episodes:,} episode(s)")
     for name, value in measures.dropna().items():
         print(f"  {name}: {value:.3g}")
+    for caveat in seated.caveats:
+        print(caveat)

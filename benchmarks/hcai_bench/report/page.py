@@ -30,6 +30,7 @@ def render_report(result: StudyResult) -> str:
     ]
     return templates.get_template("report.html").render(
         study=result.plan.study,
+        caveats=result.plan.caveats,
         headline=headline(result),
         comparisons=result.comparisons,
         any_simulated=(result.scores.human_seat == "simulated").any(),

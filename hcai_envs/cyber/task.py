@@ -1,0 +1,146 @@
+from functools import lru_cache
+from typing import Any, TypeVar
+
+import numpy as np
+
+from hcai_envs.batch import Batch, Observation
+from hcai_envs.cyber import actions, observe, rules, team_rules
+from hcai_envs.cyber.board import first_board
+from hcai_envs.cyber.options import BoardOptions, Cage2Options, CyberOptions
+from hcai_envs.cyber.team_rules import INTEND, PERSON, Talk
+from hcai_envs.seeding import Seeds
+
+UNDEFENDED_ROUNDS = 1_000_000  # played to find the zero of the scale
+GameOptions = TypeVar("GameOptions", bound=BoardOptions)
+
+
+class BoardGame(Batch[GameOptions]):
+    """What the two games on this network share."""
+
+    rules_version = 1
+    scale = "loss prevented, against no defence"
+    frames_per_second = 2
+    setup: rules.Setup
+
+    def __init__(
+        self, options: GameOptions, seeds: Seeds, seats: int, observations: dict[str, Observation], observation: str
+    ) -> None:
+        super().__init__(options, seeds, [actions.NAMES[self.name]] * seats, observations, observation)
+        self._first_board = first_board()
+        self.boards = self._first_board.repeat(self.games)
+        self.talk = Talk.empty(self.games)
+
+    def view(self, name: str, seat: int) -> Any:
+        if name != "sight":
+            return super().view(name, seat)
+        self.checked_seat(seat)
+        return observe.sight_of(self.boards, self.ledger.round, self.talk)
+
+    def zero_score(self) -> float:
+        return _undefended_score(type(self), self.options)
+
+    def measures(self) -> dict[str, np.ndarray]:
+        boards = self.boards
+        return {
+            "loss": 0.0 - self.ledger.score,
+            "recovery_time": _share(boards["host_rounds_lost"], boards["intrusions"]),
+            "unrecovered": np.bitwise_count(boards["privileged"]) - 1.0,
+        }
+
+    def picture(self, row: int = 0, seat: int = 0) -> np.ndarray:
+        from hcai_envs.cyber.render import picture
+
+        return picture(self, row, seat)
+
+    def text(self, row: int = 0, seat: int = 0) -> str:
+        from hcai_envs.cyber.scene import Scene
+
+        return Scene.of(self, row, seat).text()
+
+    def _start(self, rows: np.ndarray) -> None:
+        self.boards.view(np.int64).reshape(self.games, -1)[rows] = self._first_board.view(np.int64)
+
+    def _observe(self, name: str, first_seat: int, out: np.ndarray) -> None:
+        observe.write_table(self.boards, out)
+        if name == "history":
+            observe.write_memory(self.boards, self.ledger.round, self.options.horizon, out)
+
+
+class Cage2(BoardGame[Cage2Options]):
+    """One defender guards 13 hosts, by the rules of CAGE Challenge 2."""
+
+    name = "cage2"
+    options_type = Cage2Options
+
+    def __init__(self, options: Cage2Options, seeds: Seeds) -> None:
+        observations = {
+            "bits": observe.observation_of(observe.TABLE),
+            "history": observe.observation_of(observe.TABLE, observe.MEMORY, observe.DECOYS_PLACED),
+        }
+        super().__init__(options, seeds, 1, observations, options.observation)
+        meander = options.attacker == "meander"
+        self.setup = rules.Setup(options.horizon, meander, options.green, True, False)
+
+    def _play(self) -> None:
+        rules.play_cage2(self.setup, self.boards, self.ledger, self.streams)
+
+    def _observe(self, name: str, first_seat: int, out: np.ndarray) -> None:
+        super()._observe(name, first_seat, out)
+        if name == "history":
+            observe.write_decoys(self.boards, out)
+
+
+class Cyber(BoardGame[CyberOptions]):
+    """A person and an AI guard 13 hosts together: the Team Defense Game."""
+
+    name = "cyber"
+    options_type = CyberOptions
+    idle_action = actions.APPROVE
+
+    def __init__(self, options: CyberOptions, seeds: Seeds) -> None:
+        observations = {
+            "features": observe.observation_of(observe.TABLE, observe.TALK),
+            "history": observe.observation_of(observe.TABLE, observe.MEMORY, observe.TALK),
+        }
+        super().__init__(options, seeds, options.seats, observations, options.observation)
+        meander = options.attacker == "meander"
+        self.setup = rules.Setup(options.horizon, meander, options.green, False, options.show_privileged)
+
+    def action_mask(self, seat: int) -> np.ndarray:
+        """Approve answers a question. Said at any other time, it is Monitor."""
+        mask = np.ones((self.games, self.action_counts[seat]), bool)
+        mask[:, actions.APPROVE] = (self.talk.phase != INTEND) & (seat == PERSON)
+        return mask
+
+    def measures(self) -> dict[str, np.ndarray]:
+        talk = self.talk
+        return super().measures() | {
+            "effort": talk.effort[:, PERSON] * 1.0,
+            "efficiency": _share(self.ledger.score - self.zero_score(), talk.effort.sum(axis=1)),
+            "agreement": _share(talk.approved, talk.reviewed),
+        }
+
+    def _start(self, rows: np.ndarray) -> None:
+        super()._start(rows)
+        for array in self.talk:
+            array[rows] = 0
+
+    def _play(self) -> None:
+        team_rules.play_team(self.setup, self.options.approval, self.boards, self.talk, self.ledger, self.streams)
+
+    def _observe(self, name: str, first_seat: int, out: np.ndarray) -> None:
+        super()._observe(name, first_seat, out)
+        observe.write_talk(self.talk, first_seat, out)
+
+
+@lru_cache(maxsize=64)
+def _undefended_score(task: type[BoardGame], options: BoardOptions) -> float:
+    batch = task.create(options, max(16, UNDEFENDED_ROUNDS // max(options.horizon, 25)), seed=0)
+    batch.restart()
+    for _ in range(options.horizon):
+        batch.advance(np.full((batch.games, batch.seats), task.idle_action))
+    return float(batch.ledger.score.mean())
+
+
+def _share(total: np.ndarray, count: np.ndarray) -> np.ndarray:
+    return np.divide(total, count, out=np.full(len(total), np.nan), where=count > 0)
