@@ -238,5 +238,7 @@ def _judge(versus_human: Contrast, versus_ai: Contrast) -> tuple[Verdict, str]:
 def estimate(value: float | None, ci: Interval | None, style: str) -> str:
     if value is None:
         return "undefined"
+    if ci and style == ".2f" and 0 < ci[1] - ci[0] < 0.02:
+        style = ".3f"
     centre, *ends = (format(x, ".0f" if 1e3 <= abs(x) < 1e12 else style) for x in (value, *(ci or ())))
     return f"{centre} [{', '.join(ends)}]" if ends else centre
