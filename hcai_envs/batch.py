@@ -1,5 +1,7 @@
 """The batch interface: a task is a batch of games stepped by compiled rules."""
 
+import json
+import shlex
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -26,6 +28,16 @@ class Options(Settings):
     def game(self) -> dict[str, Any]:
         """What makes two games the same, their length aside: records of one may stand beside runs of the other."""
         return self.model_dump(mode="json", exclude={"horizon", "observation"})
+
+    def trained_for(self) -> dict[str, Any]:
+        """What a trained partner's game must share with this one."""
+        return self.game()
+
+    def as_arguments(self, **shown: Any) -> list[str]:
+        """The `--set` arguments that give these options. `shown` stands in for values too long to write."""
+        values = self.model_dump(mode="json", exclude_defaults=True, exclude_unset=True) | shown
+        texts = {key: value if isinstance(value, str) else json.dumps(value) for key, value in values.items()}
+        return [f"--set {shlex.quote(f'{key}={text}')}" for key, text in texts.items()]
 
     def for_partners(self) -> Self:
         """These options, less any that would tell a seat what it may not see."""
@@ -122,6 +134,9 @@ class Batch(ABC, Generic[TaskOptions]):
     @abstractmethod
     def text(self, row: int = 0, seat: int = 0) -> str:
         """One game as that seat may see it, for a terminal."""
+
+    def prepare(self, view: str) -> None:
+        """Told of each view that a partner names, before play, in case it needs the past to be kept."""
 
     def action_mask(self, seat: int) -> np.ndarray | None:
         """(games, actions) bool: the actions that make sense now, or None if all always do."""

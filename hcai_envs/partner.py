@@ -23,6 +23,7 @@ class Seat:
     seats: int
     games: int
     action_names: tuple[str, ...]
+    most_actions: int  # of any seat
     idle_action: int
     observations: Mapping[str, Observation]
     streams: np.ndarray  # (games,) uint64: draw all randomness from these, with `hcai_envs.seeding`
@@ -46,9 +47,11 @@ class Feedback(NamedTuple):
 class Partner(ABC):
     """Only `act` is required. The `rows` of each hook is a (games,) boolean mask."""
 
-    view: str | None = "default"  # a name that the task offers; "default" is the batch's own observation
+    view: str | tuple[str, ...] | None = (
+        "default"  # one that the task offers, or several; "default" is the batch's own observation
+    )
     task: ClassVar[str | None] = None  # the only task that it plays, if there is one
-    simulates_person: ClassVar[bool] = False
+    simulates_person: bool = False
     caveat: ClassVar[str] = ""  # printed beside every result that it took part in
     seat: Seat
 

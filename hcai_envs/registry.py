@@ -2,8 +2,10 @@
 
 import copy
 import inspect
+import os
 from functools import cache
 from importlib.metadata import EntryPoint, entry_points
+from pathlib import Path
 from typing import Any
 
 from pydantic import TypeAdapter
@@ -56,8 +58,28 @@ def partner_entries(task: str) -> dict[str, EntryPoint]:
     return dict(sorted((general | own).items()))
 
 
+def partner_home(task: str) -> str | None:
+    """The package that holds a task's `training` module and, under `data`, its trained partners."""
+    entry = _entries("hcai.training").get(task)
+    return entry.module if entry else None
+
+
+def is_path(task: str, partner: str, folder: Path = Path()) -> bool:
+    """Whether a text means a saved partner. A partner's name comes first."""
+    name = partner.partition(":")[0]
+    if name in partner_entries(task) or not partner:
+        return False
+    return Path(name).stem != name or os.path.exists(folder / partner)  # noqa: PTH110 (it never raises)
+
+
 def make_partner(task: str, partner: Any) -> Partner:
-    """A partner from a name such as "proxy" or "ibl:decay=0.3", a `Partner`, or a function of observations."""
+    """From a name such as "ibl:decay=0.3", a path, an SB3 model, a `Partner`, or a function of observations."""
+    if (
+        isinstance(partner, Path)
+        or hasattr(partner, "predict")
+        or (isinstance(partner, str) and is_path(task, partner))
+    ):
+        return _entries("hcai.loaders")["trained"].load()(partner)
     if isinstance(partner, str):
         return _named_partner(task, partner)
     if isinstance(partner, type) and issubclass(partner, Partner):
@@ -67,7 +89,9 @@ def make_partner(task: str, partner: Any) -> Partner:
         return copy.deepcopy(partner) if hasattr(partner, "seat") else partner
     if callable(partner):
         return FunctionPartner(partner)
-    raise InputError(f"A partner is a name, a hcai_envs.Partner or a function; got {quote(partner)}.")
+    raise InputError(
+        f"A partner is a name, a path, an SB3 model, a hcai_envs.Partner or a function; got {quote(partner)}."
+    )
 
 
 def _named_partner(task: str, text: str) -> Partner:

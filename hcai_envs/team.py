@@ -95,10 +95,13 @@ class Team:
                 partner.end_episode(finished)
 
     def _view(self, index: int) -> Any:
-        name = self.partners[index].view
-        if name is None:
-            return None
-        return self.batch.view(self.batch.observation if name == "default" else name, index)
+        partner = self.partners[index]
+        views = tuple(self.batch.view(name, index) for name in self._view_names(partner))
+        return views if isinstance(partner.view, tuple) else views[0] if views else None
+
+    def _view_names(self, partner: Partner) -> list[str]:
+        names = [partner.view] if isinstance(partner.view, str) else partner.view or []
+        return [self.batch.observation if name == "default" else name for name in names]
 
     def _seat(self, index: int, given: Any) -> None:
         batch = self.batch
@@ -112,6 +115,7 @@ class Team:
             seats=batch.seats,
             games=batch.games,
             action_names=batch.action_names[index],
+            most_actions=int(batch.action_counts.max()),
             idle_action=batch.idle_action,
             observations=batch.observations,
             streams=np.zeros(batch.games, np.uint64),
@@ -119,3 +123,5 @@ class Team:
         )
         with blame(f"Partner {self.names[index]!r}"):
             partner.join(self._seats[index])
+        for name in self._view_names(partner):
+            batch.prepare(name)

@@ -13,7 +13,7 @@ from hcai_bench.recorded import RecordShelf, recorded_scores
 from hcai_bench.study import LARGEST_FILE, Arm, Role, Study, TaskEntry, find_study, parse_study
 from hcai_envs import Batch, InputError, Options, Team
 from hcai_envs.files import read_text
-from hcai_envs.registry import find_task
+from hcai_envs.registry import find_task, is_path
 from hcai_envs.validation import blame
 
 # Arms with people share a seed, so that they meet the same simulated people. The others have their own.
@@ -117,7 +117,9 @@ class _Planner:
             episodes = self.shelf.episodes(arm.records)
             scores, kind, seats = recorded_scores(episodes, entry.task, options, arm.role, entry.per_rounds)
             return PlannedArm(arm.label, arm.role, kind, seats, recorded=scores)
-        partners = tuple(map(self._located, arm.team))
+        partners = tuple(
+            str((self.folder / p).resolve()) if is_path(entry.task, p, self.folder) else p for p in arm.team
+        )
         seed = seed_for(AI if arm.role == "ai" else PEOPLE, self.study)
         seatings = []
         for order in (1, -1) if arm.both_seats else (1,):

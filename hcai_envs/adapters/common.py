@@ -20,6 +20,11 @@ def action_space(batch: Batch, seat: int) -> spaces.Discrete:
     return spaces.Discrete(len(batch.action_names[seat]))
 
 
+def fit_actions(actions: np.ndarray, count: int, seat_count: int | np.ndarray) -> np.ndarray:
+    """Spread one policy's `count` actions evenly over those of a seat that has fewer."""
+    return actions * seat_count // count
+
+
 def infos(batch: Batch, seat: int, shaped: np.ndarray) -> dict[str, np.ndarray]:
     """A seat's info in every game."""
     info = {"score": batch.ledger.score.copy(), "shaped_reward": shaped.copy()}

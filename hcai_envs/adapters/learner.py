@@ -29,12 +29,13 @@ class Learner:
             raise InputError(f'Give a partner, such as "random", for the {batch.seats - 1} other seat(s).')
         self.team = Team(batch, [*others[:seat], None, *others[seat:]])
         self._owed = np.zeros((2, batch.games))  # reward and shaped reward since the learner last acted
-        self._shaped = np.zeros(batch.games)
+        self.shaped = np.zeros(batch.games)
+        self.slot_games, self.slot_seats = np.arange(batch.games), np.full(batch.games, seat)
 
     def reset(self, mask: ArrayLike | None = None, seed: Seed = None) -> None:
         rows = self.batch.rows(mask)
         self.team.reset(rows, seed=seed)
-        self._owed[:, rows] = self._shaped[rows] = 0.0
+        self._owed[:, rows] = self.shaped[rows] = 0.0
         self._play_on(rows)
 
     def step(self, actions: ArrayLike) -> np.ndarray:
@@ -46,15 +47,18 @@ class Learner:
         batch.check_range(own, self.seat, batch.ledger.to_act[:, self.seat])  # before any partner moves on
         self._play(chosen, None)
         self._play_on(batch.rows(None))
-        reward, self._shaped = self._owed.copy()
+        reward, self.shaped = self._owed.copy()
         self._owed.fill(0.0)
         return reward
 
+    def view(self) -> np.ndarray:
+        return self.batch.view(self.batch.observation, self.seat)
+
     def observe(self) -> np.ndarray:
-        return self.batch.view(self.batch.observation, self.seat).copy()
+        return self.view().copy()
 
     def infos(self) -> dict[str, np.ndarray]:
-        return infos(self.batch, self.seat, self._shaped)
+        return infos(self.batch, self.seat, self.shaped)
 
     def _play_on(self, rows: np.ndarray) -> None:
         while (waiting := rows & ~(self.batch.ledger.to_act[:, self.seat] | self.batch.finished)).any():
@@ -64,3 +68,26 @@ class Learner:
         self.team.play_turn(actions, rows)
         self._owed[0] += self.batch.ledger.reward[:, self.seat]
         self._owed[1] += self.batch.ledger.shaped[:, self.seat]
+
+
+class LearnerInEverySeat:
+    """A slot for each seat of each game. A step is one turn, and a slot's action counts only when it is to act."""
+
+    def __init__(self, batch: Batch) -> None:
+        self.batch = batch
+        self.slot_games, self.slot_seats = np.divmod(np.arange(batch.games * batch.seats), batch.seats)
+
+    @property
+    def shaped(self) -> np.ndarray:
+        return self.batch.ledger.shaped.ravel()
+
+    def reset(self, mask: ArrayLike | None = None, seed: Seed = None) -> None:
+        self.batch.restart(mask, seed=seed)
+
+    def step(self, actions: np.ndarray) -> np.ndarray:
+        self.batch.advance(actions.reshape(self.batch.games, self.batch.seats))
+        return self.batch.ledger.reward.ravel()
+
+    def view(self) -> np.ndarray:
+        observations = self.batch.observe()
+        return observations.reshape(-1, *observations.shape[2:])

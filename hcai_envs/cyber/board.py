@@ -14,6 +14,8 @@ _FIELDS = (
     *("stopped", "immune"),
     # The attacker's memory. `stage` and `entry` are Beeline's, and the sets after them Meander's beliefs.
     *("known_hosts", "known_subnets", "stage", "entry", "tried_crown", "swept", "scanned", "exploited", "escalated"),
+    # Whether the attacker has been chosen, and is Meander.
+    *("begun", "meanders"),
     # The defenders' table: (active, attacked) are Activity's two bits, and (doubtful, flagged) Compromised's.
     *("active", "attacked", "doubtful", "flagged"),
     # What the table has shown: 16 bits for each recent step, and at any time.

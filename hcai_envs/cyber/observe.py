@@ -33,6 +33,7 @@ DECOYS_PLACED = _by_host(*(f"decoy_{port}" for port in _LURES))
 TALK = (
     *PHASE_NAMES,
     *(f"{who}_{when}.{part}" for when in ("intends", "did") for who in ("self", "partner") for part in _SPOKEN),
+    "seat",
 )
 _TABLE, _MEMORY, _PER_ACTION, _PHASES = map(len, (TABLE, MEMORY, _SPOKEN, PHASE_NAMES))
 _HOST_BITS = (np.arange(16)[:, None] >> np.arange(4) & 1).astype(np.float32)
@@ -108,10 +109,10 @@ def write_talk(talk: Talk, first_seat: int, out: np.ndarray) -> None:
     """At the end of each observation."""
     for game in range(len(out)):
         for observer in range(out.shape[1]):
-            seat, said = first_seat + observer, out[game, observer, out.shape[2] - _PHASES - 4 * _PER_ACTION :]
+            seat, said = first_seat + observer, out[game, observer, out.shape[2] - _PHASES - 4 * _PER_ACTION - 1 :]
             for index in range(len(said)):
                 said[index] = 0.0
-            said[talk.phase[game]] = 1.0
+            said[talk.phase[game]], said[-1] = 1.0, seat
             for other in range(2):
                 _write_action(talk.intended[game, seat ^ other], said, _PHASES + other * _PER_ACTION)
                 _write_action(talk.done[game, seat ^ other], said, _PHASES + (2 + other) * _PER_ACTION)

@@ -4,18 +4,22 @@ from pydantic import Field
 
 from hcai_envs.batch import LONGEST_HORIZON, Options
 
-_ATTACKER = "beeline heads straight for the server; meander explores every subnet"
+_ATTACKER = "beeline heads straight for the server; meander explores every subnet; either draws one for each episode"
 _GREEN = "ordinary users, whose scans look like the attacker's"
 
 
 class BoardOptions(Options):
-    attacker: Literal["beeline", "meander"] = Field("beeline", description=_ATTACKER)
+    attacker: Literal["beeline", "meander", "either"] = Field("beeline", description=_ATTACKER)
     green: bool = Field(False, description=_GREEN)
     horizon: int = Field(30, ge=1, le=LONGEST_HORIZON, description="rounds in an episode")
     spectator: bool = Field(False, description="pictures also show where the attacker really is")
 
     def game(self) -> dict[str, Any]:
         return {key: value for key, value in super().game().items() if key != "spectator"}
+
+    def trained_for(self) -> dict[str, Any]:
+        """A trained defender may meet any attacker, for any length."""
+        return {key: value for key, value in self.game().items() if key in ("seats", "show_privileged")}
 
 
 class Cage2Options(BoardOptions):

@@ -19,7 +19,7 @@ GREEN_SCANS = 0.5
 
 class Setup(NamedTuple):
     horizon: int
-    meander: bool
+    meander_share: float  # of episodes; Beeline attacks in the others
     green: bool
     restoring_immunises: bool  # CybORG's quirk: one Restore of the server disables Impact for good
     show_privileged: bool
@@ -69,8 +69,12 @@ def finish_round(setup: Setup, board: Board, streams: np.ndarray, game: int) -> 
     visited = actions.NO_HOST
     if setup.green and next_uniform(streams, game) < GREEN_SCANS:
         visited = any_of(net.GREEN_TARGETS, streams, game)
+    if not board.begun:
+        board.begun, board.meanders = 1, setup.meander_share == 1
+        if 0 < setup.meander_share < 1:
+            board.meanders = next_uniform(streams, game) < setup.meander_share
     held_before = board.privileged
-    trace = meander(board, streams, game) if setup.meander else beeline(board, streams, game)
+    trace = meander(board, streams, game) if board.meanders else beeline(board, streams, game)
     board.intrusions += board.privileged != held_before
     board.host_rounds_lost += size(board.privileged) - 1
     _update_table(setup, board, trace, visited)

@@ -11,6 +11,7 @@ from hcai_envs.cyber.team_rules import INTEND, PERSON, Talk
 from hcai_envs.seeding import Seeds
 
 UNDEFENDED_ROUNDS = 1_000_000  # played to find the zero of the scale
+_MEANDER_SHARE = {"beeline": 0.0, "meander": 1.0, "either": 0.5}
 GameOptions = TypeVar("GameOptions", bound=BoardOptions)
 
 
@@ -78,8 +79,7 @@ class Cage2(BoardGame[Cage2Options]):
             "history": observe.observation_of(observe.TABLE, observe.MEMORY, observe.DECOYS_PLACED),
         }
         super().__init__(options, seeds, 1, observations, options.observation)
-        meander = options.attacker == "meander"
-        self.setup = rules.Setup(options.horizon, meander, options.green, True, False)
+        self.setup = rules.Setup(options.horizon, _MEANDER_SHARE[options.attacker], options.green, True, False)
 
     def _play(self) -> None:
         rules.play_cage2(self.setup, self.boards, self.ledger, self.streams)
@@ -103,8 +103,9 @@ class Cyber(BoardGame[CyberOptions]):
             "history": observe.observation_of(observe.TABLE, observe.MEMORY, observe.TALK),
         }
         super().__init__(options, seeds, options.seats, observations, options.observation)
-        meander = options.attacker == "meander"
-        self.setup = rules.Setup(options.horizon, meander, options.green, False, options.show_privileged)
+        self.setup = rules.Setup(
+            options.horizon, _MEANDER_SHARE[options.attacker], options.green, False, options.show_privileged
+        )
 
     def action_mask(self, seat: int) -> np.ndarray:
         """Approve answers a question. Said at any other time, it is Monitor."""

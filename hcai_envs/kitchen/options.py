@@ -24,14 +24,15 @@ class KitchenOptions(Options):
     cooking: Literal["auto", "manual"] = Field(
         "auto", description="auto: a full pot starts itself; manual: an empty hand starts it"
     )
-    observation: Literal["features", "lossless"] = Field(
-        "features", description="features: a named vector; lossless: 26 planes"
+    observation: Literal["features", "lossless", "history"] = Field(
+        "features", description="features: a named vector; lossless: 26 planes; history: features and recent play"
     )
     horizon: int = Field(400, ge=1, le=LONGEST_HORIZON, description="steps in an episode")
     seats: int | None = Field(None, ge=1, description="play with only the layout's first cooks; 1 cooks alone")
     start_cells: tuple[tuple[int, int], ...] | None = Field(
         None, description="(x, y) of each cook, in place of the layout's digits"
     )
+    random_starts: float = Field(0.0, ge=0, le=1, description="the share of episodes that start from a random state")
     shaping: float = Field(0.0, description="how much of a seat's own shaped reward is added to its reward")
 
     @property
@@ -50,10 +51,18 @@ class KitchenOptions(Options):
             "orders": {describe(recipe): pay for recipe, pay in sorted(self.layout.payouts().items())},
             "cook times": [self.layout.time_of(recipe) for recipe in ALL_RECIPES],
             "cooking": self.cooking,
+            "random_starts": self.random_starts,
             "seats": len(self.cooks),
             "start_cells": [cook.model_dump(mode="json") for cook in self.cooks],
             "start objects": [thing.model_dump(mode="json") for thing in self.layout.start.objects],
         }
+
+    def trained_for(self) -> dict[str, Any]:
+        return {key: value for key, value in self.game().items() if "start" not in key}
+
+    def as_arguments(self, **shown: Any) -> list[str]:
+        name = self.layout.name
+        return super().as_arguments(layout=name if name in CLASSIC_LAYOUTS else f"{name}.layout")
 
     @classmethod
     def named_values(cls) -> dict[str, list[str]]:

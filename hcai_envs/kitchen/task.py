@@ -3,9 +3,11 @@ from typing import Any
 import numpy as np
 
 from hcai_envs.batch import Batch
-from hcai_envs.kitchen import codes, features, observe, rules
+from hcai_envs.errors import InputError
+from hcai_envs.kitchen import codes, features, history, observe, rules
 from hcai_envs.kitchen.options import KitchenOptions
 from hcai_envs.kitchen.paths import Paths
+from hcai_envs.kitchen.scatter import scatter
 from hcai_envs.kitchen.state import Floorplan, State
 from hcai_envs.seeding import Seeds
 
@@ -25,6 +27,7 @@ class Kitchen(Batch[KitchenOptions]):
         observations = {
             "features": features.features_observation(),
             "lossless": observe.planes_observation(plan),
+            "history": history.history_observation(),
         }
         super().__init__(options, seeds, [codes.ACTION_NAMES] * len(options.cooks), observations, options.observation)
         self.state = State.at_start(options, plan, self.games)
@@ -33,6 +36,13 @@ class Kitchen(Batch[KitchenOptions]):
         self._first_state = State.at_start(options, plan)
         self._stencils = observe.Stencils.of(plan, observations["lossless"].low.dtype)
         self._wayfinding = Paths.of(plan), features.stations_of(plan), features.scratch_for_goals()
+        self._history: history.History | None = None  # kept only once somebody asks for it
+        self.prepare(options.observation)
+
+    def prepare(self, view: str) -> None:
+        if view == "history" and self._history is None:
+            self._history = history.History.empty(self.state)
+            self._history.restart(self.state, self.rows(None))
 
     def view(self, name: str, seat: int) -> Any:
         """Cooks see everything, so they may also ask for the "state"."""
@@ -50,10 +60,16 @@ class Kitchen(Batch[KitchenOptions]):
 
     def _start(self, rows: np.ndarray) -> None:
         rules.restart(self.state, self._first_state, rows)
+        if self.options.random_starts:
+            scatter(self.plan, self.state, self._wayfinding[0], self.options.random_starts, self.streams, rows)
+        if self._history:
+            self._history.restart(self.state, rows)
 
     def _play(self) -> None:
         self.earned.fill(0.0)
         rules.play(self.plan, self.state, self.ledger, self._seats, self.earned, self.options.shaping)
+        if self._history:
+            history.remember(self.plan, self.state, self.ledger, self._history)
 
     def _observe(self, name: str, first_seat: int, out: np.ndarray) -> None:
         now = self.plan, self.state, self.ledger.round
@@ -61,3 +77,7 @@ class Kitchen(Batch[KitchenOptions]):
             observe.write_planes(*now, self._seats, self._stencils, first_seat, out.reshape(*out.shape[:2], -1))
         else:
             features.write_features(*now, *self._wayfinding, first_seat, out)
+        if name == "history":
+            if self._history is None:
+                raise InputError('Nobody asked for the history to be kept: pass observation="history".')
+            history.write_history(self._history, first_seat, out)

@@ -1,0 +1,44 @@
+"""How cooks are trained."""
+
+from dataclasses import replace
+
+from hcai_agents.kitchen.people import pair_of, recorded_games
+from hcai_agents.rl.job import Recipe
+from hcai_envs.kitchen import KitchenOptions
+from hcai_envs.kitchen.codes import FLOOR
+from hcai_envs.kitchen.state import Floorplan
+from hcai_envs.records import Episode
+
+
+def odd_pairs() -> list[Episode]:
+    """The people whom `proxy` imitates. No partner trains beside a model of them."""
+    return [game for game in recorded_games() if pair_of(game) % 2]
+
+
+def even_pairs() -> list[Episode]:
+    return [game for game in recorded_games() if not pair_of(game) % 2]
+
+
+def recipe(method: str, options: KitchenOptions) -> Recipe:
+    floor = int((Floorplan.of(options).tile == FLOOR).sum())
+    steps = min(max(floor - 3, 3) * 800_000, 20_000_000)
+    selfplay = Recipe(
+        steps=steps,
+        observation="features",
+        options={"random_starts": 0.5, "horizon": 400},
+        reward_scale=0.1,
+        shaping_until=0.6,
+        last_entropy=0.002,
+    )
+    if method == "selfplay":
+        return selfplay
+    return replace(
+        selfplay,
+        steps=10_000_000,
+        observation="history",
+        options={"random_starts": 0.25, "horizon": 400},
+        last_entropy=0.005,
+        selfplay_steps=steps // 2,
+        people_to_train_with=even_pairs,
+        people_to_imitate=odd_pairs,
+    )

@@ -1,0 +1,1 @@
+"""Trained partners. Training needs SB3 and torch; playing needs neither."""

@@ -1,0 +1,119 @@
+"""Partners that play a trained network, with no need of torch."""
+
+from functools import cache
+from importlib import import_module
+from pathlib import Path
+from typing import ClassVar
+
+import numpy as np
+
+from hcai_agents.rl.policy import ABOUT, About, Policy, read_about
+from hcai_envs import InputError, Partner, Seat, Turn
+from hcai_envs.adapters.common import fit_actions
+from hcai_envs.registry import partner_home
+from hcai_envs.seeding import uniform
+
+
+def mismatch(about: About, seat: Seat) -> str | None:
+    """Why a trained partner cannot take this seat, if it cannot."""
+    if about.task != seat.task:
+        return f"It was trained for the task {about.task}, not {seat.task}."
+    if about.rules_version != seat.rules_version:
+        return f"It was trained on version {about.rules_version} of the rules, not {seat.rules_version}."
+    trained, wanted = type(seat.options).parse(about.options).trained_for(), seat.options.trained_for()
+    if differing := [key for key in wanted if trained[key] != wanted[key]]:
+        return f"It was trained for another {differing[0]}: {trained[differing[0]]}, not {wanted[differing[0]]}."
+    offered = seat.observations.get(about.observation)
+    if offered is None or offered.low.ndim != 1 or offered.names[: len(about.features)] != about.features:
+        return f"It was trained on other features than {about.observation!r} now has."
+    if not 0 <= min(about.actions) <= max(about.actions) < seat.most_actions:
+        return "It has actions that this game lacks."
+    return None
+
+
+def training_command(method: str, seat: Seat) -> str:
+    return " ".join(["hcai train", seat.task, "--method", method, *seat.options.as_arguments(), "--out my-partner"])
+
+
+class TrainedPartner(Partner):
+    def __init__(self, policy: Policy) -> None:
+        self.policy = policy
+        self.simulates_person = bool(policy.about.people)
+
+    def join(self, seat: Seat) -> None:
+        about = self.policy.about
+        if reason := mismatch(about, seat):
+            raise InputError(f"{reason} Train one for this game: {training_command(about.method, seat)}")
+        super().join(seat)
+        self.view = about.observation
+        self._actions = fit_actions(np.array(about.actions), seat.most_actions, len(seat.action_names))
+
+    def people(self) -> np.ndarray | None:
+        """People who played together are neighbours in the list, so two seats get the two of a pair."""
+        count = len(self.policy.about.people)
+        return (self.seat.participant ^ self.seat.index) % count if count else None
+
+    def act(self, turn: Turn) -> np.ndarray:
+        logits = self.policy.logits(turn.obs, turn.rows, self.people())
+        if turn.mask is not None:
+            logits[~turn.mask[:, self._actions]] = -1e30
+        if self.policy.about.greedy:
+            picked = logits.argmax(axis=1)
+        else:
+            cumulative = np.exp(logits - logits.max(axis=1, keepdims=True)).cumsum(axis=1)
+            picked = (cumulative > uniform(self.seat.streams, turn.rows)[:, None] * cumulative[:, -1:]).argmax(axis=1)
+        idle = self.seat.idle_action
+        if turn.mask is None or idle in self._actions:
+            return self._actions[picked]
+        # An idle action that it never learned is allowed only in a kind of turn that it never met, such as a review.
+        return np.where(turn.mask[:, idle], idle, self._actions[picked])
+
+
+class ShippedPartner(TrainedPartner):
+    """Whichever of the shipped partners of one method was trained for the game."""
+
+    method: ClassVar[str]
+
+    def __init__(self) -> None:
+        pass
+
+    def join(self, seat: Seat) -> None:
+        for folder, about in _shipped(seat.task, self.method):
+            if mismatch(about, seat) is None:
+                self.policy = _load(folder)
+                return super().join(seat)
+        raise InputError(f"None is shipped for this game. Train one: {training_command(self.method, seat)}")
+
+
+class SelfPlay(ShippedPartner):
+    """Trained by PPO beside itself."""
+
+    method = "selfplay"
+
+
+class HumanAware(ShippedPartner):
+    """Trained by PPO beside a varied population, with a memory of its partner."""
+
+    method = "human_aware"
+
+
+class Clone(ShippedPartner):
+    """A simulated person: a network that imitates recorded people."""
+
+    method = "clone"
+    simulates_person = True
+
+
+def shipped_folder(task: str) -> Path | None:
+    home = partner_home(task)
+    return Path(import_module(home).__path__[0], "data") if home else None
+
+
+@cache
+def _shipped(task: str, method: str) -> list[tuple[Path, About]]:
+    folder = shipped_folder(task)
+    found = sorted(folder.glob(f"{method}-*/{ABOUT}")) if folder else []
+    return [(path.parent, read_about(path.parent)) for path in found]
+
+
+_load = cache(Policy.load)

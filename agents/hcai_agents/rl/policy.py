@@ -1,0 +1,131 @@
+"""A trained network, and its files: `partner.safetensors` and `partner.json` in one folder."""
+
+import hashlib
+import json
+from dataclasses import dataclass
+from itertools import pairwise
+from pathlib import Path
+from typing import Any, Literal
+
+import numpy as np
+import safetensors.numpy
+from pydantic import Field
+
+from hcai_envs.compiled import kernel
+from hcai_envs.errors import InputError
+from hcai_envs.files import read_text, write_atomically
+from hcai_envs.validation import Settings, blame
+
+WEIGHTS, ABOUT = "partner.safetensors", "partner.json"
+FORMAT, FORMAT_VERSION = "hcai-partner", 1
+LARGEST_FILE = 256_000_000  # bytes
+
+
+class About(Settings):
+    format: Literal["hcai-partner"] = "hcai-partner"
+    version: Literal[1] = 1
+    method: str
+    task: str
+    rules_version: int
+    options: dict[str, Any]
+    observation: str
+    features: tuple[str, ...] = Field(min_length=1)  # the network's inputs: the first of the observation's names
+    actions: tuple[int, ...] = Field(min_length=1)  # the action that each output stands for
+    greedy: bool = False  # take the likeliest action, rather than draw one
+    people: tuple[str, ...] = ()  # of a model of people: whom it imitates
+    trained_with: tuple[str, ...] = ()
+    seed: int
+    steps: int = 0
+    command: str
+
+
+@dataclass(frozen=True, eq=False)
+class Policy:
+    """Linear layers with ReLU between them. All arrays are float32."""
+
+    about: About
+    weights: tuple[np.ndarray, ...]  # (inputs, outputs) each
+    biases: tuple[np.ndarray, ...]  # (outputs,) each
+    traits: np.ndarray | None = None  # (people, first layer's outputs): added to its bias, for each person
+
+    def __post_init__(self) -> None:
+        sizes = [len(self.about.features), *(bias.size for bias in self.biases)]
+        shapes = [*pairwise(sizes), *((size,) for size in sizes[1:])]
+        arrays = [*self.weights, *self.biases]
+        if self.about.people or self.traits is not None:
+            shapes.append((len(self.about.people), sizes[1]))
+            arrays += [] if self.traits is None else [self.traits]
+        if not self.weights or [array.shape for array in arrays] != shapes or sizes[-1] != len(self.about.actions):
+            raise InputError(f"The weights do not fit {ABOUT}. Are the two files from the same training?")
+        if not all(array.size and array.dtype == np.float32 and np.isfinite(array).all() for array in arrays):
+            raise InputError("The weights are not all finite float32 numbers. Train the partner again.")
+
+    def logits(
+        self, observations: np.ndarray, rows: np.ndarray | None = None, person: np.ndarray | None = None
+    ) -> np.ndarray:
+        """(games, outputs). Each game is computed alone, so its result does not depend on the batch."""
+        games, values = len(observations), np.ascontiguousarray(observations, np.float32)
+        rows = np.ones(games, bool) if rows is None else rows
+        if values.ndim != 2 or values.shape[1] < len(self.weights[0]) or rows.shape != (games,):
+            raise InputError(f"Give observations of shape (games, {len(self.weights[0])}); got {values.shape}.")
+        for layer, (weight, bias) in enumerate(zip(self.weights, self.biases, strict=True)):
+            out = np.empty((games, len(bias)), np.float32)
+            out[:] = bias if layer or self.traits is None or person is None else bias + self.traits[person]
+            _add_layer(values, weight, layer > 0, rows, out)
+            values = out
+        return values
+
+    def save(self, folder: Path) -> None:
+        tensors = {f"weight{k}": weight for k, weight in enumerate(self.weights)}
+        tensors |= {f"bias{k}": bias for k, bias in enumerate(self.biases)}
+        tensors |= {} if self.traits is None else {"traits": self.traits}
+        folder.mkdir(parents=True, exist_ok=True)
+        write_atomically(
+            folder / WEIGHTS, safetensors.numpy.save({k: np.ascontiguousarray(v) for k, v in tensors.items()})
+        )
+        write_atomically(folder / ABOUT, self.about.model_dump_json(indent=1).encode())
+
+    @classmethod
+    def load(cls, folder: Path) -> "Policy":
+        about = read_about(folder)
+        with blame(folder / WEIGHTS):
+            try:
+                if (folder / WEIGHTS).stat().st_size > LARGEST_FILE:
+                    raise InputError(f"The file is larger than the limit of {LARGEST_FILE:,} bytes.")
+                tensors = safetensors.numpy.load((folder / WEIGHTS).read_bytes())
+                layers = range(sum(name.startswith("weight") for name in tensors))
+                weights, biases = (tuple(tensors[f"{kind}{k}"].copy() for k in layers) for kind in ("weight", "bias"))
+            except (OSError, KeyError, safetensors.SafetensorError):
+                raise InputError("It is missing, cut short, or not a partner's weights. Copy it again.") from None
+            return cls(about, weights, biases, tensors.get("traits"))
+
+    def digest(self) -> str:
+        return hashlib.sha256(b"".join(array.tobytes() for array in (*self.weights, *self.biases))).hexdigest()
+
+
+def read_about(folder: Path) -> About:
+    with blame(folder / ABOUT):
+        text = read_text(folder / ABOUT, LARGEST_FILE)
+        try:
+            content = json.loads(text)
+        except (ValueError, RecursionError):
+            raise InputError("It is cut short, or is not JSON. Copy it again.") from None
+        if not isinstance(content, dict) or content.get("format") != FORMAT:
+            raise InputError("This is not a partner saved by `hcai train`.")
+        if content.get("version") != FORMAT_VERSION:
+            raise InputError(f"It has format version {content.get('version')}. Upgrade hcai-envs to open it.")
+        return About.model_validate(content)
+
+
+@kernel
+def _add_layer(values: np.ndarray, weight: np.ndarray, rectify: bool, rows: np.ndarray, out: np.ndarray) -> None:
+    """Most inputs are 0, and are skipped."""
+    inputs, outputs = weight.shape
+    for game in range(len(rows)):
+        if rows[game]:
+            sums = out[game]
+            for index in range(inputs):
+                value = values[game, index]
+                if value > 0 or (value < 0 and not rectify):
+                    for output in range(outputs):
+                        sums[output] += value * weight[index, output]
