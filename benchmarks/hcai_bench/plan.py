@@ -114,7 +114,7 @@ class _Planner:
         options = self._options(entry, arm.options)
         options = options.for_ai_alone() if arm.role == "ai" else options
         if arm.records:
-            episodes = self.shelf.episodes(arm.records)
+            episodes = self.shelf.episodes(arm.records, entry.task)
             scores, kind, seats = recorded_scores(episodes, entry.task, options, arm.role, entry.per_rounds)
             return PlannedArm(arm.label, arm.role, kind, seats, recorded=scores)
         partners = tuple(

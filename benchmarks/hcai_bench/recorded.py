@@ -1,6 +1,6 @@
 """An arm whose scores come from records."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from pathlib import Path
 
 import pandas as pd
@@ -21,12 +21,15 @@ class RecordShelf:
         self.folder = folder
         self._read: dict[Path, list[Episode]] = {}
 
-    def episodes(self, names: Iterable[str]) -> list[Episode]:
+    def episodes(self, names: Sequence[str], task: str) -> list[Episode]:
         paths = dict.fromkeys(path.resolve() for name in names for path in self._files(name))
         for path in paths:
             if path not in self._read:
                 self._read[path] = read_record(path)
-        return [episode for path in paths for episode in self._read[path]]
+        found = [episode for path in paths for episode in self._read[path] if episode.start.task == task]
+        if names and not found:
+            raise InputError(f"There is no {task} episode in {', '.join(names)}. Check the path and the task.")
+        return found
 
     def _files(self, name: str) -> list[Path]:
         shipped, path = shipped_records(), self.folder / name
@@ -48,7 +51,7 @@ def recorded_scores(
     episodes: list[Episode], task: str, options: Options, role: Role, per_rounds: int | None
 ) -> tuple[pd.DataFrame, str, int]:
     """The finished episodes of this game and role; the kind of their human seats; their number of seats."""
-    candidates = [e for e in episodes if e.start.task == task and e.score is not None and role_of(e) == role]
+    candidates = [e for e in episodes if e.score is not None and role_of(e) == role]
     wanted = options.game()
     games = [find_task(task).options_type.parse(episode.start.options).game() for episode in candidates]
     differences = [[key for key in wanted if game[key] != wanted[key]] for game in games]

@@ -21,7 +21,7 @@ def even_pairs() -> list[Episode]:
 
 def recipe(method: str, options: KitchenOptions) -> Recipe:
     floor = int((Floorplan.of(options).tile == FLOOR).sum())
-    steps = min(max(floor - 3, 3) * 800_000, 20_000_000)
+    steps = min(max(floor - 4, 2) * 900_000, 20_000_000)
     selfplay = Recipe(
         steps=steps,
         observation="features",
@@ -34,11 +34,11 @@ def recipe(method: str, options: KitchenOptions) -> Recipe:
         return selfplay
     return replace(
         selfplay,
-        steps=10_000_000,
+        steps=8_000_000,
         observation="history",
         options={"random_starts": 0.25, "horizon": 400},
         last_entropy=0.005,
-        selfplay_steps=steps // 2,
+        selfplay_steps=min(steps // 2, 2_500_000),
         people_to_train_with=even_pairs,
         people_to_imitate=odd_pairs,
     )

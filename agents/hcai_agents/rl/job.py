@@ -57,6 +57,7 @@ class Job:
     seed: int = 0
     steps: int | None = None  # by default the recipe's
     records: tuple[Episode, ...] = ()
+    clone: Path | None = None  # for `human_aware`: a clone of the people to train with, if one is at hand
 
     @property
     def recipe(self) -> Recipe:

@@ -8,6 +8,7 @@ from hcai_bench.cli.bench import bench
 from hcai_bench.cli.fit import fit
 from hcai_bench.cli.listing import list_names
 from hcai_bench.cli.match import match
+from hcai_bench.cli.train import train
 from hcai_envs import InputError
 
 app = typer.Typer(
@@ -18,6 +19,7 @@ app = typer.Typer(
 )
 app.command()(bench)
 app.command()(match)
+app.command()(train)
 app.command()(fit)
 app.command("list")(list_names)
 

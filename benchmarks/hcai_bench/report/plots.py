@@ -79,3 +79,12 @@ def arm_scores(arms: Sequence[PlannedArm], scores: pd.DataFrame) -> bytes:
         axes.invert_yaxis()
         axes.set_xlabel("score (a dot for each unit)")
         return as_svg(plot)
+
+
+def training_curve(curve: Sequence[tuple[int, float]], title: str) -> bytes:
+    with figure(6.4, 3.6) as plot:
+        axes = plot.subplots()
+        axes.plot([steps / 1e6 for steps, _ in curve], [score for _, score in curve], "o-", color=COLOURS["ai"])
+        axes.set(title=title, xlabel="million steps of training", ylabel="mean score")
+        axes.grid(color=FAINT)
+        return as_svg(plot)

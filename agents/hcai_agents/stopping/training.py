@@ -1,0 +1,18 @@
+"""How stopping players are trained. `proxy` is fitted to all 56 people, so no model of them is a training partner."""
+
+from hcai_agents.rl.job import Recipe
+from hcai_envs.stopping import StoppingOptions
+
+
+def recipe(method: str, options: StoppingOptions) -> Recipe:
+    return Recipe(
+        steps=2_000_000,
+        slots=512,
+        rollout=32,
+        discount=1.0,
+        trace_decay=0.9,
+        entropy=0.03,
+        greedy=True,
+        selfplay_steps=600_000,
+        scripted_partners=("optimal", "heuristic", "random"),
+    )

@@ -1,0 +1,53 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from hcai_bench.cli.common import Assignments, Seed, Task, parse_assignments, progress_bar
+from hcai_envs.errors import unknown
+from hcai_envs.files import write_atomically
+from hcai_envs.registry import find_task
+from hcai_envs.seeding import LARGEST_SEED
+from hcai_envs.validation import whole_number
+
+METHODS = ("selfplay", "clone", "human_aware")
+INTERRUPTED = 130
+
+
+def train(
+    task: Task,
+    out: Annotated[Path, typer.Option(help="A new folder for the partner. Its path then names the partner.")],
+    method: Annotated[str, typer.Option(help=", ".join(METHODS))] = "selfplay",
+    assignments: Assignments = None,
+    seed: Seed = 0,
+    steps: Annotated[int | None, typer.Option(help="Steps to learn from. By default, what suits the game.")] = None,
+    records: Annotated[
+        list[str] | None, typer.Option(help="People to clone: a record or a folder. May be repeated.")
+    ] = None,
+    resume: Annotated[bool, typer.Option("--resume", help="Go on from the checkpoint in --out.")] = False,
+) -> None:
+    """Train a partner."""
+    from hcai_agents.rl.loading import require_training_extra
+
+    if method not in METHODS:
+        raise unknown("method", method, METHODS)
+    options = find_task(task).options_type.parse(parse_assignments(assignments))
+    whole_number("--seed", seed, 0, LARGEST_SEED)
+    whole_number("--steps", 1 if steps is None else steps, 1)
+    require_training_extra()
+
+    from hcai_agents.rl import methods
+    from hcai_agents.rl.job import Job
+    from hcai_bench.recorded import RecordShelf
+    from hcai_bench.report.plots import training_curve
+
+    episodes = RecordShelf(Path()).episodes(records or [], task)
+    try:
+        with progress_bar() as progress:
+            curve = methods.train(Job(task, method, options, out, seed, steps, tuple(episodes)), progress, resume)
+    except KeyboardInterrupt:
+        typer.echo(f"Interrupted. {out} holds the latest checkpoint: add --resume to go on.", err=True)
+        raise typer.Exit(INTERRUPTED) from None
+    write_atomically(out / "curve.svg", training_curve(curve, f"{method} on {task}"))
+    print(f"Trained {out}." + "".join(f" It scores {score:.4g}, after {done:,} steps." for done, score in curve[-1:]))
+    print(f"Learning curve: {out / 'curve.svg'}")

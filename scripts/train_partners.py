@@ -1,0 +1,74 @@
+"""Rebuild the shipped trained partners: all of them, or those whose `task/name` matches a pattern.
+
+    python scripts/train_partners.py WORK_FOLDER ["kitchen/selfplay-*" ...]
+
+Checkpoints stay in WORK_FOLDER, so an interrupted run goes on where it was. Each run uses one core.
+"""
+
+import argparse
+import time
+from dataclasses import replace
+from fnmatch import fnmatch
+from pathlib import Path
+
+from hcai_agents.kitchen.training import even_pairs, odd_pairs
+from hcai_agents.rl.job import Job
+from hcai_agents.rl.methods import train
+from hcai_agents.rl.partner import shipped_folder
+from hcai_agents.rl.policy import Policy
+from hcai_envs.kitchen import CLASSIC_LAYOUTS
+from hcai_envs.registry import find_task
+
+PARTNERS = [  # task, method, label, options
+    *(
+        ("kitchen", method, layout, {"layout": layout})
+        for method in ("clone", "selfplay", "human_aware")
+        for layout in CLASSIC_LAYOUTS
+    ),
+    ("cage2", "selfplay", "cage2", {"attacker": "either"}),
+    ("cyber", "selfplay", "team", {"approval": False}),
+    ("cyber", "selfplay", "alone", {"seats": 1}),
+    ("cyber", "human_aware", "team", {"approval": False}),
+    ("stopping", "selfplay", "team", {}),
+    ("stopping", "selfplay", "alone", {"seats": 1}),
+    ("stopping", "human_aware", "team", {}),
+]
+
+
+def clone(job: Job, jobs: list[Job], people: str) -> Path:
+    """One training imitates half of the pairs in all five kitchens. Returns the folder for this job's."""
+    from hcai_agents.rl.clone import clone_people
+
+    folder = job.out.parents[1] / people
+    kitchens = [one for one in jobs if one.method == "clone"]
+    if not all((folder / one.out.name).exists() for one in kitchens):
+        policies, _ = clone_people({"odd": odd_pairs, "even": even_pairs}[people](), kitchens, lambda *_: None)
+        for one, policy in zip(kitchens, policies, strict=True):
+            policy.save(folder / one.out.name)
+    return folder / f"clone-{job.options.layout.name}"
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("work", type=Path)
+    parser.add_argument("patterns", nargs="*", default=["*"])
+    arguments = parser.parse_args()
+    jobs = [
+        Job(task, method, find_task(task).options_type.parse(options), arguments.work / task / f"{method}-{label}")
+        for task, method, label, options in PARTNERS
+    ]
+    for job in jobs:
+        name, began = f"{job.task}/{job.out.name}", time.process_time()
+        if not any(fnmatch(name, pattern) for pattern in arguments.patterns):
+            continue
+        if job.method == "clone":
+            folder, curve = clone(job, jobs, "odd"), []
+        else:
+            cloned = clone(job, jobs, "even") if (job.task, job.method) == ("kitchen", "human_aware") else None
+            folder, curve = job.out, train(replace(job, clone=cloned), resume=True)
+        Policy.load(folder).save(shipped_folder(job.task) / job.out.name)
+        print(f"{name}: {time.process_time() - began:.0f} s;", *(f"{score:.4g}" for _, score in curve), flush=True)
+
+
+if __name__ == "__main__":
+    main()
