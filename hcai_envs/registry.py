@@ -6,7 +6,7 @@ import os
 from functools import cache
 from importlib.metadata import EntryPoint, entry_points
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from pydantic import TypeAdapter
 
@@ -43,11 +43,12 @@ def shipped_records() -> dict[str, EntryPoint]:
     return _entries("hcai.records")
 
 
-def find_fitter(task: str) -> Any:
-    """The function that fits models of people to a file of their choices."""
-    if task not in _entries("hcai.fitters"):
-        raise unknown("task to fit", task, _entries("hcai.fitters"))
-    return _entries("hcai.fitters")[task].load()
+def find_extension(group: Literal["fitters", "controls"], task: str) -> Any:
+    """What fits models to a file of people's choices in a task, or lets a person play it."""
+    entries = _entries(f"hcai.{group}")
+    if task not in entries:
+        raise unknown("task for this command", task, entries)
+    return entries[task].load()
 
 
 def partner_entries(task: str) -> dict[str, EntryPoint]:

@@ -8,7 +8,7 @@ import typer
 from hcai_bench.cli.common import AsJson, Task, console, print_json, progress_bar, table
 from hcai_envs import InputError
 from hcai_envs.files import write_atomically
-from hcai_envs.registry import find_fitter
+from hcai_envs.registry import find_extension
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -35,7 +35,7 @@ def fit(
     """Fit models of people to their choices."""
     from hcai_bench.output import DEFAULT_PARENT
 
-    fitter = find_fitter(task)
+    fitter = find_extension("fitters", task)
     with progress_bar() as progress:
         result: Fits = fitter(file, progress)
     frames = result.tables()
