@@ -1,0 +1,124 @@
+"""What people saw and did, found by replaying their records."""
+
+import json
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from hcai_agents.rl.policy import About
+from hcai_envs import Batch, InputError, Options
+from hcai_envs.adapters.common import fit_actions
+from hcai_envs.records import Episode
+from hcai_envs.registry import make_batch
+
+
+class Choices(NamedTuple):
+    """One entry for each turn of each person."""
+
+    seen: np.ndarray  # (choices, features)
+    allowed: np.ndarray  # (choices, outputs) bool
+    chosen: np.ndarray  # (choices, outputs) bool: several outputs, where a seat has fewer actions than outputs
+    key: np.ndarray  # (choices,) bool: it was not the idle action
+    game: np.ndarray  # (choices,) into `Examples.games`
+    person: np.ndarray  # (choices,) into `Examples.people`
+
+
+@dataclass(frozen=True)
+class Examples:
+    choices: Choices
+    games: list[str]  # each a `game_of`
+    people: list[str]
+    traits: np.ndarray  # (people,) each person's rate of key presses, less everybody's
+    human_teams: dict[int, list[Episode]]  # for each game, the finished episodes with a person in every seat
+
+
+def game_of(options: Options) -> str:
+    """The same for all options that one trained partner can play."""
+    return json.dumps(options.trained_for(), sort_keys=True)
+
+
+def people_in(episode: Episode) -> dict[int, str]:
+    """By seat."""
+    holders = enumerate(episode.start.holders)
+    return {seat: holder.name for seat, holder in holders if holder.kind in ("recorded", "live")}
+
+
+def seat_actions(batch: Batch) -> np.ndarray:
+    """(seats, outputs): the action that each output of the network stands for."""
+    most = batch.action_counts.max()
+    return fit_actions(np.arange(most), most, batch.action_counts[:, None])
+
+
+def allowed_outputs(batch: Batch) -> np.ndarray:
+    """(games, seats, outputs) bool."""
+    allowed = np.ones((batch.games, batch.seats, batch.action_counts.max()), bool)
+    for seat, actions in enumerate(seat_actions(batch)):
+        if (mask := batch.action_mask(seat)) is not None:
+            allowed[:, seat] = mask[:, actions]
+    return allowed
+
+
+def read_examples(episodes: Sequence[Episode], about: About) -> Examples:
+    played = [episode for episode in episodes if people_in(episode)]
+    # Larger teams first, so that the two of a pair are at 2k and 2k + 1.
+    teams = sorted((list(people_in(episode).values()) for episode in played), key=len, reverse=True)
+    people = {name: number for number, name in enumerate(dict.fromkeys(name for team in teams for name in team))}
+    alike = defaultdict(list)
+    for episode in played:
+        if episode.start.task != about.task:
+            raise InputError(f"A record is of {episode.start.task}, not {about.task}. Give records of one task.")
+        episode.start.require_current_rules()
+        alike[json.dumps(episode.start.options, sort_keys=True)].append(episode)
+    games: dict[str, int] = {}
+    parts: list[Choices] = []
+    human_teams = defaultdict(list)
+    for group in alike.values():
+        batch = _at_start(group, about)
+        game = games.setdefault(game_of(batch.options), len(games))
+        parts += _replay(batch, group, about.observation, game, people)
+        human_teams[game] += [one for one in group if one.score is not None and len(people_in(one)) == batch.seats]
+    if not any(len(part.seen) for part in parts):
+        raise InputError("No person takes a turn in these records. Give records that people played, as by `hcai play`.")
+    choices = Choices(*map(np.concatenate, zip(*parts, strict=True)))
+    keys, turns = (np.bincount(choices.person, weights, len(people)) for weights in (choices.key, None))
+    traits = (keys - turns * choices.key.mean()) / np.maximum(turns, 1)
+    return Examples(choices, list(games), list(people), traits.astype(np.float32), dict(human_teams))
+
+
+def _at_start(group: list[Episode], about: About) -> Batch:
+    """A row for each episode. They share their options."""
+    batch = make_batch(about.task, len(group), seed=0, **group[0].start.options)
+    offered = batch.observations.get(about.observation)
+    if offered is None or offered.names != about.features or batch.action_counts.max() != len(about.actions):
+        raise InputError("A record's game has other features or actions than this one. Pass its options with --set.")
+    if any(len(episode.start.holders) != batch.seats for episode in group):
+        raise InputError(f"A record does not name the {batch.seats} seats of its game. It is damaged.")
+    batch.prepare(about.observation)
+    batch.seeds.reseed([episode.start.seed for episode in group], batch.rows(None))
+    batch.seeds.row[:] = [episode.start.row for episode in group]
+    batch.seeds.episode[:] = [episode.start.episode - 1 for episode in group]
+    batch.restart()
+    return batch
+
+
+def _replay(batch: Batch, group: list[Episode], view: str, game: int, people: dict[str, int]) -> Iterator[Choices]:
+    lengths = np.array([len(episode.actions) for episode in group])
+    starts, recorded = lengths.cumsum() - lengths, np.concatenate([episode.actions for episode in group])
+    person = np.full((batch.games, batch.seats), -1)
+    for row, episode in enumerate(group):
+        for seat, name in people_in(episode).items():
+            person[row, seat] = people[name]
+    outputs = seat_actions(batch)
+    for turn in range(lengths.max()):
+        rows = turn < lengths
+        actions = recorded[(starts + turn) * rows]
+        acting = batch.ledger.to_act & rows[:, None] & (person >= 0)
+        seen = np.stack([batch.view(view, seat) for seat in range(batch.seats)], axis=1, dtype=np.float32)
+        chosen = (outputs == actions[..., None])[acting]
+        allowed = allowed_outputs(batch)[acting] | chosen  # a mask is only advice, which people may ignore
+        keys = actions[acting] != batch.idle_action
+        yield Choices(seen[acting], allowed, chosen, keys, np.full(len(keys), game), person[acting])
+        batch.advance(actions, rows)

@@ -1,0 +1,86 @@
+"""One network that predicts people's actions from what they see, the game, and their trait."""
+
+from itertools import pairwise
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from hcai_agents.rl.clone_examples import Examples
+from hcai_agents.rl.job import Progress
+from hcai_agents.rl.policy import About, Policy
+
+HIDDEN = (128, 128)
+EPOCHS, FEWEST_UPDATES, MINIBATCH = 6, 150, 512
+LEARNING_RATE, WEIGHT_DECAY, DROPOUT = 3e-3, 0.3, 0.1
+TRAIT_SCALE = 10.0  # people's rates of key presses differ by about 0.1
+
+
+class Layers(nn.Module):
+    """Linear layers with ReLU between them, drawn from the given generator rather than torch's global one."""
+
+    def __init__(self, sizes: tuple[int, ...], rng: np.random.Generator) -> None:
+        super().__init__()
+        drawn = [rng.uniform(-1, 1, shape) / np.sqrt(shape[0]) for shape in pairwise(sizes)]
+        self.weights = nn.ParameterList(torch.tensor(weight, dtype=torch.float32) for weight in drawn)
+        self.biases = nn.ParameterList(torch.zeros(size) for size in sizes[1:])
+
+    def forward(self, values: Tensor) -> Tensor:
+        for layer, (weight, bias) in enumerate(zip(self.weights, self.biases, strict=True)):
+            values = torch.addmm(bias, values.relu() if layer else values, weight)
+        return values
+
+
+class Imitator:
+    def __init__(self, examples: Examples, rng: np.random.Generator) -> None:
+        self.examples, self.rng = examples, rng
+        seen = examples.choices.seen
+        largest = np.maximum(seen.max(axis=0), -seen.min(axis=0))
+        self.scale = (largest > 0) / np.maximum(largest, 1)  # a feature that no person ever saw is ignored
+        self.width = seen.shape[1] + len(examples.games) + 1
+        self.network = Layers((self.width, *HIDDEN, examples.choices.chosen.shape[1]), rng)
+
+    def inputs(self, seen: np.ndarray, game: np.ndarray | int, person: np.ndarray) -> Tensor:
+        """The features, the game as a one-hot, and the trait."""
+        inputs, features = np.zeros((len(seen), self.width), np.float32), seen.shape[1]
+        np.multiply(seen, self.scale, out=inputs[:, :features])
+        inputs[np.arange(len(seen)), features + game] = 1
+        inputs[:, -1] = TRAIT_SCALE * self.examples.traits[person]
+        return torch.from_numpy(inputs)
+
+    def loss(self, picks: np.ndarray) -> Tensor:
+        """Cross-entropy on these choices, with some inputs dropped."""
+        choices = self.examples.choices
+        inputs = self.inputs(choices.seen[picks], choices.game[picks], choices.person[picks])
+        kept = self.rng.random(inputs.shape, np.float32) >= DROPOUT
+        logits = self.network(inputs * torch.from_numpy(kept * np.float32(1 / (1 - DROPOUT))))
+        log_odds = log_chances(logits, torch.from_numpy(choices.allowed[picks]))
+        return -log_odds.masked_fill(torch.from_numpy(~choices.chosen[picks]), -1e9).logsumexp(1).mean()
+
+    def fit(self, progress: Progress) -> None:
+        count = len(self.examples.choices.seen)
+        updates = max(EPOCHS * count // MINIBATCH, FEWEST_UPDATES)
+        size = min(MINIBATCH, count)
+        order = np.concatenate([self.rng.permutation(count) for _ in range(updates * size // count + 1)])
+        optimizer = torch.optim.AdamW(self.network.parameters(), weight_decay=WEIGHT_DECAY, fused=True)
+        schedule = torch.optim.lr_scheduler.OneCycleLR(optimizer, LEARNING_RATE, total_steps=updates)
+        for update in range(updates):
+            optimizer.zero_grad()
+            self.loss(order[update * size : (update + 1) * size]).backward()
+            optimizer.step()
+            schedule.step()
+            progress("Imitating people", update + 1, updates)
+
+    def policy(self, about: About, game: int | None) -> Policy:
+        """For one game, so that the one-hot becomes part of the first bias, and the trait a bias for each person."""
+        first, *weights = (weight.detach().numpy().copy() for weight in self.network.weights)
+        biases = [bias.detach().numpy().copy() for bias in self.network.biases]
+        features = len(self.scale)
+        if game is not None:
+            biases[0] += first[features + game]
+        traits = np.outer(TRAIT_SCALE * self.examples.traits, first[-1])
+        return Policy(about, (self.scale[:, None] * first[:features], *weights), tuple(biases), traits)
+
+
+def log_chances(logits: Tensor, allowed: Tensor) -> Tensor:
+    return logits.masked_fill(~allowed, -1e9).log_softmax(-1)
