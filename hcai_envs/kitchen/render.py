@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from functools import lru_cache
-from math import pi, sin
+from math import cos, pi, sin
 from typing import NamedTuple
 
 import numpy as np
@@ -35,6 +35,14 @@ from hcai_envs.kitchen.task import Kitchen
 # The header's lengths, in a unit that follows the surface's size.
 _GAP, _HEADER_HEIGHT, _ORDER_WIDTH, _SCORE_WIDTH, _CLOCK_WIDTH = 0.6, 4.6, 5.0, 7.0, 9.0
 _LAST_STRETCH = 0.9  # of the horizon, after which the clock changes colour
+
+
+class Cheer(NamedTuple):
+    """The points for a soup, rising from where it was served."""
+
+    cell: int
+    points: float
+    age: float  # from 0 to 1
 
 
 class _Board(NamedTuple):
@@ -70,6 +78,7 @@ def draw(
     previous: Sequence[int] | np.ndarray | None = None,
     fraction: float = 1.0,
     you: int | None = None,
+    cheers: Sequence[Cheer] = (),
 ) -> None:
     """Fill a surface of any size with one game.
 
@@ -99,6 +108,8 @@ def draw(
         origins = map(batch.plan.position, previous)
         places = [_on_the_way(*ends, max(fraction, 0)) for ends in zip(origins, places, strict=True)]
     _cooks(board, scene.cooks, places, you)
+    for cheer in cheers:
+        _cheer(board, batch.plan.position(cheer.cell), cheer)
 
 
 @lru_cache(maxsize=4)
@@ -126,6 +137,17 @@ def _pot(board: _Board, position: Point, pot: Pot, flicker: int) -> None:
         _fill(board.surface, bar, pot.tick / pot.cook_time, ORANGE, side)
         at = bar.centerx, bar.centery + 0.015 * side
         write(board.surface, str(pot.steps_left), at, max(0.32 * side, 14), fit=bar.width)
+
+
+def _cheer(board: _Board, position: Point, cheer: Cheer) -> None:
+    side, rise = board.side, 1 - (1 - cheer.age) ** 3
+    x, y = board.point(position, y=0.2 - 0.6 * rise)
+    for ray in range(6):
+        at = x + 0.75 * side * rise * cos(ray * pi / 3), y + 0.5 * side * rise * sin(ray * pi / 3)
+        stamp(board.surface, sprites.star(side // 5), at)
+    badge = panel(board.surface, (x - 0.42 * side, y - 0.2 * side, 0.84 * side, 0.4 * side), YELLOW, 0.2 * side)
+    words = "+" * (cheer.points > 0) + points(cheer.points)
+    write(board.surface, words, (x, y + 0.02 * side), 0.46 * side, fit=0.9 * badge.width)
 
 
 def _on_the_way(origin: Point, goal: Point, fraction: float) -> Point:

@@ -1,0 +1,72 @@
+from contextlib import suppress
+from itertools import count
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from hcai_bench.cli.common import Assignments, Task, parse_assignments
+from hcai_envs import InputError
+from hcai_envs.records import RecordWriter
+from hcai_envs.registry import find_task, make_batch
+from hcai_envs.validation import whole_number
+
+DEFAULT_FOLDER = Path("hcai-results")
+
+
+def play(
+    task: Task,
+    partner: Annotated[
+        str, typer.Option(help="Any partner; `person` for two people on one keyboard; `none` to play alone.")
+    ] = "heuristic",
+    seat: Annotated[int, typer.Option(help="Your seat, from 0.")] = 0,
+    assignments: Assignments = None,
+    episodes: Annotated[int, typer.Option(help="Episodes to play. A learning partner remembers them.")] = 1,
+    seed: Annotated[int | None, typer.Option(help="The same seed gives the same games. Default: new games.")] = None,
+    name: Annotated[str, typer.Option(metavar="ID", help="Your id in the record. For two people, A,B.")] = "player",
+    step_ms: Annotated[int | None, typer.Option(help="Milliseconds in a step of a real-time task.")] = None,
+    out: Annotated[Path, typer.Option(metavar="DIR", help="The folder for the record.")] = DEFAULT_FOLDER,
+) -> None:
+    """Play a task yourself in a window, and record it."""
+    from hcai_bench.live.display import Display, Quit
+    from hcai_bench.live.game import LiveGame
+
+    whole_number("--episodes", episodes, 1)
+    options = parse_assignments(assignments)
+    if partner == "none" and "seats" in find_task(task).options_type.model_fields:
+        options = {"seats": 1} | options
+    batch = make_batch(task, 1, seed=seed, **options)
+    team = _team(batch.seats, whole_number("--seat", seat, 0, batch.seats - 1), partner, name)
+    with Display(f"hcai: {task}") as display, suppress(Quit):
+        game = LiveGame(display, task, batch.options, team, int(batch.seeds.seed[0]), step_ms=step_ms)
+        out.mkdir(parents=True, exist_ok=True)
+        game.warm_up()
+        game.explain()
+        with _new_record(out, task) as writer:
+            print(f"Recording to {writer.path}", flush=True)
+            for number in range(1, episodes + 1):
+                score = game.play_episode(writer, heading=f"Episode {number} of {episodes}" * (episodes > 1))
+                print(f"Episode {number}: score {score:g}")
+
+
+def _team(seats: int, seat: int, partner: str, name: str) -> list[Any]:
+    from hcai_bench.live.game import Person
+
+    ids = [one.strip() for one in name.split(",")]
+    if partner == "person" and len(ids) == 1:
+        ids.append(f"{ids[0]}-2")
+    if not all(ids) or len(set(ids)) != len(ids) or len(ids) != 1 + (partner == "person"):
+        raise InputError("--name takes one id, or with --partner person two different ones, such as p1,p2.")
+    if (needed := {"none": 1, "person": 2}.get(partner, seats)) != seats:
+        raise InputError(f"--partner {partner} needs a game of {needed} seat(s), and this one has {seats}.")
+    if seats == 1 and partner not in ("none", "heuristic"):
+        raise InputError("This game has one seat, and so no room for a partner. Leave --partner out.")
+    other = Person(ids[1]) if partner == "person" else partner
+    return [Person(ids[0]) if index == seat else other for index in range(seats)]
+
+
+def _new_record(folder: Path, task: str) -> RecordWriter:
+    numbers = count(1)
+    while True:
+        with suppress(FileExistsError):
+            return RecordWriter(folder / f"play-{task}-{next(numbers)}.jsonl")
