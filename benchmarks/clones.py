@@ -1,4 +1,4 @@
-"""Print how like the recorded people the kitchen's clones are. It takes about 8 minutes; --quick skips the folds."""
+"""Print how like the recorded people the kitchen's clones are. It takes about 10 minutes; --quick skips the folds."""
 
 import sys
 from pathlib import Path

@@ -74,7 +74,7 @@ def read_examples(episodes: Sequence[Episode], about: About) -> Examples:
         alike[json.dumps(episode.start.options, sort_keys=True)].append(episode)
     games: dict[str, int] = {}
     parts: list[Choices] = []
-    human_teams = defaultdict(list)
+    human_teams: dict[int, list[Episode]] = defaultdict(list)
     for group in alike.values():
         batch = _at_start(group, about)
         game = games.setdefault(game_of(batch.options), len(games))

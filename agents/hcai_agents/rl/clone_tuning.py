@@ -112,8 +112,8 @@ def tune(imitator: Imitator, practices: list[Practice], steps: int) -> Iterator[
     """Yields the steps played so far in each game, after every update."""
     network, rng = imitator.network, imitator.rng
     clone, critic = deepcopy(network).requires_grad_(False), Layers((imitator.width, 64, 64, 1), rng)
-    groups = [{"params": network.parameters()}, {"params": critic.parameters(), "lr": CRITIC_LEARNING_RATE}]
-    optimizer = torch.optim.Adam(groups, fused=True)
+    optimizer = torch.optim.Adam(network.parameters(), fused=True)
+    optimizer.add_param_group({"params": critic.parameters(), "lr": CRITIC_LEARNING_RATE})
     done = 0
     while done < steps:
         optimizer.param_groups[0]["lr"] = LEARNING_RATE * (1 - done / steps)
