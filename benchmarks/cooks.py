@@ -5,9 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from hcai_agents.kitchen.people import pair_of, recorded_games
 from hcai_envs import Team, make_batch
-from hcai_envs.kitchen.codes import STAY
 from hcai_envs.kitchen.layout_file import CLASSIC_LAYOUTS
 from kitchen.random_layouts import solvable_options
 
@@ -19,7 +17,7 @@ def team_of(names: list[str], games: int, **options: Any) -> Team:
 
 
 def classic_scores() -> None:
-    for partner in ("heuristic", "idle", "random", "proxy"):
+    for partner in ("heuristic", "idle", "random"):
         seatings = (["heuristic", partner], [partner, "heuristic"])
         means = [
             " / ".join(f"{team_of(names, 200, layout=layout).play_episode().mean():.0f}" for names in seatings)
@@ -37,40 +35,27 @@ def random_layouts() -> None:
         print(f"{', '.join(names)}: scored on {scored} of {count} random solvable layouts")
 
 
-def proxy_against_held_out_people() -> None:
-    held_out = [game for game in recorded_games() if pair_of(game) % 2 == 0]
-    for layout in CLASSIC_LAYOUTS:
-        games = [game for game in held_out if game.start.options["layout"]["name"] == layout]
-        people = [(400 * game.score / game.rounds, np.mean(game.actions == STAY)) for game in games]
-        proxies = []
-        for seed, game in enumerate(games):
-            team, stays = team_of(["proxy"] * 2, 16, **game.start.options | {"horizon": game.rounds}), 0.0
-            team.reset(seed=seed)
-            for _ in game.actions:
-                team.play_turn()
-                stays += np.mean(team.batch.ledger.actions == STAY)
-            proxies.append((400 * team.batch.ledger.score.mean() / game.rounds, stays / game.rounds))
-        for name, figures in (("people", people), ("simulated", proxies)):
-            score, stay = np.mean(figures, axis=0)
-            print(f"{layout}, {len(games)} games, {name}: {score:.0f} per 400 steps, {stay:.0%} stay")
-
-
 def decision_time(games: int = 1024) -> None:
-    for name in ("heuristic", "proxy"):
-        team, rows, seconds = team_of([name, "proxy"], games), np.ones(games, bool), 0.0
-        team.reset()
-        for _ in range(400):
-            actions = np.zeros((games, 2), np.int64)
-            started = time.thread_time()
-            actions[:, 0] = team.ask(0, team.turn(0, rows))
-            seconds += time.thread_time() - started
-            actions[:, 1] = team.ask(1, team.turn(1, rows))
-            team.batch.advance(actions)
-        print(f"{name}: {seconds / 400 / games * 1e9:.0f} ns a decision")
+    team, rows, seconds = team_of(["heuristic", "random"], games), np.ones(games, bool), 0.0
+    team.reset()
+    for _ in range(400):
+        actions = np.zeros((games, 2), np.int64)
+        started = time.thread_time()
+        actions[:, 0] = team.ask(0, team.turn(0, rows))
+        seconds += time.thread_time() - started
+        actions[:, 1] = team.ask(1, team.turn(1, rows))
+        team.batch.advance(actions)
+    print(f"{seconds / 400 / games * 1e9:.0f} ns a decision")
+
+
+def learning() -> None:
+    for layout in CLASSIC_LAYOUTS:
+        team = team_of(["ibl", "ibl"], 64, layout=layout)
+        print(f"ibl on {layout}:", *(f"{team.play_episode().mean():.0f}" for _ in range(20)))
 
 
 if __name__ == "__main__":
     classic_scores()
     random_layouts()
-    proxy_against_held_out_people()
+    learning()
     decision_time()

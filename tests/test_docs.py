@@ -6,6 +6,8 @@ from pathlib import Path
 
 import pytest
 
+from live.bot import Bot
+
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
@@ -21,7 +23,8 @@ def test_examples_run(page, hcai):
             exec(compile(code, page.name, "exec"), namespace)
         elif language == "console":
             for command in re.findall(r"^\$ hcai (.*)", code, re.MULTILINE):
-                assert hcai(*shlex.split(command, comments=True))
+                with Bot():  # takes the keyboard, if a window opens
+                    assert hcai(*shlex.split(command, comments=True))
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

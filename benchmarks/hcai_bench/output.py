@@ -1,6 +1,5 @@
 """A study's folder of results."""
 
-import hashlib
 import json
 from pathlib import Path
 
@@ -16,7 +15,7 @@ MARKER, RESULTS, SCORES, REPORT = "study.json", "results.json", "scores.parquet"
 
 def claim_folder(plan: Plan, folder: Path | None) -> Path:
     """Make the folder this study's, before any work. Only the same study may write over what is there."""
-    fingerprint = _fingerprint(plan)
+    fingerprint = plan.fingerprint()
     folder = folder or DEFAULT_PARENT / f"{plan.name}-{fingerprint[:8]}"
     marker = json.dumps({"format": FORMAT, "version": FORMAT_VERSION, "fingerprint": fingerprint}).encode()
     folder.mkdir(parents=True, exist_ok=True)
@@ -33,14 +32,3 @@ def write_results(result: StudyResult, folder: Path) -> Path:
     write_atomically(folder / RESULTS, json.dumps(result.to_dict(), indent=2).encode())
     write_atomically(folder / REPORT, render_report(result).encode())
     return folder / REPORT
-
-
-def _fingerprint(plan: Plan) -> str:
-    """Changes with the study, and with the content of the layouts and records that it names."""
-    parts = [plan.study.model_dump_json()]
-    for setting in plan.settings:
-        parts.append(str(setting.task.rules_version))
-        for arm in setting.arms:
-            parts += [seating.match.options.model_dump_json() for seating in arm.seatings]
-            parts += [] if arm.recorded is None else [arm.recorded.to_csv()]
-    return hashlib.sha256("\n".join(parts).encode()).hexdigest()

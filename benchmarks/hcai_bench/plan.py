@@ -1,7 +1,9 @@
 """From a study file to the work that it asks for. Every mistake is found here, before any game is played."""
 
+import hashlib
+import os
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -9,15 +11,17 @@ import numpy as np
 import pandas as pd
 
 from hcai_bench.matches import Match
-from hcai_bench.recorded import RecordShelf, recorded_scores
+from hcai_bench.recorded import RecordShelf, recorded_scores, role_of, select_episodes
 from hcai_bench.study import LARGEST_FILE, Arm, Role, Study, TaskEntry, find_study, parse_study
-from hcai_envs import Batch, InputError, Options, Team
+from hcai_envs import Batch, InputError, Options
 from hcai_envs.files import read_text
-from hcai_envs.registry import find_task, is_path
+from hcai_envs.records import Episode
+from hcai_envs.registry import find_task, is_path, make_partner
 from hcai_envs.validation import blame
 
 # Arms with people share a seed, so that they meet the same simulated people. The others have their own.
-PEOPLE, AI, SELECTION = range(3)
+PEOPLE, AI, SELECTION, LIVE = range(4)
+PERSON = "person"  # in a team: the participant in a session, and `proxy` elsewhere
 
 
 @dataclass(frozen=True)
@@ -32,8 +36,10 @@ class PlannedArm:
     role: Role
     human_seat: str  # recorded, live, simulated or none
     seats: int
+    options: Options
     seatings: tuple[Seating, ...] = ()
-    recorded: pd.DataFrame | None = None
+    recorded: pd.DataFrame | None = None  # in place of seatings: its scores
+    episodes: tuple[Episode, ...] = ()  # those that the scores came from
 
 
 @dataclass(frozen=True)
@@ -57,46 +63,70 @@ class Plan:
     text: str  # of the study file
     study: Study
     settings: tuple[Setting, ...]
-    caveats: tuple[str, ...]  # of its partners
+    caveats: tuple[str, ...] = ()  # to print beside its results
+    attendance: dict[str, int] = field(default_factory=dict)  # of live participants
+
+    def fingerprint(self) -> str:
+        """Changes with the study, and with the content of the layouts, partners and records that it names."""
+        digest = hashlib.sha256(self.study.model_dump_json(exclude={"session": {"exclude"}}).encode())
+        for setting in self.settings:
+            digest.update(f"rules {setting.task.rules_version}".encode())
+            for arm in setting.arms:
+                digest.update(b"" if arm.recorded is None else arm.recorded.to_csv().encode())
+                for seating in arm.seatings:
+                    digest.update(seating.match.options.model_dump_json().encode())
+                    for path in filter(Path.is_absolute, map(Path, seating.match.partners)):
+                        for file in sorted(path.glob("partner.*")) if path.is_dir() else [path]:
+                            digest.update(file.read_bytes())
+        return digest.hexdigest()
 
 
 def seed_for(purpose: int, study: Study) -> int:
     return int(np.random.SeedSequence([purpose, study.seed]).generate_state(1, np.uint64)[0])
 
 
-def plan_study(name_or_path: str | Path) -> Plan:
+def plan_study(name_or_path: str | Path, live: bool = False) -> Plan:
+    """With `live`, people will take the people's seats. Otherwise simulated people do."""
     path = find_study(name_or_path)
-    settings = []
     with blame(name_or_path):
         text = read_text(path, LARGEST_FILE)
-        study = parse_study(text)
-        planner = _Planner(study, path.parent)
-        for index, entry in enumerate(study.tasks):
-            with blame(f"tasks[{index}]"):
-                settings.append(planner.setting(entry))
-        _refuse_repeats("tasks", [setting.name for setting in settings])
-    return Plan(path.stem, text, study, tuple(settings), tuple(planner.caveats))
+        plan = Planner(parse_study(text), path.parent, live).plan(path.stem, text)
+        for setting in plan.settings:
+            check_roles(setting)
+    return plan
 
 
-class _Planner:
-    def __init__(self, study: Study, folder: Path) -> None:
-        self.study, self.folder = study, folder
+def check_roles(setting: Setting) -> None:
+    roles = Counter(arm.role for arm in setting.arms)
+    with blame(setting.name):
+        if roles["human"] != 1 or not roles["ai"] or not roles["team"]:
+            found = ", ".join(f"{roles[role]} {role}" for role in ("human", "ai", "team"))
+            raise InputError(f'rho needs one arm with role "human" and one or more "ai" and "team"; found {found}.')
+        if roles["ai"] > 1 and not all(arm.seatings for arm in setting.arms_with("ai")):
+            raise InputError("The best AI is chosen on fresh games, so a recorded AI arm must be the only one.")
+
+
+class Planner:
+    def __init__(self, study: Study, folder: Path, live: bool = False) -> None:
+        self.study, self.folder, self.live = study, folder, live
         self.shelf = RecordShelf(folder)
         self.caveats: dict[str, None] = {}
 
-    def setting(self, entry: TaskEntry) -> Setting:
+    def plan(self, name: str, text: str) -> Plan:
+        settings = []
+        for index, entry in enumerate(self.study.tasks):
+            with blame(f"tasks[{index}]"):
+                settings.append(self._setting(entry))
+        _refuse_repeats("tasks", [setting.name for setting in settings])
+        return Plan(name, text, self.study, tuple(settings), tuple(self.caveats))
+
+    def _setting(self, entry: TaskEntry) -> Setting:
         task, options = find_task(entry.task), self._options(entry, {})
         arms = []
         for arm in entry.arms or self.study.arms:
             with blame(f"arm {arm.label!r}"):
                 arms.append(self._arm(entry, arm))
         _refuse_repeats("arms", [arm.name for arm in arms])
-        roles = Counter(arm.role for arm in arms)
-        if roles["human"] != 1 or not roles["ai"] or not roles["team"]:
-            found = ", ".join(f"{roles[role]} {role}" for role in ("human", "ai", "team"))
-            raise InputError(f'rho needs one arm with role "human" and one or more "ai" and "team"; found {found}.')
-        if roles["ai"] > 1 and any(arm.role == "ai" and not arm.seatings for arm in arms):
-            raise InputError("The best AI is chosen on fresh games, so a recorded AI arm must be the only one.")
         name = entry.name or ", ".join([entry.task, *(f"{key} {value}" for key, value in entry.options.items())])
         participants = entry.participants or self.study.participants
         return Setting(name, task, options, entry.per_rounds, participants, tuple(arms))
@@ -107,42 +137,52 @@ class _Planner:
 
     def _located(self, value: Any) -> Any:
         """A file that a study names is looked for beside the study."""
-        is_file = isinstance(value, str) and Path(value).suffix and (self.folder / value).is_file()
+        is_file = isinstance(value, str) and Path(value).suffix and os.path.isfile(self.folder / value)  # noqa: PTH113
         return str((self.folder / value).resolve()) if is_file else value
 
     def _arm(self, entry: TaskEntry, arm: Arm) -> PlannedArm:
         options = self._options(entry, arm.options)
         options = options.for_ai_alone() if arm.role == "ai" else options
         if arm.records:
-            episodes = self.shelf.episodes(arm.records, entry.task)
-            scores, kind, seats = recorded_scores(episodes, entry.task, options, arm.role, entry.per_rounds)
-            return PlannedArm(arm.label, arm.role, kind, seats, recorded=scores)
-        partners = tuple(
-            str((self.folder / p).resolve()) if is_path(entry.task, p, self.folder) else p for p in arm.team
-        )
-        seed = seed_for(AI if arm.role == "ai" else PEOPLE, self.study)
+            episodes = select_episodes(self.shelf.episodes(arm.records, entry.task), options, arm)
+            return recorded_arm(arm.label, episodes, options, entry.per_rounds)
+        partners = [self._partner(entry.task, name) for name in arm.team]
+        people = _people_in(entry.task, partners, arm)
+        if self.live:
+            partners = ["idle" if seat in people else name for seat, name in enumerate(partners)]
+        seed, seats = seed_for(AI if arm.role == "ai" else PEOPLE, self.study), range(len(partners))
         seatings = []
         for order in (1, -1) if arm.both_seats else (1,):
-            match = Match(entry.task, options, partners[::order], seed, entry.episodes or self.study.episodes)
-            person = None if arm.person is None else range(len(partners))[::order].index(arm.person)
-            team = match.team(range(1))  # each partner may refuse the game here
-            seatings.append(Seating(match, _people_in(team, arm.role, person)))
-            self.caveats |= dict.fromkeys(team.caveats)
-        kind = "none" if arm.role == "ai" else "simulated"
-        return PlannedArm(arm.label, arm.role, kind, len(partners), tuple(seatings))
+            match = Match(entry.task, options, tuple(partners[::order]), seed, entry.episodes or self.study.episodes)
+            self.caveats |= dict.fromkeys(match.team(range(1)).caveats)  # each partner may refuse the game here
+            seatings.append(Seating(match, tuple(sorted(seats[::order].index(seat) for seat in people))))
+        kind = "none" if arm.role == "ai" else "live" if self.live else "simulated"
+        return PlannedArm(arm.label, arm.role, kind, len(partners), options, tuple(seatings))
+
+    def _partner(self, task: str, name: str) -> str:
+        if name == PERSON:
+            return "idle" if self.live else "proxy"
+        return str((self.folder / name).resolve()) if is_path(task, name, self.folder) else name
 
 
-def _people_in(team: Team, role: Role, person: int | None) -> tuple[int, ...]:
-    simulated = team.simulated_seats
-    if role == "human":
-        return tuple(team.partners)
-    if role == "ai":
-        if simulated:
-            raise InputError(f"{team.names[simulated[0]]} is a simulated person, so this is not AI alone.")
-        return ()
-    people = tuple(sorted({*simulated} if person is None else {*simulated, person}))
-    if not 0 < len(people) < len(team.partners):
-        raise InputError('A team needs a person and an AI. Name "proxy" once, or set person to a position in team.')
+def recorded_arm(name: str, episodes: list[Episode], options: Options, per_rounds: int | None) -> PlannedArm:
+    scores, kind = recorded_scores(episodes, options, per_rounds)
+    seats = len(episodes[0].start.holders)
+    return PlannedArm(name, role_of(episodes[0]), kind, seats, options, recorded=scores, episodes=tuple(episodes))
+
+
+def _people_in(task: str, partners: list[str], arm: Arm) -> set[int]:
+    """The positions in the team that stand for people."""
+    if arm.role == "human":
+        return set(range(len(partners)))
+    people = {
+        k for k, name in enumerate(partners) if arm.team[k] == PERSON or make_partner(task, name).simulates_person
+    }
+    if arm.role == "ai" and people:
+        raise InputError(f"{arm.team[min(people)]} stands for a person, so this is not AI alone.")
+    people |= set() if arm.person is None else {arm.person}
+    if arm.role == "team" and not 0 < len(people) < len(partners):
+        raise InputError('A team needs a person and an AI. Name "person" once, or set person to a position in team.')
     return people
 
 

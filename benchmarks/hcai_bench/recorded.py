@@ -3,13 +3,15 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
-from hcai_bench.study import Role
+from hcai_bench.session.notes import reason_to_exclude
+from hcai_bench.study import Arm, Role
 from hcai_envs import InputError, Options
 from hcai_envs.errors import unknown
-from hcai_envs.records import Episode, read_record
-from hcai_envs.registry import find_task, shipped_records
+from hcai_envs.records import Episode, Record, read_whole_record, replay_together
+from hcai_envs.registry import shipped_records
 
 LENGTH_TOLERANCE = 0.1  # play speeds up or tires, so even a score per round depends on the length
 
@@ -19,14 +21,19 @@ class RecordShelf:
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
-        self._read: dict[Path, list[Episode]] = {}
+        self._read: dict[Path, Record] = {}
+
+    def records(self, names: Sequence[str]) -> dict[Path, Record]:
+        paths = {path.resolve(): path for name in names for path in self._files(name)}
+        for resolved, path in paths.items():
+            if resolved not in self._read:
+                self._read[resolved] = read_whole_record(path)
+        return {resolved: self._read[resolved] for resolved in paths}
 
     def episodes(self, names: Sequence[str], task: str) -> list[Episode]:
-        paths = dict.fromkeys(path.resolve() for name in names for path in self._files(name))
-        for path in paths:
-            if path not in self._read:
-                self._read[path] = read_record(path)
-        found = [episode for path in paths for episode in self._read[path] if episode.start.task == task]
+        """Without practice, and without participants whom their study excludes."""
+        records = (record for record in self.records(names).values() if not reason_to_exclude(record))
+        found = [e for record in records for e in record.episodes if e.start.task == task and not e.practice]
         if names and not found:
             raise InputError(f"There is no {task} episode in {', '.join(names)}. Check the path and the task.")
         return found
@@ -42,36 +49,62 @@ class RecordShelf:
         return [path]
 
 
+def is_record(name: str | Path) -> bool:
+    return name in shipped_records() or Path(name).is_dir() or str(name).endswith((".jsonl", ".jsonl.gz"))
+
+
 def role_of(episode: Episode) -> Role:
     is_ai = {holder.kind == "ai" for holder in episode.start.holders}
     return "team" if len(is_ai) == 2 else "ai" if True in is_ai else "human"
 
 
-def recorded_scores(
-    episodes: list[Episode], task: str, options: Options, role: Role, per_rounds: int | None
-) -> tuple[pd.DataFrame, str, int]:
-    """The finished episodes of this game and role; the kind of their human seats; their number of seats."""
-    candidates = [e for e in episodes if e.score is not None and role_of(e) == role]
+def ais_in(episode: Episode) -> tuple[str, ...]:
+    return tuple(sorted({holder.name for holder in episode.start.holders if holder.kind == "ai"}))
+
+
+def select_episodes(episodes: list[Episode], options: Options, arm: Arm) -> list[Episode]:
+    """The finished episodes of this game and of the arm's role, and beside its AI."""
+    candidates = [e for e in episodes if e.score is not None and role_of(e) == arm.role]
     wanted = options.game()
-    games = [find_task(task).options_type.parse(episode.start.options).game() for episode in candidates]
+    games = [type(options).parse(episode.start.options).game() for episode in candidates]
     differences = [[key for key in wanted if game[key] != wanted[key]] for game in games]
     chosen = [episode for episode, keys in zip(candidates, differences, strict=True) if not keys]
     if not chosen:
         nearest: list[str] = min(differences, key=len, default=[])
         hint = f" The nearest differs in {', '.join(nearest)}." if nearest else ""
-        raise InputError(f"The records hold no finished {role} episode of this game.{hint}")
-    for episode in chosen:
-        episode.start.require_current_rules()
+        raise InputError(f"The records hold no finished {arm.role} episode of this game.{hint}")
+    partners = {" + ".join(ais_in(episode)): None for episode in chosen}
+    if arm.ai is None and len(partners) > 1:
+        raise InputError(f"The records have games with {', '.join(partners)}. Set ai to one of them.")
+    if arm.ai not in (None, *partners):
+        raise unknown("recorded ai", arm.ai, partners)
+    return [episode for episode in chosen if arm.ai in (None, " + ".join(ais_in(episode)))]
+
+
+def recorded_scores(episodes: list[Episode], options: Options, per_rounds: int | None) -> tuple[pd.DataFrame, str]:
+    """A line for each finished episode, and the kind of their human seats."""
+    for episode in episodes:
         _check_length(episode, options, per_rounds)
-    kinds = {holder.kind for episode in chosen for holder in episode.start.holders} - {"ai"}
+    kinds = {holder.kind for episode in episodes for holder in episode.start.holders} - {"ai"}
     if len(kinds) > 1:
         raise InputError(f"The records mix {' and '.join(sorted(kinds))} people. Keep one kind in an arm.")
-    units = [episode.unit or f"run {number}" for number, episode in enumerate(chosen)]
+    units = [episode.unit or f"run {number}" for number, episode in enumerate(episodes)]
     if len(set(units)) < 2:
         raise InputError(f"The records hold only {units[0]}, and an interval needs two. Add more people.")
-    scores = pd.DataFrame({"unit": units, "score": [e.score for e in chosen], "rounds": [e.rounds for e in chosen]})
-    scores["episode"] = scores.groupby("unit").cumcount()
-    return scores, min(kinds, default="none"), len(chosen[0].start.holders)
+    scores = _replayed(episodes).assign(unit=units)
+    return scores.assign(episode=scores.groupby("unit").cumcount()), min(kinds, default="none")
+
+
+def _replayed(episodes: list[Episode]) -> pd.DataFrame:
+    """Scores and measures, from playing the actions again."""
+    tables = []
+    for numbers, turns in replay_together(episodes):
+        *_, batch = turns
+        ledger = batch.ledger
+        if not (batch.finished.all() and np.allclose(ledger.score, [episodes[k].score or 0 for k in numbers])):
+            raise InputError("An episode does not replay to its recorded score. The record is damaged.")
+        tables.append(pd.DataFrame({"score": ledger.score, "rounds": ledger.round, **batch.measures()}, numbers))
+    return pd.concat(tables).sort_index()
 
 
 def _check_length(episode: Episode, options: Options, per_rounds: int | None) -> None:

@@ -55,10 +55,12 @@ class StudyResult:
     def to_dict(self) -> dict[str, Any]:
         return {
             "format": FORMAT,
+            **{key: self.comparisons[0].to_dict()[key] for key in ("rho", "ci") if len(self.comparisons) == 1},
             "version": FORMAT_VERSION,
             "hcai_envs": version("hcai-envs"),
             "study": self.plan.study.model_dump(mode="json", exclude_none=True),
             "caveats": self.plan.caveats,
+            "attendance": self.plan.attendance,
             "results": [
                 one.to_dict() | {"measures": self.measures(setting).loc[one.team.name].dropna().to_dict()}
                 for setting in self.plan.settings

@@ -24,6 +24,7 @@ class Arm(Settings):
     name: str | None = None
     team: tuple[str, ...] = ()  # a partner for each seat
     records: tuple[str, ...] = ()
+    ai: str | None = None  # of records: only the games with this partner
     both_seats: bool = False  # also play the team in reverse order
     person: int | None = Field(None, ge=0)  # which of a team stands for the person, if its name does not say
     options: dict[str, Any] = Field(default_factory=dict)
@@ -36,6 +37,8 @@ class Arm(Settings):
     def _check(self) -> Self:
         if bool(self.team) == bool(self.records):
             raise InputError('Give either team, such as ["proxy", "heuristic"], or records.')
+        if self.ai and not self.records:
+            raise InputError("ai picks among records. Name a partner to play in team.")
         if self.person is not None and (self.role != "team" or self.person >= len(self.team)):
             raise InputError('person is a position in team, from 0, and only for an arm whose role is "team".')
         return self
@@ -73,7 +76,7 @@ class Question(Settings):
 
 class Exclusions(Settings):
     ids: tuple[str, ...] = ()
-    idle_above: float = Field(1.0, ge=0, le=1)  # the share of a participant's turns with no response
+    fewest_responses: float = Field(0, ge=0)  # key presses or clicks in a scored episode, on average
 
 
 class Protocol(Settings):
@@ -88,6 +91,12 @@ class Protocol(Settings):
     step_ms: int | None = Field(None, ge=1, le=10_000)  # in a real-time task
     questions: tuple[Question, ...] = ()
     exclude: Exclusions = Exclusions()
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if len({question.name for question in self.questions}) < len(self.questions):
+            raise InputError("Two questions have the same name. Give each its own.")
+        return self
 
 
 class Study(Settings):

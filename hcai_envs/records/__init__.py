@@ -5,7 +5,7 @@ A record is a JSON Lines file, gzipped if its name ends in `.gz`. The first line
 episodes. So a record can be appended to as play goes on.
 """
 
-from hcai_envs.records.episode import Episode, Holder, Label, Start
+from hcai_envs.records.episode import Episode, Holder, Label, Start, replay_together
 from hcai_envs.records.reading import Record, read_record, read_whole_record
 from hcai_envs.records.writing import RecordWriter, write_record
 
@@ -18,5 +18,6 @@ __all__ = [
     "Start",
     "read_record",
     "read_whole_record",
+    "replay_together",
     "write_record",
 ]

@@ -1,6 +1,7 @@
 """An episode as it is stored: its start, and its actions."""
 
-from collections.abc import Iterable, Iterator
+import json
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -9,7 +10,7 @@ from pydantic import Field
 
 from hcai_envs.batch import Batch
 from hcai_envs.errors import InputError
-from hcai_envs.registry import find_task, make_batch
+from hcai_envs.registry import find_task
 from hcai_envs.validation import Settings
 
 
@@ -36,7 +37,7 @@ class Start(Settings):
     rules_version: int
     options: dict[str, Any]
     seed: int = Field(ge=0)
-    row: int = Field(0, ge=0)
+    row: int = Field(0, ge=0, le=2**62)
     episode: int = Field(0, ge=0, le=2**40)
     holders: tuple[Holder, ...] = Field(min_length=1)
     label: Label | None = None
@@ -64,11 +65,20 @@ class Start(Settings):
 
     def batch(self, **other_options: Any) -> Batch:
         """A batch of one, at the start of this episode."""
-        self.require_current_rules()
-        batch = make_batch(self.task, 1, seed=self.seed, first_row=self.row, **self.options | other_options)
-        batch.seeds.episode[:] = self.episode - 1
-        batch.restart()
-        return batch
+        return _batch_of([self], other_options)
+
+
+def _batch_of(starts: Sequence[Start], other_options: dict[str, Any]) -> Batch:
+    """A row for each of some starts that have the same options."""
+    first = starts[0]
+    first.require_current_rules()
+    task = find_task(first.task)
+    batch = task.create(task.options_type.parse(first.options | other_options), len(starts), [s.seed for s in starts])
+    if batch.seats != len(first.holders):
+        raise InputError(f"The game has {batch.seats} seats, but {len(first.holders)} holders. The record is damaged.")
+    batch.seeds.row[:], batch.seeds.episode[:] = [s.row for s in starts], [s.episode - 1 for s in starts]
+    batch.restart()
+    return batch
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,8 +101,28 @@ class Episode:
 
     def replay(self, **other_options: Any) -> Iterator[Batch]:
         """The game at its start and after each turn: the same batch of one, moving on."""
-        batch = self.start.batch(**other_options)
+        return _replay([self], other_options)
+
+
+def replay_together(episodes: Sequence[Episode], **other_options: Any) -> Iterator[tuple[list[int], Iterator[Batch]]]:
+    """For each set of episodes with equal options: their places in the list, and their replay as one batch."""
+    groups: dict[str, list[int]] = {}
+    for number, episode in enumerate(episodes):
+        start = episode.start
+        groups.setdefault(json.dumps([start.task, start.rules_version, len(start.holders), start.options]), []).append(
+            number
+        )
+    for numbers in groups.values():
+        yield numbers, _replay([episodes[number] for number in numbers], other_options)
+
+
+def _replay(episodes: Sequence[Episode], other_options: dict[str, Any]) -> Iterator[Batch]:
+    batch = _batch_of([episode.start for episode in episodes], other_options)
+    lengths = np.array([len(episode.actions) for episode in episodes])
+    actions = np.zeros((lengths.max(), batch.games, batch.seats), np.int64)
+    for row, episode in enumerate(episodes):
+        actions[: lengths[row], row] = episode.actions
+    yield batch
+    for turn, chosen in enumerate(actions):
+        batch.advance(chosen, turn < lengths)
         yield batch
-        for actions in self.actions:
-            batch.advance(actions[None])
-            yield batch

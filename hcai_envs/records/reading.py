@@ -38,6 +38,14 @@ def read_record(path: str | Path) -> list[Episode]:
     return read_whole_record(path).episodes
 
 
+def read_first_note(path: Path) -> dict[str, Any] | None:
+    """The note that follows the first line, without reading the rest."""
+    with blame(path):
+        lines = _lines(path)
+        _check_format(next(lines, (1, {}))[1])
+        return next(lines, (2, {}))[1].get("note")
+
+
 def read_whole_record(path: str | Path) -> Record:
     parts: list[tuple[Start, list[np.ndarray], dict[str, Any]]] = []
     notes = []

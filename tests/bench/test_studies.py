@@ -44,7 +44,7 @@ def study(tmp_path):
 
 def test_the_default_study_sets_recorded_people_beside_simulated_teams(hcai, tmp_path):
     output = json.loads(hcai("bench", "kitchens", "--json"))
-    people = [result["arms"]["human"] for result in output["results"]]
+    people = [result["arms"]["human"] for result in output["results"][::2]]
     assert [arm["mean"] for arm in people] == pytest.approx([118.4, 175.8, 102.2, 112.9, 81.5], abs=0.05)
     assert [arm["units"] for arm in people] == [16, 17, 16, 12, 15]
     for result in output["results"]:
@@ -96,13 +96,14 @@ def test_the_person_follows_a_change_of_seats(study):
 
 
 def test_alone_may_mean_one(study):
-    edits = [(f'["{name}", "{name}"]', f'["{name}"]\noptions = {{ seats = 1 }}') for name in ("proxy", "heuristic")]
+    edits = [(f'["{name}", "{name}"]', '["heuristic"]\noptions = { seats = 1 }') for name in ("proxy", "heuristic")]
+    edits.append(('role = "ai"', 'role = "ai"\nname = "AI"'))
     assert run_study(study(*edits)).comparisons[0].result.alone == "one"
 
 
 def test_a_layout_is_found_beside_the_study(study, tmp_path):
     (tmp_path / "mine.layout").write_text('{"grid": ["XPXDX", "O1 2S", "X   X", "XXXXX"]}')
-    plan = plan_study(study(("horizon = 120", 'layout = "mine.layout"')))
+    plan = plan_study(study(("horizon = 120", 'layout = "mine.layout"'), ("proxy", "person")), live=True)
     assert plan.settings[0].options.layout.name == "mine"
 
 

@@ -1,17 +1,12 @@
 import copy
 import pickle
-import runpy
-from pathlib import Path
 
 import numpy as np
 import pytest
 
 from hcai_agents.kitchen import errands
 from hcai_agents.kitchen.heuristic import HeuristicCook
-from hcai_agents.kitchen.people import pair_of, recorded_games
-from hcai_agents.kitchen.proxy import POPULATION, Population
 from hcai_envs import Team, make_batch
-from hcai_envs.kitchen import codes
 from hcai_envs.kitchen.layout_file import CLASSIC_LAYOUTS
 from hcai_envs.seeding import uniform
 from kitchen.random_layouts import is_solvable, solvable_options
@@ -142,19 +137,3 @@ def test_two_proxies_are_the_two_cooks_of_a_pair():
     assert (first // 2 == second // 2).all()
     assert (first != second).all()
     assert np.bincount(first).tolist() == [2] * 16
-
-
-def test_the_proxy_pauses_about_as_often_as_people_it_was_not_fitted_to():
-    held_out = [game.actions for game in recorded_games() if pair_of(game) % 2 == 0]
-    teams = [team_of(["proxy", "proxy"], games=16, layout=layout) for layout in CLASSIC_LAYOUTS]
-    for team in teams:
-        team.reset()
-    simulated = np.mean([trace(team, 200) == codes.STAY for team in teams])
-    assert simulated == pytest.approx(np.mean(np.vstack(held_out) == codes.STAY), abs=0.1)
-
-
-def test_the_shipped_people_are_what_the_script_fits_to_odd_pairs():
-    script = runpy.run_path(Path(__file__).parents[2] / "scripts/fit_proxy_cook.py")
-    shipped = Population.model_validate_json(POPULATION.read_bytes()).pairs
-    assert all(int(person.name[:-1]) % 2 for pair in shipped for person in pair)
-    assert script["fit"]([game for game in recorded_games() if pair_of(game) == 1]).pairs == shipped[:1]

@@ -8,6 +8,7 @@ from hcai_bench.cli.common import AsJson, console, print_json, progress_bar, tab
 from hcai_bench.study import DEFAULT_STUDY
 
 if TYPE_CHECKING:
+    from hcai_bench.plan import Plan
     from hcai_bench.results import Comparison, StudyResult
 
 
@@ -17,11 +18,15 @@ def bench(
     as_json: AsJson = False,
 ) -> None:
     """Play the arms of a study, print rho, and write a report."""
-    from hcai_bench.output import claim_folder, write_results
     from hcai_bench.plan import plan_study
+
+    run_and_show(plan_study(study), out, as_json)
+
+
+def run_and_show(plan: "Plan", out: Path | None, as_json: bool) -> None:
+    from hcai_bench.output import claim_folder, write_results
     from hcai_bench.run import run_study
 
-    plan = plan_study(study)
     folder = claim_folder(plan, out)
     with progress_bar() as progress:
         result = run_study(plan, progress)

@@ -11,8 +11,11 @@ import numpy as np
 import pandas as pd
 from scipy import io
 
+from hcai_bench.recorded import RecordShelf, is_record
 from hcai_bench.tables import numbers, read_table, refuse
 from hcai_envs import InputError
+from hcai_envs.records import Episode, replay_together
+from hcai_envs.stopping import Stopping
 from hcai_envs.stopping.codes import HEAVIEST
 from hcai_envs.stopping.options import LONGEST
 from hcai_envs.stopping.weights import BETA_SHAPES
@@ -24,6 +27,8 @@ _MAT_CONDITIONS = ((4, "neutral"), (4, "plentiful"), (8, "neutral"), (8, "plenti
 
 
 def read_choices(path: Path) -> pd.DataFrame:
+    if is_record(path):
+        return _from_records(RecordShelf(Path()).episodes([str(path)], "stopping"))
     with blame(path):
         if path.suffix.lower() == ".mat":
             return _from_mat(path)
@@ -33,6 +38,25 @@ def read_choices(path: Path) -> pd.DataFrame:
 def arrays(problems: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
     """The (problems, length) weights and the stops, of problems that have one length."""
     return np.stack(problems.weights.tolist()), problems.stop.to_numpy()
+
+
+def _from_records(episodes: list[Episode]) -> pd.DataFrame:
+    """Only a choice made alone shows a person's own thresholds. The weights are those that they read."""
+    alone = [
+        episode
+        for episode in episodes
+        if episode.score is not None and len(episode.start.holders) == 1 and episode.unit
+    ]
+    problems = {}
+    for numbers, turns in replay_together(alone):
+        *_, batch = turns
+        assert isinstance(batch, Stopping)
+        for row, number in enumerate(numbers if batch.options.length > 1 else []):
+            condition = batch.options.length, batch.options.distribution
+            problems[number] = alone[number].unit, *condition, batch.state.position[row], batch.state.reading[row, 0]
+    if not problems:
+        raise InputError("The records have no finished sequence that a person played alone, which is what is fitted.")
+    return pd.DataFrame([problems[k] for k in sorted(problems)], columns=["participant", *CONDITION, "stop", "weights"])
 
 
 def _from_table(table: pd.DataFrame) -> pd.DataFrame:

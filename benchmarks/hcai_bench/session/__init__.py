@@ -1,0 +1,1 @@
+"""Running people through a study."""

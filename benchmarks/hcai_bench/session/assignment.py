@@ -1,0 +1,58 @@
+"""Which blocks a participant plays, and in what order: balanced, and fixed by the seed and their place."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from hcai_bench.plan import Plan, PlannedArm, Seating, Setting
+from hcai_bench.study import Protocol
+from hcai_envs import InputError
+
+
+class Block(NamedTuple):
+    setting: Setting
+    arm: PlannedArm
+    seating: Seating
+
+
+def latin_square(size: int) -> list[list[int]]:
+    """Williams's (1949): each item is equally often in each position, and right after each other item."""
+    first = [(k + 1) // 2 if k % 2 else -k // 2 % size for k in range(size)]
+    orders = [[(item + shift) % size for item in first] for shift in range(size)]
+    return orders + [order[::-1] for order in orders if size % 2 and size > 1]
+
+
+def conditions(plan: Plan, protocol: Protocol, party: int) -> list[list[tuple[Setting, PlannedArm]]]:
+    """The between-subjects conditions that this many people can play, each with its within-subjects cells."""
+    grouped: dict[tuple[str, str], list[tuple[Setting, PlannedArm]]] = {}
+    for setting in plan.settings:
+        for arm in setting.arms:
+            if arm.human_seat == "live" and arm.seatings:
+                key = setting.name * (protocol.tasks == "between"), arm.name * (protocol.arms == "between")
+                grouped.setdefault(key, []).append((setting, arm))
+    sizes = [{len(arm.seatings[0].people) for _, arm in cells} for cells in grouped.values()]
+    if any(len(needed) > 1 for needed in sizes):
+        raise InputError('One participant would play arms for different numbers of people. Set arms = "between".')
+    if {party} not in sizes:
+        needed = " or ".join(map(str, sorted(set().union(*sizes)))) or "no"
+        raise InputError(
+            f"This study is played by {needed} people at a time, not {party}. Give --participant for each."
+        )
+    return [cells for cells, needed in zip(grouped.values(), sizes, strict=True) if needed == {party}]
+
+
+def assign(plan: Plan, protocol: Protocol, party: int, place: int) -> list[Block]:
+    """Each run of as many places as there are conditions has one of each; orders and seats go likewise within one."""
+
+    def shuffled(purpose: int, number: int, count: int) -> int:
+        return int(
+            np.random.default_rng([plan.study.seed, party, purpose, number // count]).permutation(count)[number % count]
+        )
+
+    groups = conditions(plan, protocol, party)
+    group, nth = shuffled(0, place, len(groups)), place // len(groups)
+    orders = latin_square(len(groups[group]))
+    order = shuffled(1 + group, nth, len(orders))
+    side = order + nth // len(orders)
+    cells = [groups[group][index] for index in orders[order]]
+    return [Block(setting, arm, arm.seatings[side % len(arm.seatings)]) for setting, arm in cells]

@@ -1,0 +1,64 @@
+"""What a session writes into a record besides play, and the exclusions that follow from it."""
+
+from typing import Any, Literal
+
+import numpy as np
+
+from hcai_bench.study import Protocol, Study
+from hcai_envs.records import Record
+from hcai_envs.validation import Settings
+
+
+class Opening(Settings):
+    """The first note. It is written only after everyone has consented."""
+
+    kind: Literal["opening"] = "opening"
+    participants: tuple[str, ...]
+    place: int  # in the order of assignment
+    fingerprint: str
+    study: Study  # its protocol, and the arms that nobody plays live, with no path in it
+
+
+class Answer(Settings):
+    kind: Literal["answer"] = "answer"
+    participant: str
+    question: str
+    block: int | None  # None after the whole session
+    value: int | str
+    ms: int
+
+
+END = {"kind": "end"}
+
+
+def opening_of(notes: list[dict[str, Any]]) -> Opening | None:
+    return Opening.parse(notes[0]) if notes and notes[0].get("kind") == "opening" else None
+
+
+def answers_in(record: Record) -> list[Answer]:
+    return [Answer.parse(note) for note in record.notes if note.get("kind") == "answer"]
+
+
+def reason_to_exclude(record: Record, protocol: Protocol | None = None) -> str | None:
+    """By `protocol`, or else by the one in the record. A pair is excluded as one."""
+    opening = opening_of(record.notes)
+    protocol = protocol or (opening and opening.study.session)
+    if not (opening and protocol):
+        return None
+    if {name.lower() for name in opening.participants} & {name.lower() for name in protocol.exclude.ids}:
+        return "by id"
+    expected = {question.name: question.expect for question in protocol.questions if question.expect is not None}
+    for answer in answers_in(record):
+        if str(expected.get(answer.question, answer.value)).lower().strip() != str(answer.value).lower().strip():
+            return "by an attention check"
+    scored = [episode for episode in record.episodes if episode.score is not None and not episode.practice]
+    for name in opening.participants if scored else ():
+        responses = sum(
+            np.isfinite(episode.ms[:, seat]).sum()
+            for episode in scored
+            for seat, holder in enumerate(episode.start.holders)
+            if holder.name == name and holder.kind == "live" and episode.ms is not None
+        )
+        if responses / len(scored) < protocol.exclude.fewest_responses:
+            return "for too few responses"
+    return None
