@@ -40,7 +40,7 @@ _LAST_STRETCH = 0.9  # of the horizon, after which the clock changes colour
 class Cheer(NamedTuple):
     """The points for a soup, rising from where it was served."""
 
-    cell: int
+    position: Point
     points: float
     age: float  # from 0 to 1
 
@@ -109,7 +109,7 @@ def draw(
         places = [_on_the_way(*ends, max(fraction, 0)) for ends in zip(origins, places, strict=True)]
     _cooks(board, scene.cooks, places, you)
     for cheer in cheers:
-        _cheer(board, batch.plan.position(cheer.cell), cheer)
+        _cheer(board, cheer)
 
 
 @lru_cache(maxsize=4)
@@ -139,9 +139,9 @@ def _pot(board: _Board, position: Point, pot: Pot, flicker: int) -> None:
         write(board.surface, str(pot.steps_left), at, max(0.32 * side, 14), fit=bar.width)
 
 
-def _cheer(board: _Board, position: Point, cheer: Cheer) -> None:
+def _cheer(board: _Board, cheer: Cheer) -> None:
     side, rise = board.side, 1 - (1 - cheer.age) ** 3
-    x, y = board.point(position, y=0.2 - 0.6 * rise)
+    x, y = board.point(cheer.position, y=0.7 - 0.35 * rise)
     for ray in range(6):
         at = x + 0.75 * side * rise * cos(ray * pi / 3), y + 0.5 * side * rise * sin(ray * pi / 3)
         stamp(board.surface, sprites.star(side // 5), at)

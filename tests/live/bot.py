@@ -74,7 +74,7 @@ class Bot:
             case "question":
                 self.reply(display.subject)
             case "play":
-                tap(self.chance.choice(["up", "down", "left", "right", "w", "a", "s", "d", "space", "right shift"]))
+                tap(self.chance.choice(["up", "down", "left", "right", "w", "a", "s", "d", "space", "return"]))
             case "turn":
                 keyed = [button for button in buttons if button.keys]
                 if any("return" in button.keys for button in buttons):

@@ -113,15 +113,19 @@ class Cage2Controls(TurnControls[BoardGame]):
         page.write(f"{who}What will you do in this round?", (28, 577), 30, anchor="midleft")
 
     def _draw_kinds(self, page: Page) -> None:
-        rows = 1 if len(self._kinds) <= 5 else 2
-        columns = -(-len(self._kinds) // rows)
-        width, height = 924 / columns, 78 / rows
-        for number, kind in enumerate(self._kinds):
-            row, column = divmod(number, columns)
-            box = 24 + column * width, 608 + row * height, width - 6, height - 6
-            decoy = kind.startswith("Decoy")
-            label, keys = (kind.replace("Decoy", "Decoy\n"), ()) if decoy else (kind, (str(number + 1),))
-            page.button(label, box, ("kind", kind), *keys, lit=kind == self._kind, size=30 if rows == 1 else 24)
+        decoys = [kind for kind in self._kinds if kind.startswith("Decoy")]
+        others = [kind for kind in self._kinds if kind not in decoys]
+        width, height, size = 924 / len(others), *((36, 26) if decoys else (72, 30))
+        for number, kind in enumerate(others):
+            box = 24 + number * width, 608, width - 6, height
+            page.button(kind, box, ("kind", kind), str(number + 1), lit=kind == self._kind, size=size)
+        if decoys:
+            page.write("Decoys", (28, 666), 24, kit.MUTED, "midleft")
+        for number, kind in enumerate(decoys):
+            box = 100 + number * 106, 650, 100, 30
+            page.button(
+                kind.removeprefix("Decoy").removesuffix("SMPT"), box, ("kind", kind), lit=kind == self._kind, size=22
+            )
 
 
 class CyberControls(Cage2Controls):
@@ -158,7 +162,7 @@ class CyberControls(Cage2Controls):
             return
         yours, theirs = self._names[intended[PERSON]], self._names[intended[AI]]
         if phase == REVIEW:
-            prompt, label = f"Your partner wants to {theirs}. Approve, or choose what it does instead.", "Approve"
+            prompt, label = f"Your partner wants to {theirs}. Approve, or choose another action for them.", "Approve"
         else:
             host = HOST_NAMES[TEAM_HOST[intended[AI]]]
             prompt, label = (

@@ -2,6 +2,7 @@
 
 import os
 import time
+import warnings
 from collections.abc import Callable, Iterator
 from math import inf
 from typing import Any, Self
@@ -33,7 +34,8 @@ class Display:
             driver = pygame.display.get_driver()
             if driver in _UNSEEN_DRIVERS and driver not in os.environ.get("SDL_VIDEODRIVER", "").lower():
                 raise pygame.error("no screen was found")
-            pygame.display.set_mode(self.size, pygame.RESIZABLE)
+            with warnings.catch_warnings(action="ignore"):  # that the desktop chose another size
+                pygame.display.set_mode(self.size, pygame.RESIZABLE)
         except pygame.error as error:
             pygame.display.quit()
             raise InputError(f"There is no display ({error}). Run this on a desktop, or connect with ssh -X.") from None

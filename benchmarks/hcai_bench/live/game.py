@@ -1,5 +1,6 @@
 """A live game: people and AIs in one team, played in a window and written to a record."""
 
+import copy
 import time
 from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
@@ -9,12 +10,12 @@ from typing import Any
 import numpy as np
 
 from hcai_bench.live.controls import RealTimeControls, TurnControls
-from hcai_bench.live.display import FRAME, Display, Draw
+from hcai_bench.live.display import FRAME, GUARD, Display, Draw
 from hcai_bench.live.keyboard import Keyboard
 from hcai_bench.live.page import ENTER, MIDDLE, Page, key_of
 from hcai_bench.live.screens import busy, notice
 from hcai_bench.live.seats import Background, Person
-from hcai_envs import InputError, Options, Team
+from hcai_envs import InputError, Options, Partner, Team
 from hcai_envs import drawing as kit
 from hcai_envs.records import Episode, Label, RecordWriter, Start
 from hcai_envs.registry import find_extension, find_task
@@ -24,7 +25,9 @@ __all__ = ["LiveGame", "Person"]
 
 COUNTDOWN = 3  # seconds
 TURN_GUARD = 0.12  # seconds: a bounce of the key that ended the last turn is no answer
+FINAL_GUARD = 1.0  # seconds: when a clock runs out, keys are still being pressed
 REHEARSAL_ROUNDS, REHEARSAL_SECONDS = 60, 1.0  # at most, in each episode of the warm-up
+_PREPARING = "Getting the game ready. This can take a minute."
 _ROW = np.ones(1, bool)
 
 
@@ -60,12 +63,13 @@ class LiveGame:
 
     def warm_up(self) -> None:
         """Play and draw a throwaway game with other partner objects, so that all is compiled before play."""
-        busy(self.display, "Getting the game ready. The first time, this can take a minute.")
+        busy(self.display, _PREPARING)
         options = self.batch.options
         if getattr(options, "horizon", 0) > REHEARSAL_ROUNDS:
             options = options.model_copy(update={"horizon": REHEARSAL_ROUNDS})
         other_seed = int(self.batch.seeds.seed[0]) ^ 1
-        rehearsal = LiveGame(self.display, self.batch.name, options, self._given, other_seed)
+        stand_ins = [copy.deepcopy(one) if isinstance(one, Partner) else one for one in self._given]
+        rehearsal = LiveGame(self.display, self.batch.name, options, stand_ins, other_seed)
         for _ in range(2):  # a learner's second episode takes paths that its first does not
             rehearsal._rehearse()
 
@@ -100,7 +104,8 @@ class LiveGame:
             self._play_in_turns(self.controls, writer)
         score = float(self.batch.ledger.score[0])
         writer.finish(score, self.batch.ledger.round[0])
-        for press in self.display.inputs("feedback", self._headed(self._draw_feedback), score):
+        guard = FINAL_GUARD if isinstance(self.controls, RealTimeControls) else GUARD
+        for press in self.display.inputs("feedback", self._headed(self._draw_feedback), score, guard):
             if press == "done":
                 break
         return score
@@ -138,8 +143,8 @@ class LiveGame:
 
         def draw(page: Page) -> None:
             controls.draw(page, 1.0)
-            page.panel((MIDDLE - 150, 44, 300, 100), kit.PAPER, 20)
-            page.write(f"Ready? {max(ceil(end - self.display.now()), 1)}", (MIDDLE, 96), 76, kit.INK)
+            page.panel((MIDDLE - 200, 3, 400, 43), kit.YELLOW, 20)
+            page.write(f"Get ready: {max(ceil(end - self.display.now()), 1)}", (MIDDLE, 26), 46, kit.INK)
 
         for _ in self.display.inputs("countdown", self._headed(draw), guard=0):
             if self.display.now() >= end:
@@ -214,21 +219,21 @@ class LiveGame:
         return [seat for seat in seats if self.batch.ledger.to_act[0, seat]]
 
     def _wait_for_ais(self, draw: Draw | None = None) -> None:
-        """Meanwhile the window shows `draw`, or stays as it is, and can be closed."""
+        """Meanwhile the window shows `draw`, or that it is busy, and can be closed."""
 
         def idle(timeout: float) -> bool:
             return all(ai.idle(timeout) for ai in self.ais.values())
 
         if draw is None:
-            while not idle(FRAME):
-                self.display.poll()
+            while not idle(4 * FRAME):
+                busy(self.display, _PREPARING)
         elif not idle(4 * FRAME):  # a quick answer needs no screen of its own
             next(None for _ in self.display.inputs("waiting", self._headed(draw), guard=0) if idle(0))
 
     def _headed(self, draw: Draw) -> Draw:
         def draw_all(page: Page) -> None:
             draw(page)
-            page.write(self._heading, (24, 22), 26, kit.MUTED, "midleft", 1000)
+            page.write(self._heading, (24, 22), 26, kit.MUTED, "midleft", 400)
             page.write("Esc pauses", (1256, 22), 22, kit.MUTED, "midright")
 
         return draw_all

@@ -4,22 +4,22 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from hcai_bench.live.controls import RealTimeControls
-from hcai_bench.live.page import MIDDLE, WIDTH, Page
+from hcai_bench.live.page import ENTER, MIDDLE, WIDTH, Page
 from hcai_envs import InputError
 from hcai_envs import drawing as kit
 from hcai_envs.kitchen import Kitchen, codes, render
-from hcai_envs.kitchen.scene import points
+from hcai_envs.kitchen.scene import Position, Scene, points
 
 _MOVES = (codes.NORTH, codes.SOUTH, codes.EAST, codes.WEST)
 _LEFT_HAND = dict(zip("wsda", _MOVES, strict=True)) | {"space": codes.INTERACT}
-_RIGHT_HAND = dict(zip(("up", "down", "right", "left"), _MOVES, strict=True)) | {"right shift": codes.INTERACT}
+_RIGHT_HAND = dict(zip(("up", "down", "right", "left"), _MOVES, strict=True)) | {ENTER: codes.INTERACT}
 _COLOUR_NAMES = ("blue", "orange", "green", "pink")
 _CHEER_STEPS = 8
 
 
 class _Serving(NamedTuple):
     step: int
-    cell: int
+    window: Position
     points: float
 
 
@@ -57,7 +57,7 @@ class KitchenControls(RealTimeControls[Kitchen]):
         if len(self.people) == 1:
             return "Move with the arrow keys or W A S D. Space picks up, puts down and uses."
         first, second = (f"{name} ({_COLOUR_NAMES[seat]})" for seat, name in self.people.items())
-        return f"{first}: W A S D to move, Space to use. {second}: arrow keys to move, right Shift to use."
+        return f"{first}: W A S D to move, Space to use. {second}: arrow keys to move, Enter to use."
 
     def bindings(self, seat: int) -> Mapping[str, int]:
         if len(self.people) == 1:
@@ -70,14 +70,15 @@ class KitchenControls(RealTimeControls[Kitchen]):
 
     def stepped(self) -> None:
         self._before, self._cells = self._cells, self.batch.state.cell[0].copy()
-        for cell, earned in zip(self._cells, self.batch.earned[0], strict=True):
-            if earned:
-                self._servings.append(_Serving(int(self.batch.ledger.round[0]), int(cell), float(earned)))
+        for seat in self.batch.earned[0].nonzero()[0]:
+            scene = Scene.of(self.batch, 0)
+            (x, y), (dx, dy) = scene.cooks[seat].position, codes.DIRECTIONS[scene.cooks[seat].facing]
+            self._servings.append(_Serving(scene.step, (x + dx, y + dy), float(self.batch.earned[0, seat])))
 
     def draw(self, page: Page, fraction: float) -> None:
         now = self.batch.ledger.round[0] + fraction
         cheers = [
-            render.Cheer(serving.cell, serving.points, (now - serving.step) / _CHEER_STEPS)
+            render.Cheer(serving.window, serving.points, (now - serving.step) / _CHEER_STEPS)
             for serving in self._servings[-self.batch.seats * _CHEER_STEPS :]
             if now - serving.step < _CHEER_STEPS
         ]

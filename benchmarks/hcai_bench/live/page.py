@@ -62,7 +62,8 @@ class Page:
         self, label: str, box: Box, value: Any, *keys: str, lit: bool = False, enabled: bool = True, size: float = 30
     ) -> None:
         """Its first key is shown on it. A `lit` one is the chosen one, or the way on."""
-        fill, ink = (kit.SKY, kit.INK) if lit else (kit.mix(kit.PANEL, kit.WHITE, 0.1), kit.WHITE)
+        fill: Colour = kit.SKY if lit else kit.mix(kit.PANEL, kit.WHITE, 0.1)
+        ink: Colour = kit.INK if lit else kit.WHITE
         if not enabled:
             fill, ink = kit.mix(kit.BACKDROP, kit.PANEL, 0.5), kit.mix(kit.MUTED, kit.BACKDROP, 0.3)
         elif self.rect(box).collidepoint(self.pointer):

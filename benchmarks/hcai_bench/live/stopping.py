@@ -21,10 +21,11 @@ class StoppingControls(TurnControls[Stopping]):
 
     def goal(self) -> str:
         options = self.batch.options
-        weights = {"neutral": "and all weights are equally likely", "plentiful": "and heavy cats are common"}
+        weights = {"neutral": ", and all weights are equally likely", "plentiful": ", and heavy cats are common"}
+        spread = "" if options.sequences else weights[options.distribution]
         parts = [
-            f"{options.length} cats step onto a scale, one at a time. Each weighs between 0 and {codes.HEAVIEST}, "
-            f"{weights[options.distribution]}. Only one can be selected, and you win if it is the heaviest of all "
+            f"{options.length} cats step onto a scale, one at a time. Each weighs between 0 and {codes.HEAVIEST}"
+            f"{spread}. Only one can be selected, and you win if it is the heaviest of all "
             f"{options.length}. A cat that is passed never comes back, and the last one must be selected."
         ]
         if self.batch.seats > 1:
