@@ -1,7 +1,3 @@
-import copy
-import pickle
-import random
-
 import numpy as np
 import pytest
 from hypothesis import given
@@ -9,95 +5,31 @@ from hypothesis import strategies as st
 from numpy.testing import assert_equal
 from scipy import stats
 
-from games import every_game, random_actions
+from games import every_game
 from hcai_envs import InputError, Partner, Team, make_batch
+from hcai_envs.conformance import check_partner, check_task
+from hcai_envs.conformance.repeatability import history
 from hcai_envs.seeding import Seeds, uniform
 
 
-def history(task, options, partner, games, episodes=2, **seeding):
-    """(games, turns, ...): all that happened, padded to one length."""
-    team = Team(batch := make_batch(task, games, **seeding, **options), [partner] * batch.seats)
-    seen = []
-    for _ in range(episodes):
-        team.reset()
-        for _ in range(30):
-            team.play_turn()
-            seen.append(np.hstack([batch.observe().reshape(games, -1), batch.ledger.actions, batch.ledger.reward]))
-    return np.stack(seen, axis=1)
+@every_game
+def test_the_task_keeps_the_contracts(task, options, partner):
+    assert check_task(task, **options)
 
 
 @every_game
-def test_a_game_does_not_depend_on_the_batch_around_it(task, options, partner):
-    whole = history(task, options, partner, 7, seed=3)
-    assert_equal(history(task, options, partner, 3, seed=3, first_row=4), whole[4:])
+def test_the_partner_keeps_the_contracts(task, options, partner):
+    assert check_partner(task, partner, **options)
 
 
 @every_game
 @pytest.mark.parametrize("seeds", [(0, 1), (None, None)])
 def test_rows_and_seeds_share_no_games(task, options, partner, seeds):
-    games = np.concatenate([history(task, options, "random", 4, episodes=12, seed=seed) for seed in seeds])
-    assert len(np.unique(games, axis=0)) == 8
+    def games(seed):
+        team = Team(batch := make_batch(task, 4, seed=seed, **options), ["random"] * batch.seats)
+        return np.hstack([history(team) for _ in range(6)])
 
-
-@every_game
-def test_global_generators_are_left_alone(task, options, partner):
-    before = random.getstate(), np.random.get_state()  # noqa: NPY002
-    history(task, options, partner, 2)
-    assert_equal((random.getstate(), np.random.get_state()), before)  # noqa: NPY002
-
-
-@every_game
-def test_finished_rows_freeze_until_their_reset(task, options, partner):
-    batch = make_batch(task, 4, seed=0, **options)
-    batch.reset()
-    for actions in random_actions(batch, 60):
-        last = copy.deepcopy(batch.step(actions))
-    assert (last.terminated ^ last.truncated).all()
-    step = batch.step(np.full((4, batch.seats), 999))
-    assert_equal(tuple(step), tuple(last))
-    assert not step.reward.any() and not step.to_act.any()
-    mask = np.array([True, False, False, True])
-    step = batch.reset(mask)
-    assert_equal(step.to_act.any(axis=1), mask)
-    assert_equal(step.obs[~mask], last.obs[~mask])
-    assert not step.score[mask].any()
-
-
-@every_game
-def test_a_seats_view_is_its_part_of_the_observation(task, options, partner):
-    batch = make_batch(task, 3, seed=0, **options)
-    batch.reset()
-    for actions in random_actions(batch, 8):
-        observations = batch.step(actions).obs
-        for seat in range(batch.seats):
-            assert_equal(batch.view(batch.observation, seat), observations[:, seat])
-
-
-@every_game
-@pytest.mark.parametrize("clone", [copy.deepcopy, lambda team: pickle.loads(pickle.dumps(team))])
-def test_a_copy_goes_on_alike_and_independently(task, options, partner, clone):
-    def go_on(team):
-        for _ in range(5):
-            team.play_turn()
-        return team.batch.observe().copy(), team.play_episode(), team.batch.observe().copy()
-
-    team = Team(batch := make_batch(task, 3, **options), [partner] * batch.seats)
-    team.reset()
-    team.play_turn()
-    twin = clone(team)
-    assert_equal(go_on(team), go_on(twin))
-
-
-@every_game
-def test_the_same_actions_score_the_same_whoever_plays_them(task, options, partner):
-    team = Team(batch := make_batch(task, 4, seed=5, **options), [partner] * batch.seats)
-    bare = make_batch(task, 4, seed=5, **options)
-    team.reset()
-    bare.reset()
-    while not batch.finished.all():
-        team.play_turn()
-        assert_equal(bare.step(batch.ledger.actions).reward, batch.ledger.reward)
-    assert_equal(bare.observe(), batch.observe())
+    assert len(np.unique(np.concatenate([games(seed) for seed in seeds]), axis=0)) == 8
 
 
 @pytest.mark.parametrize(
