@@ -128,12 +128,14 @@ class Batch(ABC, Generic[TaskOptions]):
         """Fill `out[:, k]` with what seat `first_seat + k` observes."""
 
     @abstractmethod
-    def picture(self, row: int = 0, seat: int = 0) -> np.ndarray:
-        """One game as that seat may see it: (height, width, 3) uint8."""
-
-    @abstractmethod
     def text(self, row: int = 0, seat: int = 0) -> str:
         """One game as that seat may see it, for a terminal."""
+
+    def picture(self, row: int = 0, seat: int = 0) -> np.ndarray:
+        """One game as that seat may see it: (height, width, 3) uint8. By default, its text."""
+        from hcai_envs.drawing import picture_of_text
+
+        return picture_of_text(self.text(row, seat))
 
     def prepare(self, view: str) -> None:
         """Told of each view that a partner names, before play, in case it needs the past to be kept."""

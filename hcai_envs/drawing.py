@@ -38,6 +38,15 @@ def to_array(surface: Surface) -> np.ndarray:
     return pixels.reshape(surface.get_height(), surface.get_width(), 3).copy()
 
 
+def picture_of_text(text: str) -> np.ndarray:
+    surface, lines = Surface((480, 272), depth=32), text.splitlines() or [""]
+    surface.fill(BACKDROP)
+    pitch = min(32, 240 / len(lines))
+    for number, line in enumerate(lines):
+        write(surface, line, (16, 16 + number * pitch), pitch, WHITE, "topleft", fit=448)
+    return to_array(surface)
+
+
 def font(size: int) -> pygame.font.Font:
     """pygame's bundled font, with capitals about half as many pixels tall as `size`."""
     pygame.font.init()

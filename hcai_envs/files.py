@@ -1,6 +1,8 @@
 """Reading users' text files, and writing ours so that a crash leaves no half of one."""
 
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from hcai_envs.errors import InputError
@@ -18,10 +20,17 @@ def read_text(path: Path, largest: int) -> str:
         raise InputError("This is not UTF-8 text. Save it as UTF-8.") from None
 
 
-def write_atomically(path: Path, content: bytes) -> None:
+@contextmanager
+def draft_of(path: Path) -> Iterator[Path]:
+    """A file to write, which takes the place of `path` only if the block succeeds."""
     draft = path.with_name(f".{path.name}.{os.getpid()}.part")
     try:
-        draft.write_bytes(content)
+        yield draft
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def write_atomically(path: Path, content: bytes) -> None:
+    with draft_of(path) as draft:
+        draft.write_bytes(content)

@@ -1,6 +1,7 @@
 """Partners in the seats of a batch. Training, benchmarks and live play all go through this loop."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -47,11 +48,11 @@ class Team:
             for index, partner in self.partners.items():
                 self._seats[index].participant[:] = batch.seeds.participants()
                 batch.seeds.open_streams(self._seats[index].streams, newcomers, index)
-                partner.begin_participant(newcomers)
+                self._call(index, partner.begin_participant, newcomers)
         batch.restart(rows)
         for index, partner in self.partners.items():
             batch.seeds.open_streams(self._seats[index].streams, rows, index)
-            partner.begin_episode(rows)
+            self._call(index, partner.begin_episode, rows)
 
     def play_turn(self, actions: np.ndarray | None = None, mask: ArrayLike | None = None) -> None:
         """One turn. `actions` is (games, seats), of which only the caller's seats are read."""
@@ -77,7 +78,7 @@ class Team:
 
     def ask(self, index: int, turn: Turn) -> np.ndarray:
         """A partner's checked actions."""
-        answer = self.partners[index].act(turn)
+        answer = self._call(index, self.partners[index].act, turn)
         with blame(f"Partner {self.names[index]!r}"):
             actions = as_actions(answer, (self.batch.games,))
             self.batch.check_range(actions, index, turn.rows)
@@ -90,9 +91,18 @@ class Team:
         for index, partner in self.partners.items():
             if type(partner).learn is not Partner.learn:  # spare the others the cost of a view
                 rewards = ledger.reward[:, index], ledger.shaped[:, index]
-                partner.learn(Feedback(self._view(index), ledger.active, *rewards, finished))
+                self._call(index, partner.learn, Feedback(self._view(index), ledger.active, *rewards, finished))
             if finished.any():
-                partner.end_episode(finished)
+                self._call(index, partner.end_episode, finished)
+
+    def _call(self, index: int, hook: Callable[[Any], Any], argument: Any) -> Any:
+        """Name the partner in whatever it raises."""
+        try:
+            return hook(argument)
+        except InputError as error:
+            raise InputError(f"Partner {self.names[index]!r}: {error}") from error
+        except Exception as error:
+            raise InputError(f"Partner {self.names[index]!r} raised {error!r} in {hook.__name__}.") from error
 
     def _view(self, index: int) -> Any:
         partner = self.partners[index]
@@ -106,7 +116,9 @@ class Team:
     def _seat(self, index: int, given: Any) -> None:
         batch = self.batch
         partner = self.partners[index] = make_partner(batch.name, given)
-        self.names[index] = given if isinstance(given, str) else getattr(given, "__name__", type(given).__name__)
+        self.names[index] = (
+            str(given) if isinstance(given, str | Path) else getattr(given, "__name__", type(given).__name__)
+        )
         self._seats[index] = Seat(
             task=batch.name,
             rules_version=batch.rules_version,
@@ -121,7 +133,6 @@ class Team:
             streams=np.zeros(batch.games, np.uint64),
             participant=np.zeros(batch.games, np.int64),
         )
-        with blame(f"Partner {self.names[index]!r}"):
-            partner.join(self._seats[index])
+        self._call(index, partner.join, self._seats[index])
         for name in self._view_names(partner):
             batch.prepare(name)

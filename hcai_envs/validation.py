@@ -43,7 +43,7 @@ def blame(source: object) -> Iterator[None]:
     except ValidationError as error:
         raise InputError(prefix + _explain(error.errors()[0])) from None
     except InputError as error:
-        raise InputError(f"{prefix}{error}") from None
+        raise InputError(f"{prefix}{error}") from error.__cause__
 
 
 def whole_number(name: str, value: Any, lowest: int, highest: int | None = None) -> int:

@@ -45,8 +45,5 @@ class Pile(Batch):
     def action_mask(self, seat):
         return np.arange(3) < np.maximum(self.stones, 1)[:, None]
 
-    def picture(self, row=0, seat=0):
-        return (np.indices((8, 16, 3))[1] < self.stones[row]).astype(np.uint8) * 255
-
     def text(self, row=0, seat=0):
         return "o" * self.stones[row]

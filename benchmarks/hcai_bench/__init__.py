@@ -4,12 +4,18 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from hcai_bench.matches import match
+    from hcai_bench.matches import crossplay, match
     from hcai_bench.rho import Complementarity, complementarity
     from hcai_bench.run import run_study
 
-__all__ = ["Complementarity", "complementarity", "match", "run_study"]
-_MODULES = {"Complementarity": "rho", "complementarity": "rho", "match": "matches", "run_study": "run"}
+__all__ = ["Complementarity", "complementarity", "crossplay", "match", "run_study"]
+_MODULES = {
+    "Complementarity": "rho",
+    "complementarity": "rho",
+    "crossplay": "matches",
+    "match": "matches",
+    "run_study": "run",
+}
 
 
 def __getattr__(name: str) -> Any:

@@ -1,14 +1,17 @@
 """Tables for R or a spreadsheet."""
 
 from collections.abc import Iterable, Iterator
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from hcai_bench.session.notes import answers_in, reason_to_exclude
+from hcai_envs.files import draft_of
 from hcai_envs.records import Episode, Record
 
+ROWS_AT_ONCE = 100_000
 COLUMNS = (
     *("kind", "participant", "excluded", "task", "setting", "arm", "block", "practice", "episode", "finished"),
     *("turn", "round", "seat", "held_by", "name", "action", "action_name", "ms", "late", "reward", "score"),
@@ -16,13 +19,15 @@ COLUMNS = (
 )
 
 
-def as_csv(table: pd.DataFrame) -> bytes:
+def write_csv(table: pd.DataFrame, path: Path) -> None:
     """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
-    table = table.copy()
-    for name in table.select_dtypes(exclude=["number", "bool"]):
-        cells = table[name].astype("string")
-        table[name] = cells.mask(cells.str.match(r"\s*[=+\-@]|[\t\r]", na=False), "'" + cells)
-    return table.to_csv(index=False).encode()
+    with draft_of(path) as draft, draft.open("w", encoding="utf-8", newline="") as file:
+        for first in range(0, max(len(table), 1), ROWS_AT_ONCE):
+            part = table.iloc[first : first + ROWS_AT_ONCE].copy()
+            for name in part.select_dtypes(exclude=["number", "bool"]):
+                cells = part[name].astype("string")
+                part[name] = cells.mask(cells.str.match(r"\s*[=+\-@]|[\t\r]", na=False), "'" + cells)
+            part.to_csv(file, index=False, header=not first)
 
 
 def tidy(records: Iterable[Record]) -> pd.DataFrame:
@@ -57,9 +62,14 @@ def _lines_of(episode: Episode) -> Iterator[dict[str, Any]]:
         for seat in acting:
             holder, action = start.holders[seat], actions[seat]
             yield about | {
-                **{"kind": "action", "turn": turn, "round": played, "seat": seat},
-                **{"held_by": holder.kind, "name": holder.name},
-                **{"action": action, "action_name": batch.action_names[seat][action]},
+                "kind": "action",
+                "turn": turn,
+                "round": played,
+                "seat": seat,
+                "held_by": holder.kind,
+                "name": holder.name,
+                "action": action,
+                "action_name": batch.action_names[seat][action],
                 "ms": None if episode.ms is None else episode.ms[turn, seat],
                 "late": episode.late is not None and bool(episode.late[turn, seat]),
                 "reward": batch.ledger.reward[0, seat],

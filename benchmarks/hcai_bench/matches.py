@@ -62,6 +62,12 @@ def batches(rows: int) -> Iterator[range]:
     return (range(first, min(first + BATCH_SIZE, rows)) for first in range(0, rows, BATCH_SIZE))
 
 
+def crossplay(task: str, partners: Sequence[str], episodes: int = 100, seed: int = 0, **options: Any) -> pd.DataFrame:
+    """The mean score of each partner in seat 0 (the rows) with each in seat 1 (the columns)."""
+    means = [[match(task, [a, b], episodes, seed, **options).score.mean() for b in partners] for a in partners]
+    return pd.DataFrame(means, pd.Index(partners, name="seat 0"), pd.Index(partners, name="seat 1"))
+
+
 def match(task: str, team: Sequence[Any], episodes: int = 100, seed: int = 0, **options: Any) -> pd.DataFrame:
     """Play independent episodes, each with fresh partners. Returns a line for each."""
     game = Match.of(task, options, team, seed)

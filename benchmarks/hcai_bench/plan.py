@@ -3,17 +3,19 @@
 import hashlib
 import os
 from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from itertools import product
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
 
 from hcai_bench.matches import Match
 from hcai_bench.recorded import RecordShelf, recorded_scores, role_of, select_episodes
-from hcai_bench.study import LARGEST_FILE, Arm, Role, Study, TaskEntry, find_study, parse_study
+from hcai_bench.study import LARGEST_FILE, MOST_SETTINGS, Arm, Role, Study, TaskEntry, find_study, parse_study
 from hcai_envs import Batch, InputError, Options
+from hcai_envs.errors import unknown
 from hcai_envs.files import read_text
 from hcai_envs.records import Episode
 from hcai_envs.registry import find_task, is_path, make_partner
@@ -25,6 +27,13 @@ PERSON = "person"  # in a team: the participant in a session, and `proxy` elsewh
 
 
 @dataclass(frozen=True)
+class Scale:
+    name: str
+    zero: float = 0.0
+    higher_is_better: bool = True
+
+
+@dataclass(frozen=True)
 class Seating:
     match: Match
     people: tuple[int, ...]  # the seats that stand for people
@@ -33,10 +42,10 @@ class Seating:
 @dataclass(frozen=True)
 class PlannedArm:
     name: str
-    role: Role
+    role: Role | Literal["pair"]  # a pair is one cell of the cross-play matrix
     human_seat: str  # recorded, live, simulated or none
-    seats: int
-    options: Options
+    seats: int  # 0 if not known
+    options: Options | None = None
     seatings: tuple[Seating, ...] = ()
     recorded: pd.DataFrame | None = None  # in place of seatings: its scores
     episodes: tuple[Episode, ...] = ()  # those that the scores came from
@@ -47,11 +56,14 @@ class Setting:
     """One game, and the arms that are compared on it."""
 
     name: str
-    task: type[Batch]
-    options: Options
-    per_rounds: int | None
-    participants: int
+    scale: Scale
     arms: tuple[PlannedArm, ...]
+    task: type[Batch] | None = None  # None for a user's own table of scores
+    options: Options | None = None
+    per_rounds: int | None = None
+    participants: int = 0
+    crossplay: tuple[str, ...] = ()
+    published: dict[str, float] = field(default_factory=dict)
 
     def arms_with(self, role: Role) -> list[PlannedArm]:
         return [arm for arm in self.arms if arm.role == role]
@@ -70,8 +82,9 @@ class Plan:
         """Changes with the study, and with the content of the layouts, partners and records that it names."""
         digest = hashlib.sha256(self.study.model_dump_json(exclude={"session": {"exclude"}}).encode())
         for setting in self.settings:
-            digest.update(f"rules {setting.task.rules_version}".encode())
+            digest.update(f"{setting.task and setting.task.rules_version} {setting.scale}".encode())
             for arm in setting.arms:
+                digest.update(f"{arm.name} {arm.role} {arm.human_seat} {arm.seats}".encode())
                 digest.update(b"" if arm.recorded is None else arm.recorded.to_csv().encode())
                 for seating in arm.seatings:
                     digest.update(seating.match.options.model_dump_json().encode())
@@ -79,6 +92,10 @@ class Plan:
                         for file in sorted(path.glob("partner.*")) if path.is_dir() else [path]:
                             digest.update(file.read_bytes())
         return digest.hexdigest()
+
+
+def pairing(first: str, second: str) -> str:
+    return f"{first}, then {second}"
 
 
 def seed_for(purpose: int, study: Study) -> int:
@@ -91,8 +108,11 @@ def plan_study(name_or_path: str | Path, live: bool = False) -> Plan:
     with blame(name_or_path):
         text = read_text(path, LARGEST_FILE)
         plan = Planner(parse_study(text), path.parent, live).plan(path.stem, text)
+        if not plan.settings:
+            raise InputError('The study has no game. Add a [[tasks]] table, with task = "kitchen" for example.')
         for setting in plan.settings:
-            check_roles(setting)
+            if len(setting.arms) > len(setting.crossplay) ** 2 or not setting.arms:
+                check_roles(setting)
     return plan
 
 
@@ -116,7 +136,9 @@ class Planner:
         settings = []
         for index, entry in enumerate(self.study.tasks):
             with blame(f"tasks[{index}]"):
-                settings.append(self._setting(entry))
+                settings += map(self._setting, entry.swept())
+            if len(settings) > MOST_SETTINGS:
+                raise InputError(f"A study may have at most {MOST_SETTINGS:,} games. Split it.")
         _refuse_repeats("tasks", [setting.name for setting in settings])
         return Plan(name, text, self.study, tuple(settings), tuple(self.caveats))
 
@@ -126,10 +148,28 @@ class Planner:
         for arm in entry.arms or self.study.arms:
             with blame(f"arm {arm.label!r}"):
                 arms.append(self._arm(entry, arm))
-        _refuse_repeats("arms", [arm.name for arm in arms])
-        name = entry.name or ", ".join([entry.task, *(f"{key} {value}" for key, value in entry.options.items())])
+        for first, second in product(entry.crossplay, repeat=2):
+            with blame("crossplay"):
+                arms.append(self._pair(entry, first, second))
+        _refuse_repeats("arms", names := [arm.name for arm in arms])
+        for name in entry.published:
+            if name not in names:
+                raise unknown("arm in published", name, names)
         participants = entry.participants or self.study.participants
-        return Setting(name, task, options, entry.per_rounds, participants, tuple(arms))
+        scale, zero = task.scale, task.create(options, 1).zero_score()
+        if entry.per_rounds:
+            scale += f" per {entry.per_rounds} steps"
+            zero *= entry.per_rounds / getattr(options, "horizon", entry.per_rounds)
+        about = task, options, entry.per_rounds, participants, entry.crossplay, entry.published
+        return Setting(entry.name or entry.task, Scale(scale, zero), tuple(arms), *about)
+
+    def _pair(self, entry: TaskEntry, *team: str) -> PlannedArm:
+        people = sum(self._stands_for_person(entry.task, name) for name in team)
+        arm = Arm(role=("ai", "team", "human")[people], name=pairing(*team), team=team)
+        return replace(self._arm(entry, arm), role="pair")
+
+    def _stands_for_person(self, task: str, name: str) -> bool:
+        return name == PERSON or make_partner(task, self._partner(task, name)).simulates_person
 
     def _options(self, entry: TaskEntry, overrides: dict[str, Any]) -> Options:
         given = {key: self._located(value) for key, value in (entry.options | overrides).items()}
@@ -147,7 +187,7 @@ class Planner:
             episodes = select_episodes(self.shelf.episodes(arm.records, entry.task), options, arm)
             return recorded_arm(arm.label, episodes, options, entry.per_rounds)
         partners = [self._partner(entry.task, name) for name in arm.team]
-        people = _people_in(entry.task, partners, arm)
+        people = _people_in(arm, [self._stands_for_person(entry.task, name) for name in arm.team])
         if self.live:
             partners = ["idle" if seat in people else name for seat, name in enumerate(partners)]
         seed, seats = seed_for(AI if arm.role == "ai" else PEOPLE, self.study), range(len(partners))
@@ -171,17 +211,12 @@ def recorded_arm(name: str, episodes: list[Episode], options: Options, per_round
     return PlannedArm(name, role_of(episodes[0]), kind, seats, options, recorded=scores, episodes=tuple(episodes))
 
 
-def _people_in(task: str, partners: list[str], arm: Arm) -> set[int]:
+def _people_in(arm: Arm, simulated: list[bool]) -> set[int]:
     """The positions in the team that stand for people."""
-    if arm.role == "human":
-        return set(range(len(partners)))
-    people = {
-        k for k, name in enumerate(partners) if arm.team[k] == PERSON or make_partner(task, name).simulates_person
-    }
+    people = {k for k, is_person in enumerate(simulated) if is_person or k == arm.person or arm.role == "human"}
     if arm.role == "ai" and people:
         raise InputError(f"{arm.team[min(people)]} stands for a person, so this is not AI alone.")
-    people |= set() if arm.person is None else {arm.person}
-    if arm.role == "team" and not 0 < len(people) < len(partners):
+    if arm.role == "team" and not 0 < len(people) < len(arm.team):
         raise InputError('A team needs a person and an AI. Name "person" once, or set person to a position in team.')
     return people
 

@@ -1,20 +1,18 @@
 """What a study found."""
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
+from functools import cached_property
 from importlib.metadata import version
 from typing import Any
 
 import pandas as pd
 
+from hcai_bench.findings import Findings
 from hcai_bench.plan import Plan, PlannedArm, Setting
 from hcai_bench.rho import Complementarity
 
 FORMAT = "hcai-results"
 FORMAT_VERSION = 1
-COMMON_COLUMNS = (
-    *("setting", "task", "rules_version", "arm", "role", "human_seat"),
-    *("unit", "person_seat", "episode", "score", "rounds"),
-)
 
 
 @dataclass(frozen=True)
@@ -27,43 +25,70 @@ class Comparison:
     team: PlannedArm
     result: Complementarity
 
+    def about(self) -> dict[str, Any]:
+        task = self.setting.task
+        return {"setting": self.setting.name, "task": task and task.name, "rules_version": task and task.rules_version}
+
     def to_dict(self) -> dict[str, Any]:
-        return {
-            "setting": self.setting.name,
-            "task": self.setting.task.name,
-            "rules_version": self.setting.task.rules_version,
-            "arm_names": {arm.role: arm.name for arm in (self.human, self.ai, self.team)},
-            **self.result.to_dict(),
-        }
+        names = {arm.role: arm.name for arm in (self.human, self.ai, self.team)}
+        return self.about() | {"arm_names": names} | self.result.to_dict()
+
+    def line(self) -> dict[str, Any]:
+        """For a flat table."""
+        result, line = self.result, self.about()
+        for arm in (self.human, self.ai, self.team):
+            line |= {arm.role: arm.name} | ({} if arm.role == "ai" else {f"{arm.role}_seat": arm.human_seat})
+            line |= {f"{arm.role}_mean": result.arms[arm.role].mean, f"{arm.role}_units": result.arms[arm.role].units}
+        line |= dict(zip(("rho", "rho_low", "rho_high"), (result.rho, *(result.ci or (None, None))), strict=True))
+        for name, contrast in (("human", result.versus_human), ("ai", result.versus_ai)):
+            line |= {f"{key}_over_{name}": getattr(contrast, key) for key in ("ratio", "difference", "g")}
+        return line | {key: getattr(result, key) for key in ("verdict", "units_needed", "scale", "zero", "alone")}
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class StudyResult:
     plan: Plan
     scores: pd.DataFrame  # a line for each episode
     comparisons: tuple[Comparison, ...]
 
+    @cached_property
+    def findings(self) -> dict[str, Findings]:
+        """For each setting, by its name."""
+        by_setting = self.scores.groupby("setting", sort=False)
+        return {
+            setting.name: Findings.of(setting, by_setting.get_group(setting.name)) for setting in self.plan.settings
+        }
+
     def of(self, setting: Setting) -> list[Comparison]:
         return [comparison for comparison in self.comparisons if comparison.setting is setting]
 
-    def measures(self, setting: Setting) -> pd.DataFrame:
-        """The task's own measures: a line for each arm, averaged within units first."""
-        scores = self.scores[self.scores.setting == setting.name]
-        names = [name for name in scores if name not in COMMON_COLUMNS and scores[name].notna().any()]
-        return scores.groupby(["arm", "unit"], sort=False)[names].mean().groupby("arm", sort=False).mean()
+    def table(self) -> pd.DataFrame:
+        """A line for each team."""
+        return pd.DataFrame([comparison.line() for comparison in self.comparisons])
 
     def to_dict(self) -> dict[str, Any]:
+        results = [
+            one.to_dict() | {"measures": self.findings[one.setting.name].arms[one.team.name].measures}
+            for one in self.comparisons
+        ]
         return {
             "format": FORMAT,
-            **{key: self.comparisons[0].to_dict()[key] for key in ("rho", "ci") if len(self.comparisons) == 1},
             "version": FORMAT_VERSION,
-            "hcai_envs": version("hcai-envs"),
-            "study": self.plan.study.model_dump(mode="json", exclude_none=True),
+            **{key: results[0][key] for key in ("rho", "ci") if len(results) == 1},
+            "results": results,
+            "settings": {name: asdict(findings) for name, findings in self.findings.items()},
             "caveats": self.plan.caveats,
             "attendance": self.plan.attendance,
-            "results": [
-                one.to_dict() | {"measures": self.measures(setting).loc[one.team.name].dropna().to_dict()}
-                for setting in self.plan.settings
-                for one in self.of(setting)
-            ],
+            "hcai_envs": version("hcai-envs"),
+            "study": self.plan.study.model_dump(mode="json", exclude_none=True),
         }
+
+    def __repr__(self) -> str:
+        return self._overview().to_string(index=False, float_format="{:.4g}".format)
+
+    def _repr_html_(self) -> str:
+        return self._overview().to_html(index=False, float_format="{:.4g}".format)
+
+    def _overview(self) -> pd.DataFrame:
+        shown = "setting team human_seat team_seat human_mean ai_mean team_mean rho rho_low rho_high verdict"
+        return self.table().reindex(columns=shown.split())

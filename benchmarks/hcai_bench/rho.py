@@ -11,6 +11,7 @@ from typing import Any, Literal
 import pandas as pd
 
 from hcai_bench.contrasts import LARGEST_SCORE, Arm, Interval, Pair, read_arms
+from hcai_bench.inference import units_needed
 from hcai_envs.errors import InputError, quote, unknown
 
 Verdict = Literal["complementarity", "augmentation only", "neither", "not enough evidence"]
@@ -19,6 +20,7 @@ Baseline = Literal["human", "ai"]
 BASELINES: tuple[Baseline, ...] = ("human", "ai")
 ARM_NAMES = {"human": "people alone", "ai": "AI alone", "team": "team"}
 HUMAN_SEATS = ("recorded", "live", "simulated")
+POWER = 0.8
 NOT_STATED = "not stated"
 
 
@@ -58,6 +60,7 @@ class Complementarity:
     versus_human: Contrast
     versus_ai: Contrast
     better_alone: Baseline
+    units_needed: int | None  # in each arm, to show rho above 1 if this table is a pilot
     confidence: float
     scale: str | None
     alone: str | None
@@ -157,6 +160,7 @@ def complementarity(
         versus_human=contrasts["human"],
         versus_ai=contrasts["ai"],
         better_alone=better,
+        units_needed=units_needed(list(pairs.values()), POWER),
         confidence=confidence,
         scale=scale,
         alone=alone,

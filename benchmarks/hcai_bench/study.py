@@ -1,6 +1,8 @@
 """The study file: which games are played, by which arms, and how often."""
 
+import math
 import tomllib
+from itertools import product
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
@@ -11,7 +13,8 @@ from hcai_envs.seeding import LARGEST_SEED
 from hcai_envs.validation import Settings
 
 SHIPPED = Path(__file__).with_name("studies")
-DEFAULT_STUDY = "kitchens"
+DEFAULT_STUDY = "overview"
+MOST_SETTINGS = 1000
 LARGEST_FILE = 1_000_000  # bytes
 
 Role = Literal["human", "ai", "team"]
@@ -52,6 +55,29 @@ class TaskEntry(Settings):
     arms: tuple[Arm, ...] = ()  # in place of the study's
     participants: Participants | None = None
     episodes: Episodes | None = None
+    sweep: dict[str, Annotated[list[Any], Field(min_length=1)]] = Field(default_factory=dict)  # options to vary
+    crossplay: tuple[str, ...] = Field((), max_length=32)  # each plays with each, in both seats
+    published: dict[str, float] = Field(default_factory=dict)  # mean scores, by arm
+
+    def swept(self) -> list[Self]:
+        """An entry for each combination of the swept options."""
+        entries = []
+        for values in product(*self.sweep.values()):
+            chosen = dict(zip(self.sweep, values, strict=True))
+            shown = {**({} if self.name else self.options), **chosen}
+            name = ", ".join([self.name or self.task, *(f"{key} {value}" for key, value in shown.items())])
+            entries.append(self.model_copy(update={"name": name, "options": self.options | chosen, "sweep": {}}))
+        return entries
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if both := self.sweep.keys() & self.options.keys():
+            raise InputError(f"{min(both)} is in both options and sweep. Keep one.")
+        if math.prod(map(len, self.sweep.values())) > MOST_SETTINGS:
+            raise InputError(f"A sweep may have at most {MOST_SETTINGS:,} combinations. Split the study.")
+        if self.sweep and self.published:
+            raise InputError("published describes one game. Give it in an entry without a sweep.")
+        return self
 
 
 class Question(Settings):
@@ -102,10 +128,11 @@ class Protocol(Settings):
 class Study(Settings):
     title: str = "Study"
     description: str = ""
+    source: str = ""  # of the published figures
     seed: int = Field(0, ge=0, le=LARGEST_SEED)
     participants: Participants = 16
     episodes: Episodes = 4
-    tasks: tuple[TaskEntry, ...] = Field(min_length=1)
+    tasks: tuple[TaskEntry, ...] = ()
     arms: tuple[Arm, ...] = ()
     session: Protocol | None = None
 

@@ -4,8 +4,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from hcai_bench import match, run_study
+from hcai_bench import crossplay, match, run_study
 from hcai_bench.plan import plan_study
+from hcai_bench.report.typical import played_again
+from hcai_bench.study import shipped_studies
 from hcai_envs import InputError
 
 STUDY = """
@@ -42,20 +44,71 @@ def study(tmp_path):
     return write
 
 
-def test_the_default_study_sets_recorded_people_beside_simulated_teams(hcai, tmp_path):
-    output = json.loads(hcai("bench", "kitchens", "--json"))
-    people = [result["arms"]["human"] for result in output["results"][::2]]
+def test_the_default_study_covers_every_task_and_labels_its_people(hcai, tmp_path):
+    output = json.loads(hcai("bench", "--json", "--workers", 1))
+    assert {result["task"] for result in output["results"]} == {"kitchen", "cyber", "stopping"}
+    people = [result["arms"]["human"] for result in output["results"][:10:2]]
     assert [arm["mean"] for arm in people] == pytest.approx([118.4, 175.8, 102.2, 112.9, 81.5], abs=0.05)
     assert [arm["units"] for arm in people] == [16, 17, 16, 12, 15]
     for result in output["results"]:
-        means = {role: arm["mean"] for role, arm in result["arms"].items()}
+        means = {role: arm["mean"] - result["zero"] for role, arm in result["arms"].items()}
         assert result["rho"] == pytest.approx(means["team"] / max(means["human"], means["ai"]))
         assert result["ci"][0] < result["rho"] < result["ci"][1]
-        assert result["human_seat"] == {"human": "recorded", "team": "simulated"}
+        alone = "recorded" if result["task"] == "kitchen" else "simulated"
+        assert result["human_seat"] == {"human": alone, "team": "simulated"}
     report = tmp_path / output["report"]
-    assert report.read_text().count("data:image/png") == 5
-    assert "://" not in report.read_text()
+    assert report.read_text().count("data:image/png") == report.read_text().count("data:image/gif") == 7
+    assert "://" not in report.read_text() and (report.parent / "plots/rho.svg").exists()
     assert set(pd.read_parquet(report.with_name("scores.parquet")).human_seat) == {"recorded", "simulated", "none"}
+    assert pd.read_csv(report.with_name("results.csv")).rho.tolist() == pytest.approx(
+        [r["rho"] for r in output["results"]]
+    )
+
+
+@pytest.mark.parametrize("name", shipped_studies())
+def test_every_shipped_study_is_valid(name):
+    assert plan_study(name).settings
+
+
+def test_a_sweep_makes_a_setting_of_each_combination(study):
+    plan = plan_study(
+        study(("options = { horizon = 120 }", "name = 'K'\nsweep = { horizon = [5, 9], shaping = [0, 1] }"))
+    )
+    assert [(s.name, s.options.horizon) for s in plan.settings][1:3] == [
+        ("K, horizon 5, shaping 1", 5),
+        ("K, horizon 9, shaping 0", 9),
+    ]
+
+
+def test_crossplay_plays_both_seat_orders(hcai, tmp_path):
+    options = {"layout": "coordination_ring", "horizon": 100}
+    matrix = crossplay("kitchen", ["heuristic", "idle"], 4, **options)
+    assert matrix.loc["heuristic", "idle"] == 0 < matrix.loc["idle", "heuristic"]
+    text = '[[tasks]]\ntask = "kitchen"\ncrossplay = ["heuristic", "idle"]\noptions = { layout = "coordination_ring", horizon = 100 }'
+    (tmp_path / "pairs.toml").write_text(text)
+    (setting,) = json.loads(hcai("bench", "pairs.toml", "--json", "--workers", 1))["settings"].values()
+    assert setting["crossplay"] == matrix.T.to_dict()
+
+
+def test_a_result_says_where_it_differs_from_a_publication_and_shows_as_a_table(study):
+    published = 'published = { "proxy + proxy" = 900, "heuristic + heuristic" = 1, "proxy + heuristic" = 950 }'
+    result = run_study(study(("horizon = 120 }", "horizon = 120 }\nname = '<b>'\n" + published)))
+    found = result.findings["<b>"]
+    assert "order differs" in found.published[0] and "but complementarity as published" in found.published[1]
+    assert found.arms["proxy + proxy"].against_published.startswith("ours is lower")
+    assert "<table" in result._repr_html_() and "<b>" not in result._repr_html_()
+
+
+def test_learning_partners_keep_their_memory_and_the_replay_is_of_a_real_episode(study):
+    edits = ('["heuristic", "heuristic"]', '["ibl", "ibl"]'), ("episodes = 2", "episodes = 12"), ("120", "200")
+    result = run_study(study(*edits))
+    (found,) = result.findings.values()
+    assert found.arms["ibl + ibl"].slope.ci[0] > 0
+    short = run_study(study(("120", "50"), ('["heuristic", "heuristic"]', '["ibl", "heuristic"]')))
+    arm = short.plan.settings[0].arms[1]
+    for line in short.scores[short.scores.arm == arm.name].itertuples():
+        *_, batch = played_again(arm.seatings[0], line.row, line.episode).replay()
+        assert batch.ledger.score[0] == line.score
 
 
 def test_the_seed_decides_the_result(study):
@@ -122,6 +175,9 @@ RECORDED = 'team = ["proxy", "proxy"]', 'records = ["people-2019"]'
         ([('["proxy", "heuristic"]', '["proxy", "heuristik"]')], "Did you mean 'heuristic'"),
         ([('["proxy", "heuristic"]', '["idle", "heuristic"]')], "needs a person"),
         ([('["heuristic", "heuristic"]', '["heuristic", "proxy"]')], "not AI alone"),
+        ([("horizon = 120 }", "horizon = 120 }\nsweep = { horizon = [1] }")], "both options and sweep"),
+        ([("horizon = 120 }", "horizon = 120 }\nsweep = { cooking = ['auto', 'hand'] }")], "Unknown value 'hand'"),
+        ([("horizon = 120 }", "horizon = 120 }\npublished = { proxy = 1 }")], "Unknown arm in published"),
         ([RECORDED], "1204 rounds and the horizon is 120"),
         ([RECORDED, ("horizon = 120", 'cooking = "manual"')], "differs in cooking"),
         ([RECORDED, ("horizon = 120", 'layout = "counter_circuit_o_1order"')], "differs in start_cells"),
@@ -135,17 +191,21 @@ def test_mistakes_are_refused_before_any_work(study, edits, message):
 
 def test_names_stay_text(hcai, study, tmp_path):
     name = "<script>[bold]$\\frac$"
-    printed = hcai("bench", study(('task = "kitchen"', f"task = 'kitchen'\nname = '{name}'")), "--out", "out")
+    printed = hcai(
+        "bench", study(('task = "kitchen"', f"task = 'kitchen'\nname = '{name}'")), "--out", "out", "--workers", 1
+    )
     assert name in printed and "(simulated)" in printed
     assert "<script>" not in (tmp_path / "out/report.html").read_text()
+    hcai("bench", study(('task = "kitchen"', "task = 'kitchen'\nname = '=1+1'")), "--out", "csv", "--workers", 1)
+    assert all(set(pd.read_csv(tmp_path / f"csv/{table}.csv").setting) == {"'=1+1"} for table in ("scores", "results"))
 
 
 def test_only_the_same_study_writes_over_results(hcai, study, tmp_path):
     for _ in range(2):
-        hcai("bench", study(), "--out", "out")
+        hcai("bench", study(), "--out", "out", "--workers", 1)
     before = (tmp_path / "out/results.json").read_text()
     with pytest.raises(SystemExit, match="another study's results"):
-        hcai("bench", study(("episodes = 2", "episodes = 3")), "--out", "out")
+        hcai("bench", study(("episodes = 2", "episodes = 3")), "--out", "out", "--workers", 1)
     assert (tmp_path / "out/results.json").read_text() == before
 
 
@@ -169,7 +229,8 @@ def test_list_names_everything(hcai):
         ("match kitchen --team random,random --set horizon", "KEY=VALUE"),
         ("match kitchen --team random,random --episodes 0", "--episodes"),
         ("match kitchen --team random,random --seed -1", "seed"),
-        ("bench kitchen", "Did you mean 'kitchens'"),
+        ("bench overcook", "Did you mean 'overcooked'"),
+        ("bench --workers 0", "--workers"),
         ("bench absent.toml", "No such file"),
     ],
 )

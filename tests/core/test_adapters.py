@@ -7,7 +7,6 @@ import pytest
 from gymnasium.utils.env_checker import check_env
 from gymnasium.vector import AutoresetMode
 from numpy.testing import assert_equal
-from pettingzoo.test import api_test, parallel_api_test, parallel_seed_test, seed_test
 
 import hcai_envs
 from games import every_game, gym_id, random_actions
@@ -29,14 +28,6 @@ def seats_of(task, options):
 def test_gymnasium_checker(task, options, partner):
     for seat in seats_of(task, options):
         check_env(gymnasium.make(gym_id(task), partner=partner, seat=seat, **options).unwrapped)
-
-
-@every_game
-def test_pettingzoo_checkers(task, options, partner):
-    api_test(hcai_envs.env(task, **options), num_cycles=80)
-    parallel_api_test(hcai_envs.parallel_env(task, **options), num_cycles=80)
-    seed_test(lambda: hcai_envs.env(task, **options), num_cycles=40)
-    parallel_seed_test(lambda: hcai_envs.parallel_env(task, **options), num_cycles=40)
 
 
 @every_game

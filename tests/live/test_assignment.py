@@ -37,7 +37,7 @@ def test_within_subjects_every_cell_comes_once_in_every_position():
 
 
 def test_pairs_and_single_people_get_their_own_arms_and_seats_alternate():
-    assert {blocks[0].arm.role for blocks in assigned("overcooked", 2, 3)} == {"human"}
-    assert [blocks[0].seating.people for blocks in assigned("overcooked", 1, 4)] == [(0,), (1,), (0,), (1,)]
+    assert {blocks[0].arm.role for blocks in assigned("kitchen-session", 2, 3)} == {"human"}
+    assert [blocks[0].seating.people for blocks in assigned("kitchen-session", 1, 4)] == [(0,), (1,), (0,), (1,)]
     with pytest.raises(InputError, match="1 or 2 people at a time, not 3"):
-        assigned("overcooked", 3, 1)
+        assigned("kitchen-session", 3, 1)

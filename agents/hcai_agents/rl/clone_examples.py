@@ -11,8 +11,7 @@ import numpy as np
 from hcai_agents.rl.policy import About
 from hcai_envs import Batch, InputError, Options
 from hcai_envs.adapters.common import fit_actions
-from hcai_envs.records import Episode
-from hcai_envs.registry import make_batch
+from hcai_envs.records import Episode, replay_together
 
 
 class Choices(NamedTuple):
@@ -46,16 +45,17 @@ def people_in(episode: Episode) -> dict[int, str]:
     return {seat: holder.name for seat, holder in holders if holder.kind in ("recorded", "live")}
 
 
-def seat_actions(batch: Batch) -> np.ndarray:
+def seat_actions(batch: Batch, outputs: int | None = None) -> np.ndarray:
     """(seats, outputs): the action that each output of the network stands for."""
-    most = batch.action_counts.max()
-    return fit_actions(np.arange(most), most, batch.action_counts[:, None])
+    count = outputs or batch.action_counts.max()
+    return fit_actions(np.arange(count), count, batch.action_counts[:, None])
 
 
-def allowed_outputs(batch: Batch) -> np.ndarray:
+def allowed_outputs(batch: Batch, outputs: int | None = None) -> np.ndarray:
     """(games, seats, outputs) bool."""
-    allowed = np.ones((batch.games, batch.seats, batch.action_counts.max()), bool)
-    for seat, actions in enumerate(seat_actions(batch)):
+    by_seat = seat_actions(batch, outputs)
+    allowed = np.ones((batch.games, *by_seat.shape), bool)
+    for seat, actions in enumerate(by_seat):
         if (mask := batch.action_mask(seat)) is not None:
             allowed[:, seat] = mask[:, actions]
     return allowed
@@ -66,19 +66,22 @@ def read_examples(episodes: Sequence[Episode], about: About) -> Examples:
     # Larger teams first, so that the two of a pair are at 2k and 2k + 1.
     teams = sorted((list(people_in(episode).values()) for episode in played), key=len, reverse=True)
     people = {name: number for number, name in enumerate(dict.fromkeys(name for team in teams for name in team))}
-    alike = defaultdict(list)
     for episode in played:
         if episode.start.task != about.task:
             raise InputError(f"A record is of {episode.start.task}, not {about.task}. Give records of one task.")
-        episode.start.require_current_rules()
-        alike[json.dumps(episode.start.options, sort_keys=True)].append(episode)
     games: dict[str, int] = {}
     parts: list[Choices] = []
     human_teams: dict[int, list[Episode]] = defaultdict(list)
-    for group in alike.values():
-        batch = _at_start(group, about)
+    for numbers, turns in replay_together(played):
+        group, batch = [played[number] for number in numbers], next(turns)
+        offered = batch.observations.get(about.observation)
+        if offered is None or offered.names != about.features or batch.action_counts.max() > len(about.actions):
+            raise InputError(
+                "A record's game has other features or actions than this one. Pass its options with --set."
+            )
+        batch.prepare(about.observation)
         game = games.setdefault(game_of(batch.options), len(games))
-        parts += _replay(batch, group, about.observation, game, people)
+        parts += _choices(batch, turns, group, about, game, people)
         human_teams[game] += [one for one in group if one.score is not None and len(people_in(one)) == batch.seats]
     if not any(len(part.seen) for part in parts):
         raise InputError("No person takes a turn in these records. Give records that people played, as by `hcai play`.")
@@ -88,37 +91,20 @@ def read_examples(episodes: Sequence[Episode], about: About) -> Examples:
     return Examples(choices, list(games), list(people), traits.astype(np.float32), dict(human_teams))
 
 
-def _at_start(group: list[Episode], about: About) -> Batch:
-    """A row for each episode. They share their options."""
-    batch = make_batch(about.task, len(group), seed=0, **group[0].start.options)
-    offered = batch.observations.get(about.observation)
-    if offered is None or offered.names != about.features or batch.action_counts.max() != len(about.actions):
-        raise InputError("A record's game has other features or actions than this one. Pass its options with --set.")
-    if any(len(episode.start.holders) != batch.seats for episode in group):
-        raise InputError(f"A record does not name the {batch.seats} seats of its game. It is damaged.")
-    batch.prepare(about.observation)
-    batch.seeds.reseed([episode.start.seed for episode in group], batch.rows(None))
-    batch.seeds.row[:] = [episode.start.row for episode in group]
-    batch.seeds.episode[:] = [episode.start.episode - 1 for episode in group]
-    batch.restart()
-    return batch
-
-
-def _replay(batch: Batch, group: list[Episode], view: str, game: int, people: dict[str, int]) -> Iterator[Choices]:
+def _choices(
+    batch: Batch, turns: Iterator[Batch], group: list[Episode], about: About, game: int, people: dict[str, int]
+) -> Iterator[Choices]:
+    """`turns` moves `batch` on."""
     lengths = np.array([len(episode.actions) for episode in group])
-    starts, recorded = lengths.cumsum() - lengths, np.concatenate([episode.actions for episode in group])
     person = np.full((batch.games, batch.seats), -1)
     for row, episode in enumerate(group):
         for seat, name in people_in(episode).items():
             person[row, seat] = people[name]
-    outputs = seat_actions(batch)
+    outputs = seat_actions(batch, len(about.actions))
     for turn in range(lengths.max()):
-        rows = turn < lengths
-        actions = recorded[(starts + turn) * rows]
-        acting = batch.ledger.to_act & rows[:, None] & (person >= 0)
-        seen = np.stack([batch.view(view, seat) for seat in range(batch.seats)], axis=1, dtype=np.float32)
-        chosen = (outputs == actions[..., None])[acting]
-        allowed = allowed_outputs(batch)[acting] | chosen  # a mask is only advice, which people may ignore
-        keys = actions[acting] != batch.idle_action
-        yield Choices(seen[acting], allowed, chosen, keys, np.full(len(keys), game), person[acting])
-        batch.advance(actions, rows)
+        acting = batch.ledger.to_act & (turn < lengths)[:, None] & (person >= 0)
+        seen = np.stack([batch.view(about.observation, seat) for seat in range(batch.seats)], axis=1, dtype=np.float32)
+        allowed, actions = allowed_outputs(batch, len(about.actions))[acting], next(turns).ledger.actions
+        chosen, keys = (outputs == actions[..., None])[acting], actions[acting] != batch.idle_action
+        # A mask is only advice, which people may ignore.
+        yield Choices(seen[acting], allowed | chosen, chosen, keys, np.full(len(keys), game), person[acting])

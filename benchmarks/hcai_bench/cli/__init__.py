@@ -5,11 +5,13 @@ import sys
 import typer
 
 from hcai_bench.cli.bench import bench
+from hcai_bench.cli.check import check
 from hcai_bench.cli.export import export
 from hcai_bench.cli.fit import fit
 from hcai_bench.cli.listing import list_names
 from hcai_bench.cli.match import match
 from hcai_bench.cli.play import play
+from hcai_bench.cli.replay import replay
 from hcai_bench.cli.score import score
 from hcai_bench.cli.session import session
 from hcai_bench.cli.train import train
@@ -27,8 +29,10 @@ app.command()(train)
 app.command()(fit)
 app.command()(play)
 app.command()(session)
+app.command()(replay)
 app.command()(score)
 app.command()(export)
+app.command()(check)
 app.command("list")(list_names)
 
 

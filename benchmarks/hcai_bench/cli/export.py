@@ -4,7 +4,6 @@ from typing import Annotated
 import typer
 
 from hcai_envs import InputError
-from hcai_envs.files import write_atomically
 
 
 def export(
@@ -12,7 +11,7 @@ def export(
     out: Annotated[Path, typer.Option(help="A new CSV file.")],
 ) -> None:
     """Write records as one tidy CSV."""
-    from hcai_bench.export import as_csv, tidy
+    from hcai_bench.export import tidy, write_csv
     from hcai_bench.recorded import RecordShelf
 
     if out.exists():
@@ -21,5 +20,5 @@ def export(
     if table.empty:
         raise InputError(f"There is nothing to export in {', '.join(records)}. Check the path.")
     out.parent.mkdir(parents=True, exist_ok=True)
-    write_atomically(out, as_csv(table))
+    write_csv(table, out)
     print(f"Wrote {len(table):,} rows to {out}")

@@ -5,15 +5,57 @@ import typer
 
 from hcai_bench.cli.bench import run_and_show
 from hcai_bench.cli.common import AsJson
+from hcai_envs import InputError
+
+NOT_STATED = "not stated"
+
+
+def _for_tables(words: str) -> typer.models.OptionInfo:
+    return typer.Option(help=words, rich_help_panel="For tables")
 
 
 def score(
-    files: Annotated[list[str], typer.Argument(help="Records, or folders of them.")],
-    study: Annotated[str | None, typer.Option(help="A study file, in place of the copy in the records.")] = None,
+    context: typer.Context,
+    files: Annotated[list[str], typer.Argument(help="Tables (CSV, TSV, xlsx, Parquet), or records or their folders.")],
     out: Annotated[Path | None, typer.Option(help="Where to write. By default, under hcai-results.")] = None,
     as_json: AsJson = False,
+    study: Annotated[str | None, typer.Option(help="For records: a study file, in place of their copy.")] = None,
+    arm_column: Annotated[str, _for_tables("The column that names the arm.")] = "arm",
+    unit_column: Annotated[str, _for_tables("The column that names the person, pair or run.")] = "unit",
+    score_column: Annotated[str, _for_tables("The column of scores.")] = "score",
+    episode_column: Annotated[str, _for_tables("The column that numbers a unit's episodes, if any.")] = "episode",
+    human: Annotated[str, _for_tables("The label of people alone.")] = "human",
+    ai: Annotated[str, _for_tables("The label of AI alone.")] = "ai",
+    team: Annotated[list[str] | None, _for_tables("The label of a team; team by default. May be repeated.")] = None,
+    scale: Annotated[str, _for_tables("What the scores measure.")] = NOT_STATED,
+    zero: Annotated[float, _for_tables("The scale's true zero, such as the score of doing nothing.")] = 0.0,
+    lower_is_better: Annotated[bool, _for_tables("The scores are losses.")] = False,
+    people: Annotated[str, _for_tables("live, recorded or simulated.")] = NOT_STATED,
+    alone: Annotated[str, _for_tables("Whether the baselines were one or two players.")] = NOT_STATED,
+    paired: Annotated[bool, _for_tables("A unit's name means the same person in every arm.")] = True,
 ) -> None:
-    """Print rho and write a report, from people's play."""
+    """Print rho and write a report, from your own table of scores or from records."""
+    from hcai_bench.plan import Scale
+    from hcai_bench.recorded import is_record
     from hcai_bench.session.live_scores import plan_scoring
+    from hcai_bench.table_scores import TableForm, plan_tables
 
-    run_and_show(plan_scoring(files, study), out, as_json)
+    if all(map(is_record, files)):
+        for option in context.command.params:
+            given = context.params[str(option.name)] not in (option.default, ())
+            if given and getattr(option, "rich_help_panel", None):
+                raise InputError(f"{option.opts[0]} is for tables. Records state their own arms and scale.")
+        plan = plan_scoring(files, study)
+    elif any(map(is_record, files)) or study:
+        raise InputError("Score tables and records apart; --study is for records.")
+    else:
+        form = TableForm(
+            {"arm": arm_column, "unit": unit_column, "score": score_column, "episode": episode_column},
+            [("human", human), ("ai", ai), *(("team", label) for label in team or ["team"])],
+            Scale(scale, zero, not lower_is_better),
+            people,
+            alone,
+            paired,
+        )
+        plan = plan_tables([Path(file) for file in files], form)
+    run_and_show(plan, out, as_json)

@@ -2,69 +2,88 @@ import base64
 import io
 from collections import Counter
 from importlib.metadata import version
+from typing import Any
 
+import pandas as pd
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from matplotlib.image import imsave
 
 from hcai_bench.plan import Setting
 from hcai_bench.report import plots
+from hcai_bench.report.typical import typical_replay
 from hcai_bench.results import StudyResult
 from hcai_bench.rho import estimate
 
 _LIBRARIES = ("hcai-envs", "numpy", "numba", "scipy")
+MOST_REPLAYS = 12
 
 
-def render_report(result: StudyResult) -> str:
+def render_report(result: StudyResult) -> tuple[str, dict[str, bytes]]:
+    """The page, and its plots as SVG by name."""
     templates = Environment(
         loader=PackageLoader(__package__, "."), autoescape=True, undefined=StrictUndefined, trim_blocks=True
     )
-    sections = [
-        {
-            "setting": setting,
-            "comparisons": result.of(setting),
-            "measures": result.measures(setting),
-            "picture": _picture(setting),
-            "plot": _svg(plots.arm_scores(setting.arms, result.scores[result.scores.setting == setting.name])),
-        }
-        for setting in result.plan.settings
-    ]
-    return templates.get_template("report.html").render(
-        study=result.plan.study,
-        caveats=result.plan.caveats,
+    templates.filters["url"] = _data_url
+    drawn = {"rho": plots.forest(result.comparisons)} if result.comparisons else {}
+    sections, by_setting = [], result.scores.groupby("setting", sort=False)
+    for number, setting in enumerate(result.plan.settings, 1):
+        section = _section(result, setting, by_setting.get_group(setting.name), number <= MOST_REPLAYS)
+        drawn |= {f"{number}-{name}": plot for name, plot in section["plots"].items()}
+        sections.append(section)
+    page = templates.get_template("report.html").render(
+        plan=result.plan,
         headline=headline(result),
         comparisons=result.comparisons,
-        any_simulated=(result.scores.human_seat == "simulated").any(),
-        forest=_svg(plots.forest(result.comparisons)),
+        any_simulated=any(arm.human_seat == "simulated" for setting in result.plan.settings for arm in setting.arms),
+        forest=drawn.get("rho"),
         sections=sections,
         estimate=estimate,
-        study_text=result.plan.text,
         versions=", ".join(f"{name} {version(name)}" for name in _LIBRARIES),
     )
+    return page, drawn
 
 
 def headline(result: StudyResult) -> str:
     verdicts = Counter(comparison.result.verdict for comparison in result.comparisons)
     total, wins = verdicts.total(), verdicts.pop("complementarity", 0)
-    if total == 1:
-        return result.comparisons[0].result.explanation
+    if total < 2:
+        return result.comparisons[0].result.explanation if total else "This study compares pairs, and has no rho."
+    simulated = all(comparison.team.human_seat == "simulated" for comparison in result.comparisons)
     rest = ", ".join(f"{verdict} in {count}" for verdict, count in verdicts.most_common())
     return (
-        f"A person and an AI together are shown to beat the better of the two alone in {wins or 'none'} "
+        f"A {'simulated ' * simulated}person and an AI together beat the better of the two alone in {wins or 'none'} "
         f"of {total} comparisons." + (f" The verdict is {rest}." if rest else "")
     )
 
 
-def _picture(setting: Setting) -> str:
+def _section(result: StudyResult, setting: Setting, scores: pd.DataFrame, with_replay: bool) -> dict[str, Any]:
+    findings, arms = result.findings[setting.name], [arm for arm in setting.arms if arm.role != "pair"]
+    drawn = {"scores": plots.arm_scores(arms, scores)} if arms else {}
+    if learners := [arm for arm in arms if findings.arms[arm.name].slope]:
+        drawn["learning"] = plots.learning_curves(learners, scores)
+    if setting.crossplay:
+        drawn["crossplay"] = plots.crossplay(setting, findings.crossplay)
+    return {
+        "setting": setting,
+        "arms": arms,
+        "found": findings,
+        "measures": list({name: None for arm in arms for name in findings.arms[arm.name].measures}),
+        "comparisons": result.of(setting),
+        "plots": drawn,
+        "picture": _picture(setting),
+        "replay": typical_replay(setting, scores) if setting.task and with_replay else None,
+    }
+
+
+def _picture(setting: Setting) -> bytes | None:
+    if not (setting.task and setting.options):
+        return None
     batch = setting.task.create(setting.options, 1, seed=0)
     batch.restart()
     content = io.BytesIO()
     imsave(content, batch.picture(), format="png")
-    return _data_url("image/png", content.getvalue())
+    return content.getvalue()
 
 
-def _svg(content: bytes) -> str:
-    return _data_url("image/svg+xml", content)
-
-
-def _data_url(kind: str, content: bytes) -> str:
-    return f"data:{kind};base64,{base64.b64encode(content).decode()}"
+def _data_url(content: bytes, kind: str = "svg+xml") -> str:
+    return f"data:image/{kind};base64,{base64.b64encode(content).decode()}"

@@ -11,11 +11,14 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from hcai_bench.plan import PlannedArm
+from hcai_bench.inference import learning_curve
+from hcai_bench.plan import PlannedArm, Setting, pairing
 from hcai_bench.results import Comparison
+from hcai_bench.rho import NOT_STATED
 
 COLOURS = {"human": "#E69F00", "ai": "#0072B2", "team": "#009E73"}
 INK, FAINT = "#22272e", "#d5d9de"
+_LINE_COLOURS = ("#E69F00", "#0072B2", "#009E73", "#CC79A7", "#D55E00", "#56B4E9", "#22272e", "#999933", "#882255")
 MOST_DOTS = 200
 _STYLE: Any = {
     "text.parse_math": False,  # a name with $ in it stays text
@@ -42,6 +45,8 @@ def as_svg(plot: Figure) -> bytes:
 
 
 def arm_label(arm: PlannedArm) -> str:
+    if arm.human_seat == NOT_STATED:
+        return arm.name
     who = {"ai": "", "human": f" ({arm.human_seat})", "team": f" ({arm.human_seat} person)"}
     return arm.name + who[arm.role]
 
@@ -71,7 +76,7 @@ def arm_scores(arms: Sequence[PlannedArm], scores: pd.DataFrame) -> bytes:
     with figure(6.4, 0.8 + 0.42 * len(arms)) as plot:
         axes = plot.subplots()
         for line, arm in enumerate(arms):
-            units = scores[scores.arm == arm.name].groupby("unit").score.mean()
+            units = scores.loc[scores.arm == arm.name, ["unit", "score"]].groupby("unit", sort=False).score.mean()
             axes.barh(line, units.mean(), height=0.7, color=COLOURS[arm.role], alpha=0.4)
             dots = units.iloc[:MOST_DOTS]
             axes.plot(dots, line + np.linspace(-0.25, 0.25, len(dots)), ".", color=COLOURS[arm.role])
@@ -87,4 +92,37 @@ def training_curve(curve: Sequence[tuple[int, float]], title: str) -> bytes:
         axes.plot([steps / 1e6 for steps, _ in curve], [score for _, score in curve], "o-", color=COLOURS["ai"])
         axes.set(title=title, xlabel="million steps of training", ylabel="mean score")
         axes.grid(color=FAINT)
+        return as_svg(plot)
+
+
+def learning_curves(arms: Sequence[PlannedArm], scores: pd.DataFrame) -> bytes:
+    with figure(6.4, 3.2 + 0.22 * len(arms)) as plot:
+        axes = plot.subplots()
+        for number, arm in enumerate(arms):
+            curve = learning_curve(scores[scores.arm == arm.name])
+            episodes = curve.index + (arm.options is not None)  # ours count from 0
+            colour, dashes = _LINE_COLOURS[number % len(_LINE_COLOURS)], {"human": ":", "ai": "--"}.get(arm.role, "-")
+            axes.plot(episodes, curve["mean"], dashes, color=colour, label=" " + arm_label(arm))
+            axes.fill_between(
+                episodes, curve["mean"] - curve.reach, curve["mean"] + curve.reach, color=colour, alpha=0.15, lw=0
+            )
+        axes.set(xlabel="episode", ylabel="mean score, with its 95% interval")
+        axes.xaxis.get_major_locator().set_params(integer=True)  # type: ignore[call-arg]
+        plot.legend(loc="outside lower left")
+        return as_svg(plot)
+
+
+def crossplay(setting: Setting, means: dict[str, dict[str, float]]) -> bytes:
+    simulated = {arm.name for arm in setting.arms if arm.human_seat == "simulated"}
+    names = [name + "\n(simulated)" * (pairing(name, name) in simulated) for name in means]
+    values = np.array([list(row.values()) for row in means.values()])
+    with figure(2.2 + 0.95 * len(names), 1.2 + 0.55 * len(names)) as plot:
+        axes = plot.subplots()
+        image = axes.imshow(values, cmap="cividis", aspect="auto")
+        for (row, column), value in np.ndenumerate(values):
+            colour = INK if image.norm(value) > 0.5 else "white"
+            axes.text(column, row, f"{value:.3g}", ha="center", va="center", color=colour)
+        axes.set_xticks(range(len(names)), names, fontsize=9)
+        axes.set_yticks(range(len(names)), names, fontsize=9)
+        axes.set(xlabel="in seat 1", ylabel="in seat 0", title="Mean score of each pair")
         return as_svg(plot)

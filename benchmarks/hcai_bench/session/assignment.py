@@ -27,7 +27,7 @@ def conditions(plan: Plan, protocol: Protocol, party: int) -> list[list[tuple[Se
     grouped: dict[tuple[str, str], list[tuple[Setting, PlannedArm]]] = {}
     for setting in plan.settings:
         for arm in setting.arms:
-            if arm.human_seat == "live" and arm.seatings:
+            if arm.human_seat == "live" and arm.seatings and arm.role != "pair":
                 key = setting.name * (protocol.tasks == "between"), arm.name * (protocol.arms == "between")
                 grouped.setdefault(key, []).append((setting, arm))
     sizes = [{len(arm.seatings[0].people) for _, arm in cells} for cells in grouped.values()]

@@ -27,8 +27,8 @@ def conduct(plan: Plan, ids: Sequence[str], folder: Path) -> Path | None:
         raise InputError("This study has no [session] table. Add one, with at least a consent text.")
     check_ids(ids)
     conditions(plan, protocol, len(ids))
-    for setting in plan.settings:
-        find_extension("controls", setting.task.name)
+    for entry in plan.study.tasks:
+        find_extension("controls", entry.task)
     _check_writable(folder)
     desk, fingerprint = Desk(folder), plan.fingerprint()
     resuming = desk.find(ids, fingerprint) is not None

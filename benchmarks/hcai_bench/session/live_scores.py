@@ -6,13 +6,14 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from statistics import mode
+from typing import Any
 
 from hcai_bench.plan import Plan, PlannedArm, Planner, Setting, check_roles, plan_study, recorded_arm
 from hcai_bench.recorded import RecordShelf, ais_in, role_of
 from hcai_bench.session.desk import Withdrawals
 from hcai_bench.session.notes import END, opening_of, reason_to_exclude
 from hcai_bench.study import Arm, Study, TaskEntry
-from hcai_envs import InputError
+from hcai_envs import InputError, Options
 from hcai_envs.records import Episode, Record
 from hcai_envs.registry import find_task
 from hcai_envs.validation import blame
@@ -23,16 +24,24 @@ Played = dict[str, dict[str, list[Episode]]]  # by setting, then by arm
 def portable_study(plan: Plan) -> Study:
     """The study without its live arms, with every option written out and only the last part of any path."""
     tasks = []
-    for setting, entry in zip(plan.settings, plan.study.tasks, strict=True):
+    for setting, entry in zip(plan.settings, [one for entry in plan.study.tasks for one in entry.swept()], strict=True):
         arms = []
-        for arm, planned in zip(entry.arms or plan.study.arms, setting.arms, strict=True):
+        for arm, planned in zip(entry.arms or plan.study.arms, setting.arms, strict=False):
             if arm.role == "ai" or arm.records:
                 names = {key: tuple(Path(name).name for name in getattr(arm, key)) for key in ("team", "records")}
-                options = {key: planned.options.model_dump(exclude_none=True).get(key) for key in arm.options}
+                options = {key: value for key, value in _written_out(planned.options).items() if key in arm.options}
                 arms.append(arm.model_copy(update={"name": planned.name, "options": options, **names}))
-        options = setting.options.model_dump(include=set(entry.options), exclude_none=True)
-        tasks.append(entry.model_copy(update={"name": setting.name, "options": options, "arms": tuple(arms)}))
+        options = {key: value for key, value in _written_out(setting.options).items() if key in entry.options}
+        tasks.append(
+            entry.model_copy(
+                update={"name": setting.name, "options": options, "arms": tuple(arms), "crossplay": (), "published": {}}
+            )
+        )
     return plan.study.model_copy(update={"tasks": tuple(tasks), "arms": ()})
+
+
+def _written_out(options: Options | None) -> dict[str, Any]:
+    return options.model_dump(exclude_none=True) if options else {}
 
 
 def plan_scoring(names: Sequence[str], study_file: str | None) -> Plan:
@@ -62,7 +71,7 @@ def plan_scoring(names: Sequence[str], study_file: str | None) -> Plan:
     attendance = _attendance(records, reasons, len(episodes) - len(whole))
     counted = ", ".join(f"{name.replace('_', ' ')} {count}" for name, count in attendance.items())
     caveats = (f"Participants: {counted}.", *left_out)
-    return replace(plan, name="score", settings=tuple(settings), caveats=caveats, attendance=attendance)
+    return replace(plan, name="score", text="", settings=tuple(settings), caveats=caveats, attendance=attendance)
 
 
 def _with_people(setting: Setting, played: dict[str, list[Episode]], left_out: list[str]) -> Setting:
@@ -73,9 +82,10 @@ def _with_people(setting: Setting, played: dict[str, list[Episode]], left_out: l
             left_out.append(f"{setting.name}, {name} is left out: only {min(people)} has played it.")
             continue
         with blame(f"{setting.name}, {name}"):
-            options = type(setting.options).parse(episodes[0].start.options)
+            options = find_task(episodes[0].start.task).options_type.parse(episodes[0].start.options)
             arms.append(recorded_arm(name, episodes, options, setting.per_rounds))
-    setting = replace(setting, arms=tuple(sorted(arms, key=lambda arm: ("human", "ai", "team").index(arm.role))))
+    arms.sort(key=lambda arm: ("human", "ai", "team").index(arm.role))
+    setting = replace(setting, arms=tuple(arms), crossplay=())
     with blame("Too few people have played"):
         check_roles(setting)
     return setting
