@@ -84,7 +84,8 @@ def test_crossplay_plays_both_seat_orders(hcai, tmp_path):
     options = {"layout": "coordination_ring", "horizon": 100}
     matrix = crossplay("kitchen", ["heuristic", "idle"], 4, **options)
     assert matrix.loc["heuristic", "idle"] == 0 < matrix.loc["idle", "heuristic"]
-    text = '[[tasks]]\ntask = "kitchen"\ncrossplay = ["heuristic", "idle"]\noptions = { layout = "coordination_ring", horizon = 100 }'
+    text = '[[tasks]]\ntask = "kitchen"\ncrossplay = ["heuristic", "idle"]\n'
+    text += 'options = { layout = "coordination_ring", horizon = 100 }'
     (tmp_path / "pairs.toml").write_text(text)
     (setting,) = json.loads(hcai("bench", "pairs.toml", "--json", "--workers", 1))["settings"].values()
     assert setting["crossplay"] == matrix.T.to_dict()

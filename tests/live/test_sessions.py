@@ -279,7 +279,8 @@ def test_kills_at_random_moments_lose_at_most_the_turn_in_hand(write, sit, tmp_p
             session.kill()
             turns += session.stdout.read().count(b"turn")
         assert turns - kills <= sum(len(episode.actions) for episode in record_of("a").episodes) <= turns
-        assert (now := (tmp_path / "out/participant-a.jsonl").read_bytes()).startswith(kept)
+        now = (tmp_path / "out/participant-a.jsonl").read_bytes()
+        assert now.startswith(kept)
         kept = now[: now.rfind(b"\n")]
     sit("a")
     record = record_of("a")

@@ -5,7 +5,6 @@ from collections.abc import Collection, Mapping
 from math import nan
 
 HOLD = 0.17  # seconds after which a key that is still down is held, not tapped
-MASHING = 3  # this many waiting taps of one key are enough: more would leave the person behind the game
 
 
 class Keyboard:
@@ -17,7 +16,7 @@ class Keyboard:
 
     def press(self, key: str, now: float) -> None:
         action = self.bindings.get(key)
-        if action is not None and [tap for tap, _ in self._taps][-MASHING:] != [action] * MASHING:
+        if action is not None:
             self._taps.append((action, now))
 
     def take(self, held: Mapping[str, float], began: float, now: float) -> tuple[int, float]:

@@ -24,7 +24,7 @@ Played = dict[str, dict[str, list[Episode]]]  # by setting, then by arm
 def portable_study(plan: Plan) -> Study:
     """The study without its live arms, with every option written out and only the last part of any path."""
     tasks = []
-    for setting, entry in zip(plan.settings, [one for entry in plan.study.tasks for one in entry.swept()], strict=True):
+    for setting, entry in zip(plan.settings, [one for task in plan.study.tasks for one in task.swept()], strict=True):
         arms = []
         for arm, planned in zip(entry.arms or plan.study.arms, setting.arms, strict=False):
             if arm.role == "ai" or arm.records:

@@ -48,10 +48,10 @@ def _from_records(episodes: list[Episode]) -> pd.DataFrame:
         if episode.score is not None and len(episode.start.holders) == 1 and episode.unit
     ]
     problems = {}
-    for numbers, turns in replay_together(alone):
+    for places, turns in replay_together(alone):
         *_, batch = turns
         assert isinstance(batch, Stopping)
-        for row, number in enumerate(numbers if batch.options.length > 1 else []):
+        for row, number in enumerate(places if batch.options.length > 1 else []):
             condition = batch.options.length, batch.options.distribution
             problems[number] = alone[number].unit, *condition, batch.state.position[row], batch.state.reading[row, 0]
     if not problems:
