@@ -35,7 +35,7 @@ class Seeds:
         """Begin new participants. A list makes each row the first row of its own seed; None leaves it be."""
         if seed is None:
             return
-        if isinstance(seed, list | tuple | range | np.ndarray):
+        if isinstance(seed, list | tuple | range) or (isinstance(seed, np.ndarray) and seed.ndim):
             given = list(seed)
             if len(given) != len(rows):
                 raise InputError(f"Give one seed, or one for each of the {len(rows)} games; got {len(given)}.")
@@ -96,6 +96,12 @@ def uniform(streams: np.ndarray, rows: np.ndarray) -> np.ndarray:
     draws = np.zeros(len(streams))
     _fill_uniform(streams, rows, draws)
     return draws
+
+
+def draw(weights: np.ndarray, streams: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    """For each chosen row of (games, choices) `weights`, a column, with a chance in proportion to its weight."""
+    cumulative = weights.cumsum(axis=1)
+    return (cumulative > uniform(streams, rows)[:, None] * cumulative[:, -1:]).argmax(axis=1)
 
 
 @kernel

@@ -3,7 +3,7 @@
 import numpy as np
 
 from hcai_envs import Partner, Turn
-from hcai_envs.seeding import uniform
+from hcai_envs.seeding import draw, uniform
 
 
 class Random(Partner):
@@ -12,11 +12,9 @@ class Random(Partner):
     view = None
 
     def act(self, turn: Turn) -> np.ndarray:
-        draws = uniform(self.seat.streams, turn.rows)
         if turn.mask is None:
-            return (draws * len(self.seat.action_names)).astype(np.int64)
-        allowed_so_far = turn.mask.cumsum(axis=1)
-        return (allowed_so_far > (draws * allowed_so_far[:, -1])[:, None]).argmax(axis=1)
+            return (uniform(self.seat.streams, turn.rows) * len(self.seat.action_names)).astype(np.int64)
+        return draw(turn.mask, self.seat.streams, turn.rows)
 
 
 class Idle(Partner):

@@ -20,11 +20,6 @@ def action_space(batch: Batch, seat: int) -> spaces.Discrete:
     return spaces.Discrete(len(batch.action_names[seat]))
 
 
-def fit_actions(actions: np.ndarray, count: int, seat_count: int | np.ndarray) -> np.ndarray:
-    """Spread one policy's `count` actions evenly over those of a seat that has fewer."""
-    return actions * seat_count // count
-
-
 def infos(batch: Batch, seat: int, shaped: np.ndarray) -> dict[str, np.ndarray]:
     """A seat's info in every game."""
     info = {"score": batch.ledger.score.copy(), "shaped_reward": shaped.copy()}
@@ -44,7 +39,7 @@ class Viewer:
         if mode is not None and mode not in RENDER_MODES:
             raise unknown("render_mode", mode, RENDER_MODES)
         self.batch, self.mode, self.seat = batch, mode, seat
-        self.metadata = {"render_modes": RENDER_MODES, "render_fps": batch.frames_per_second}
+        self.metadata: dict[str, Any] = {"render_modes": RENDER_MODES, "render_fps": batch.frames_per_second}
         self._window: Any = None
 
     def render(self, row: int = 0) -> Any:

@@ -10,6 +10,7 @@ from stable_baselines3.common import vec_env
 
 from hcai_envs.adapters import common
 from hcai_envs.adapters.learner import DEFAULT_PARTNER, Learner, LearnerInEverySeat
+from hcai_envs.adapters.outputs import allowed_outputs, fit_actions
 from hcai_envs.batch import as_actions
 from hcai_envs.errors import InputError
 from hcai_envs.registry import make_batch
@@ -69,7 +70,7 @@ class VecEnv(vec_env.VecEnv):
     def step_async(self, actions: np.ndarray) -> None:
         chosen, most = as_actions(actions, (self.num_envs,)), self._counts.max()
         self.batch.check_range(chosen, int(self.batch.action_counts.argmax()), np.ones(self.num_envs, bool))
-        self._actions = common.fit_actions(chosen, most, self._counts)
+        self._actions = fit_actions(chosen, most, self._counts)
 
     def step_wait(self) -> tuple[np.ndarray, np.ndarray, np.ndarray, list[dict[str, Any]]]:
         shares = np.split(self._actions, len(self.groups))
@@ -87,14 +88,7 @@ class VecEnv(vec_env.VecEnv):
 
     def action_masks(self) -> np.ndarray:
         """(environments, actions), for maskable algorithms."""
-        actions = np.arange(self._counts.max())
-        masks = []
-        for group in self.groups:
-            by_seat = np.ones((group.batch.games, group.batch.seats, len(actions)), bool)
-            for seat, count in enumerate(group.batch.action_counts):
-                if (mask := group.batch.action_mask(seat)) is not None:
-                    by_seat[:, seat] = mask[:, common.fit_actions(actions, len(actions), count)]
-            masks.append(by_seat[group.slot_games, group.slot_seats])
+        masks = [allowed_outputs(one.batch, self._counts.max())[one.slot_games, one.slot_seats] for one in self.groups]
         return np.concatenate(masks)
 
     def render(self, mode: str | None = None) -> Any:

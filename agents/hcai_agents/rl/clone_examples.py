@@ -10,7 +10,7 @@ import numpy as np
 
 from hcai_agents.rl.policy import About
 from hcai_envs import Batch, InputError, Options
-from hcai_envs.adapters.common import fit_actions
+from hcai_envs.adapters.outputs import allowed_outputs, seat_actions
 from hcai_envs.records import Episode, replay_together
 
 
@@ -45,22 +45,6 @@ def people_in(episode: Episode) -> dict[int, str]:
     return {seat: holder.name for seat, holder in holders if holder.kind in ("recorded", "live")}
 
 
-def seat_actions(batch: Batch, outputs: int | None = None) -> np.ndarray:
-    """(seats, outputs): the action that each output of the network stands for."""
-    count = outputs or batch.action_counts.max()
-    return fit_actions(np.arange(count), count, batch.action_counts[:, None])
-
-
-def allowed_outputs(batch: Batch, outputs: int | None = None) -> np.ndarray:
-    """(games, seats, outputs) bool."""
-    by_seat = seat_actions(batch, outputs)
-    allowed = np.ones((batch.games, *by_seat.shape), bool)
-    for seat, actions in enumerate(by_seat):
-        if (mask := batch.action_mask(seat)) is not None:
-            allowed[:, seat] = mask[:, actions]
-    return allowed
-
-
 def read_examples(episodes: Sequence[Episode], about: About) -> Examples:
     played = [episode for episode in episodes if people_in(episode)]
     # Larger teams first, so that the two of a pair are at 2k and 2k + 1.
@@ -86,8 +70,8 @@ def read_examples(episodes: Sequence[Episode], about: About) -> Examples:
     if not any(len(part.seen) for part in parts):
         raise InputError("No person takes a turn in these records. Give records that people played, as by `hcai play`.")
     choices = Choices(*map(np.concatenate, zip(*parts, strict=True)))
-    keys, turns = (np.bincount(choices.person, weights, len(people)) for weights in (choices.key, None))
-    traits = (keys - turns * choices.key.mean()) / np.maximum(turns, 1)
+    keys, counts = (np.bincount(choices.person, weights, len(people)) for weights in (choices.key, None))
+    traits = (keys - counts * choices.key.mean()) / np.maximum(counts, 1)
     return Examples(choices, list(games), list(people), traits.astype(np.float32), dict(human_teams))
 
 

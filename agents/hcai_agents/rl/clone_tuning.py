@@ -13,9 +13,9 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from hcai_agents.rl.clone_examples import allowed_outputs, seat_actions
 from hcai_agents.rl.clone_imitation import Imitator, Layers, log_chances
 from hcai_agents.rl.job import Recipe
+from hcai_envs.adapters.outputs import allowed_outputs, seat_actions
 from hcai_envs.registry import make_batch
 
 STEPS = 800_000  # for each game, counting every seat

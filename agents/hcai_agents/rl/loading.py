@@ -10,8 +10,8 @@ import numpy as np
 from hcai_agents.rl.partner import TrainedPartner
 from hcai_agents.rl.policy import ABOUT, WEIGHTS, Policy
 from hcai_envs import InputError, Partner, Seat, Turn
-from hcai_envs.adapters.common import fit_actions
-from hcai_envs.seeding import uniform
+from hcai_envs.adapters.outputs import fit_actions
+from hcai_envs.seeding import draw
 from hcai_envs.validation import blame
 
 
@@ -55,8 +55,7 @@ class SB3Partner(Partner):
     def act(self, turn: Turn) -> np.ndarray:
         if hasattr(self.policy, "get_distribution"):  # draw from the seat's own streams, not from torch's
             distribution = self.policy.get_distribution(self.policy.obs_to_tensor(turn.obs)[0])
-            cumulative = distribution.distribution.probs.detach().cpu().numpy().cumsum(axis=1)
-            picked = (cumulative > uniform(self.seat.streams, turn.rows)[:, None] * cumulative[:, -1:]).argmax(axis=1)
+            picked = draw(distribution.distribution.probs.detach().cpu().numpy(), self.seat.streams, turn.rows)
         else:
             picked = self.policy.predict(turn.obs, deterministic=True)[0]
         return fit_actions(picked, self._outputs, len(self.seat.action_names))

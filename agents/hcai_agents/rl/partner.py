@@ -9,9 +9,9 @@ import numpy as np
 
 from hcai_agents.rl.policy import ABOUT, About, Policy, read_about
 from hcai_envs import InputError, Partner, Seat, Turn
-from hcai_envs.adapters.common import fit_actions
+from hcai_envs.adapters.outputs import fit_actions
 from hcai_envs.registry import partner_home
-from hcai_envs.seeding import uniform
+from hcai_envs.seeding import draw
 
 
 def mismatch(about: About, seat: Seat) -> str | None:
@@ -20,7 +20,8 @@ def mismatch(about: About, seat: Seat) -> str | None:
         return f"It was trained for the task {about.task}, not {seat.task}."
     if about.rules_version != seat.rules_version:
         return f"It was trained on version {about.rules_version} of the rules, not {seat.rules_version}."
-    trained, wanted = type(seat.options).parse(about.options).trained_for(), seat.options.trained_for()
+    trained = type(seat.options).parse(about.options).for_partners().trained_for()
+    wanted = seat.options.trained_for()
     if differing := [key for key in wanted if trained[key] != wanted[key]]:
         return f"It was trained for another {differing[0]}: {trained[differing[0]]}, not {wanted[differing[0]]}."
     offered = seat.observations.get(about.observation)
@@ -60,8 +61,7 @@ class TrainedPartner(Partner):
         if self.policy.about.greedy:
             picked = logits.argmax(axis=1)
         else:
-            cumulative = np.exp(logits - logits.max(axis=1, keepdims=True)).cumsum(axis=1)
-            picked = (cumulative > uniform(self.seat.streams, turn.rows)[:, None] * cumulative[:, -1:]).argmax(axis=1)
+            picked = draw(np.exp(logits - logits.max(axis=1, keepdims=True)), self.seat.streams, turn.rows)
         idle = self.seat.idle_action
         if turn.mask is None or idle in self._actions:
             return self._actions[picked]

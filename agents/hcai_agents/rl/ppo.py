@@ -15,13 +15,14 @@ from typing import Any
 import numpy as np
 import safetensors.torch
 import torch
+from gymnasium import spaces
 from stable_baselines3 import PPO
 from stable_baselines3.common.logger import Logger
 from stable_baselines3.common.vec_env import VecEnvWrapper
 
 from hcai_agents.rl.job import Curve, Job, Progress, Recipe
 from hcai_agents.rl.partner import TrainedPartner
-from hcai_agents.rl.policy import Policy
+from hcai_agents.rl.policy import About, Policy
 from hcai_envs import InputError, Partner, Team
 from hcai_envs.adapters.sb3 import SELF, VecEnv
 from hcai_envs.files import write_atomically
@@ -35,7 +36,7 @@ class Coach(VecEnvWrapper):
     """Gives the learner the recipe's actions and rewards."""
 
     def __init__(self, venv: VecEnv, recipe: Recipe, actions: Sequence[int]) -> None:
-        super().__init__(venv, action_space=type(venv.action_space)(len(actions)))  # type: ignore[call-arg]
+        super().__init__(venv, action_space=spaces.Discrete(len(actions)))
         self.games, self.recipe, self.actions = venv, recipe, np.array(actions)
         self.shaping = 0.0
 
@@ -90,7 +91,7 @@ def train_ppo(
     return curve
 
 
-def export(model: PPO, about: Any) -> Policy:
+def export(model: PPO, about: About) -> Policy:
     linear = [layer for layer in model.policy.mlp_extractor.policy_net if isinstance(layer, torch.nn.Linear)]
     layers: list[Any] = [*linear, model.policy.action_net]
     weights = tuple(layer.weight.detach().numpy().T.copy() for layer in layers)
