@@ -109,7 +109,8 @@ def test_a_seed_fixes_the_result_and_global_generators_are_left_alone():
         return random.getstate(), np.random.get_state()[1].tolist(), torch.get_rng_state().tolist()  # noqa: NPY002
 
     episodes, job, before = records("stopping", {}), job_for("stopping", {}, steps=1), states()
-    first, again, other = (clone_people(episodes, [replace(job, seed=seed)])[0][0].digest() for seed in (1, 1, 2))
+    policies = (clone_people(episodes, [replace(job, seed=seed)])[0][0] for seed in (1, 1, 2))
+    first, again, other = ([array.tobytes() for array in (*one.weights, *one.biases)] for one in policies)
     assert first == again != other
     assert states() == before
 

@@ -5,6 +5,7 @@ import sys
 
 import numpy as np
 import pytest
+import safetensors.numpy
 import torch
 from stable_baselines3 import PPO
 
@@ -119,6 +120,19 @@ def test_a_damaged_or_foreign_partner_is_refused(tmp_path, damage, message):
     damage(folder := shutil.copytree(CRAMPED, tmp_path / "copy"))
     with pytest.raises(InputError, match=message):
         match("kitchen", [folder, "idle"], 1)
+
+
+def test_foreign_weights_in_a_clones_folder_are_refused(tmp_path):
+    folder = shutil.copytree(shipped_folder("kitchen") / "clone-cramped_room", tmp_path / "copy")
+    safetensors.numpy.save_file({"other": np.ones(2)}, folder / "partner.safetensors")
+    with pytest.raises(InputError, match="do not fit"):
+        Policy.load(folder)
+
+
+def test_a_partner_trained_on_given_sequences_plays_them(tmp_path):
+    options = {"seats": 1, "sequences": [[10, 90, 20], [80, 30, 40]]}
+    train(Job("stopping", "selfplay", StoppingOptions(**options), tmp_path / "mine", steps=1))
+    assert len(match("stopping", [tmp_path / "mine"], 2, **options)) == 2
 
 
 def test_a_foreign_zip_is_refused(tmp_path):

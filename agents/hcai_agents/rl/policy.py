@@ -1,6 +1,5 @@
 """A trained network, and its files: `partner.safetensors` and `partner.json` in one folder."""
 
-import hashlib
 import json
 from dataclasses import dataclass
 from itertools import pairwise
@@ -52,7 +51,7 @@ class Policy:
         sizes = [len(self.about.features), *(bias.size for bias in self.biases)]
         shapes = [*pairwise(sizes), *((size,) for size in sizes[1:])]
         arrays = [*self.weights, *self.biases]
-        if self.about.people or self.traits is not None:
+        if self.biases and (self.about.people or self.traits is not None):
             shapes.append((len(self.about.people), sizes[1]))
             arrays += [] if self.traits is None else [self.traits]
         if not self.weights or [array.shape for array in arrays] != shapes or sizes[-1] != len(self.about.actions):
@@ -98,9 +97,6 @@ class Policy:
             except (OSError, KeyError, safetensors.SafetensorError):
                 raise InputError("It is missing, cut short, or not a partner's weights. Copy it again.") from None
             return cls(about, weights, biases, tensors.get("traits"))
-
-    def digest(self) -> str:
-        return hashlib.sha256(b"".join(array.tobytes() for array in (*self.weights, *self.biases))).hexdigest()
 
 
 def read_about(folder: Path) -> About:
