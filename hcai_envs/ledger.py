@@ -3,8 +3,10 @@
 from typing import NamedTuple, Self
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from hcai_envs.compiled import inline, kernel
+from hcai_envs.errors import InputError
 
 
 class Ledger(NamedTuple):
@@ -43,6 +45,21 @@ def end_round(ledger: Ledger, game: int, seats: int, points: float, horizon: int
         ledger.reward[game, seat] += points
         if ledger.truncated[game] or ledger.terminated[game]:
             ledger.to_act[game, seat] = False
+
+
+def end_rounds(ledger: Ledger, points: ArrayLike, horizon: int) -> None:
+    """For rules written in NumPy: `end_round` in every active game. `points` is one number, or (games,)."""
+    games, given = len(ledger.active), np.asarray(points, float)
+    if given.shape not in ((), (games,)):
+        raise InputError(f"Give one number of points, or one for each of the {games} games; got shape {given.shape}.")
+    _end_rounds(ledger, np.full(games, given), horizon)
+
+
+@kernel
+def _end_rounds(ledger: Ledger, points: np.ndarray, horizon: int) -> None:
+    for game in range(len(points)):
+        if ledger.active[game]:
+            end_round(ledger, game, ledger.reward.shape[1], points[game], horizon)
 
 
 @kernel

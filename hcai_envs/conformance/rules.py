@@ -99,7 +99,7 @@ CONTRACTS = (
         is_declared,
         "Set `name`, `rules_version` and `scale`, and name each entry along an observation's last axis.",
     ),
-    Contract("episodes end", episodes_end, "Close each round with `end_round`, and keep `ledger.to_act` up to date."),
+    Contract("episodes end", episodes_end, "Close each round with `end_rounds`, and keep `ledger.to_act` up to date."),
     Contract(
         "observations stay within their bounds", observations_are_bounded, "Widen the bounds, or clip in `_observe`."
     ),
@@ -113,7 +113,7 @@ CONTRACTS = (
         masks_leave_a_choice,
         "Return (games, actions) booleans from `action_mask`, with an action for each seat that is to act.",
     ),
-    Contract("rewards add up to the score", rewards_add_up, "Pay through `end_round`; put hints in `ledger.shaped`."),
+    Contract("rewards add up to the score", rewards_add_up, "Pay through `end_rounds`; put hints in `ledger.shaped`."),
     Contract("finished games freeze", finished_games_freeze, "In `_play`, change only the rows of `ledger.active`."),
     Contract(
         "only the actions of seats to act count",
