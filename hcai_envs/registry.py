@@ -8,7 +8,7 @@ from importlib.metadata import EntryPoint, entry_points
 from pathlib import Path
 from typing import Any, Literal
 
-from pydantic import TypeAdapter
+from pydantic import PydanticSchemaGenerationError, TypeAdapter
 
 from hcai_envs.batch import Batch
 from hcai_envs.errors import InputError, quote, unknown
@@ -106,9 +106,17 @@ def _named_partner(task: str, text: str) -> Partner:
     for key, _, value in (assignment.partition("=") for assignment in assignments):
         if key not in parameters:
             raise unknown(f"setting of {name}", key, parameters)
-        annotation = parameters[key].annotation
         with blame(f"{name}:{key}"):
-            settings[key] = TypeAdapter(str if annotation is inspect.Parameter.empty else annotation).validate_python(
-                value
-            )
+            settings[key] = _setting(parameters[key], value)
     return factory(**settings)
+
+
+def _setting(parameter: inspect.Parameter, text: str) -> Any:
+    """Read as the parameter's annotated type or, failing that, as its default's."""
+    kind = parameter.annotation
+    if kind is parameter.empty:
+        kind = type(parameter.default) if isinstance(parameter.default, int | float) else str
+    try:
+        return TypeAdapter(kind).validate_python(text)
+    except PydanticSchemaGenerationError:
+        raise InputError("It cannot be given as text. Build the partner in Python.") from None

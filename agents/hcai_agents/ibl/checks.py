@@ -1,12 +1,18 @@
 """Users' values as arrays that are safe to hand to compiled code."""
 
+from typing import Annotated
+
 import numpy as np
 from numpy.typing import ArrayLike
+from pydantic import Field
 
 from hcai_envs.errors import InputError, quote
 
 LARGEST = 1e100  # so that no sum or square overflows
 Shape = tuple[int, ...]
+# For partners' settings, as in "ibl:decay=0.3".
+Decay = Annotated[float, Field(ge=0, le=20)]
+Noise = Annotated[float, Field(gt=0, le=100)]
 
 
 def floats(name: str, value: ArrayLike | None) -> np.ndarray:

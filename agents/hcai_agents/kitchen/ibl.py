@@ -1,14 +1,13 @@
 """A cook who learns from experience which errand to run."""
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from hcai_agents.ibl import IBL, Discounted
+from hcai_agents.ibl.checks import Decay, Noise
 from hcai_agents.kitchen.errands import WAIT
 from hcai_agents.kitchen.heuristic import HeuristicCook
-from hcai_envs import Seat, Turn
+from hcai_envs import Feedback, Seat, Turn
 from hcai_envs.kitchen import codes
-from hcai_envs.partner import Feedback
 
 FEATURES = ("held", "others_hold", "pot_open", "pot_started")
 CREDIT = Discounted(steps=30, discount=0.9, round_to=0.5)
@@ -19,7 +18,7 @@ _WAIT_STEPS, _ERRAND_STEPS = 3, 15  # the longest it goes on before choosing aga
 class IBLCook(HeuristicCook):
     """Starts with no idea of which errand pays, and keeps what it learns from one episode to the next."""
 
-    def __init__(self, decay: ArrayLike = 0.5, noise: ArrayLike = 0.25) -> None:
+    def __init__(self, decay: Decay = 0.5, noise: Noise = 0.25) -> None:
         self.decay, self.noise = decay, noise
 
     def join(self, seat: Seat) -> None:

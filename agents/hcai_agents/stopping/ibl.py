@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike
 from pydantic import Field
 
 from hcai_agents.ibl import IBL, Feature
+from hcai_agents.ibl.checks import Decay, Noise
 from hcai_agents.stopping.player import Player, margin_over
 from hcai_envs import Feedback, Seat
 from hcai_envs.stopping import Sight
@@ -52,8 +53,8 @@ class IBLPlayer(Player):
 
     def __init__(
         self,
-        decay: Annotated[float, Field(ge=0, le=20)] = DECAY,
-        noise: Annotated[float, Field(gt=0, le=100)] = NOISE,
+        decay: Decay = DECAY,
+        noise: Noise = NOISE,
         mismatch_penalty: Annotated[float, Field(ge=0, le=1000)] = MISMATCH_PENALTY,
         to_come_weight: Annotated[float, Field(ge=0, le=100)] = TO_COME_WEIGHT,
         first_utility: Annotated[float, Field(ge=-100, le=100)] = FIRST_UTILITY,
