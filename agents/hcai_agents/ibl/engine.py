@@ -211,8 +211,7 @@ class IBL:
         agents = (
             np.arange(self.agents) if agent is None else np.array([whole_number("agent", agent, 0, self.agents - 1)])
         )
-        with blame(path):
-            storage.save(self, Path(path), agents)
+        storage.save(self, Path(path), agents)
 
     @classmethod
     def load(cls, path: str | PathLike[str], agents: int | None = None, seed: Seed = None) -> "IBL":

@@ -33,9 +33,8 @@ def explain(
     for action in np.flatnonzero(asked.mask[agent]):
         mask = np.zeros_like(asked.mask)
         mask[agent, action] = True
-        value = retrieval.blend(memory, asked._replace(mask=mask, rows=mask[:, action].copy()), streams.copy())[
-            agent, action
-        ]
+        alone = asked._replace(mask=mask, rows=mask[:, action].copy())
+        value = retrieval.blend(memory, alone, streams.copy())[agent, action]
         if np.isnan(value):  # the default utility, which was not stored
             key = np.append(action, asked.features[agent, min(action, asked.features.shape[1] - 1)])
             lines.append((action, *_split(key, features), values[action], np.nan, 1.0, values[action]))

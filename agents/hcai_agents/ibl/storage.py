@@ -75,10 +75,7 @@ def save(minds: "IBL", path: Path, agents: np.ndarray) -> None:
         credit=minds.credit.name,
         credit_settings=asdict(minds.credit),
     )
-    try:
-        write_atomically(path, safetensors.numpy.save(tensors, {FORMAT: header.model_dump_json()}))
-    except OSError as error:
-        raise InputError(f"Cannot write it: {error.strerror}. Check the path.") from None
+    write_atomically(path, safetensors.numpy.save(tensors, {FORMAT: header.model_dump_json()}))
 
 
 def load(kind: type["IBL"], path: Path, agents: int | None, seed: Seed) -> "IBL":
@@ -129,14 +126,10 @@ def _read(path: Path) -> tuple[Header, dict[str, np.ndarray]]:
 def _events(tensors: dict[str, np.ndarray], header: Header) -> Events:
     agent, count, time, clock = (tensors[name].astype(np.int64) for name in ("agent", "count", "time", "clock"))
     width = 1 + sum(feature.size for feature in header.features)
-    shapes = dict.fromkeys(("agent", "utility", "count"), (agent.size,)) | dict.fromkeys(
-        ("clock", *_TRAITS), (clock.size,)
-    )
-    shapes |= {"time": (int(count.sum()),)}
-    if any(tensors[name].shape != shape for name, shape in shapes.items()) or tensors["key"].shape != (
-        agent.size,
-        width,
-    ):
+    shapes: dict[str, tuple[int, ...]] = {"key": (agent.size, width), "time": (int(count.sum()),)}
+    shapes |= dict.fromkeys(("agent", "utility", "count"), (agent.size,))
+    shapes |= dict.fromkeys(("clock", *_TRAITS), (clock.size,))
+    if any(tensors[name].shape != shape for name, shape in shapes.items()):
         raise _damaged("shapes")
     if not clock.size or (clock < 0).any() or (count < 1).any() or ((agent < _SHARED) | (agent >= clock.size)).any():
         raise _damaged("counts")
