@@ -201,7 +201,7 @@ class Batch(ABC, Generic[TaskOptions]):
         return self.ledger.terminated | self.ledger.truncated
 
     def rows(self, mask: ArrayLike | None) -> np.ndarray:
-        """A checked copy of a mask of games; None means all."""
+        """A checked copy of a mask of games. None gives all, in one shared array."""
         if mask is None:
             return self._all_rows
         rows = np.array(mask)

@@ -47,9 +47,8 @@ class Feedback(NamedTuple):
 class Partner(ABC):
     """Only `act` is required. The `rows` of each hook is a (games,) boolean mask."""
 
-    view: str | tuple[str, ...] | None = (
-        "default"  # one that the task offers, or several; "default" is the batch's own observation
-    )
+    # One that the task offers, or several. "default" is the batch's own observation.
+    view: str | tuple[str, ...] | None = "default"
     task: ClassVar[str | None] = None  # the only task that it plays, if there is one
     simulates_person: bool = False
     caveat: ClassVar[str] = ""  # printed beside every result that it took part in

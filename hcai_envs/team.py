@@ -1,6 +1,6 @@
 """Partners in the seats of a batch. Training, benchmarks and live play all go through this loop."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Sequence, Sized
 from pathlib import Path
 from typing import Any
 
@@ -19,7 +19,7 @@ class Team:
     """`partners` has an entry for each seat: what `make_partner` takes, or None for a seat played by the caller."""
 
     def __init__(self, batch: Batch, partners: Sequence[Any]) -> None:
-        if isinstance(partners, str) or len(partners) != batch.seats:
+        if isinstance(partners, str) or not isinstance(partners, Sized) or len(partners) != batch.seats:
             raise InputError(
                 f"This game has {batch.seats} seat(s), so give {batch.seats} partner(s); got {partners!r}."
             )
@@ -48,11 +48,11 @@ class Team:
             for index, partner in self.partners.items():
                 self._seats[index].participant[:] = batch.seeds.participants()
                 batch.seeds.open_streams(self._seats[index].streams, newcomers, index)
-                self._call(index, partner.begin_participant, newcomers)
+                self._call(index, partner.begin_participant, newcomers.copy())
         batch.restart(rows)
         for index, partner in self.partners.items():
             batch.seeds.open_streams(self._seats[index].streams, rows, index)
-            self._call(index, partner.begin_episode, rows)
+            self._call(index, partner.begin_episode, rows.copy())
 
     def play_turn(self, actions: np.ndarray | None = None, mask: ArrayLike | None = None) -> None:
         """One turn. `actions` is (games, seats), of which only the caller's seats are read."""
@@ -90,10 +90,10 @@ class Team:
         finished = ledger.active & self.batch.finished
         for index, partner in self.partners.items():
             if type(partner).learn is not Partner.learn:  # spare the others the cost of a view
-                rewards = ledger.reward[:, index], ledger.shaped[:, index]
-                self._call(index, partner.learn, Feedback(self._view(index), ledger.active, *rewards, finished))
+                news = ledger.active, ledger.reward[:, index], ledger.shaped[:, index], finished
+                self._call(index, partner.learn, Feedback(self._view(index), *(array.copy() for array in news)))
             if finished.any():
-                self._call(index, partner.end_episode, finished)
+                self._call(index, partner.end_episode, finished.copy())
 
     def _call(self, index: int, hook: Callable[[Any], Any], argument: Any) -> Any:
         """Name the partner in whatever it raises."""

@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from numbers import Integral
-from typing import Any, ClassVar, Self
+from types import NoneType
+from typing import Annotated, Any, ClassVar, Self, get_args, get_origin
 
 from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 from pydantic_core import ErrorDetails
@@ -33,6 +34,16 @@ class Settings(BaseModel):
                     raise unknown(cls.key_noun, key, cls.model_fields)
         return data
 
+    @model_validator(mode="before")
+    @classmethod
+    def _refuse_booleans_for_numbers(cls, data: Any) -> Any:
+        """Pydantic would read `reading_noise = true` as 1."""
+        for name, field in cls.model_fields.items() if isinstance(data, dict) else ():
+            key = field.alias if field.alias in data else name
+            if _holds_boolean(data.get(key)) and _takes_only_numbers(field.annotation):
+                raise InputError(f"{key} takes numbers, not true or false; got {quote(data[key])}.")
+        return data
+
 
 @contextmanager
 def blame(source: object) -> Iterator[None]:
@@ -47,10 +58,22 @@ def blame(source: object) -> Iterator[None]:
 
 
 def whole_number(name: str, value: Any, lowest: int, highest: int | None = None) -> int:
-    if not isinstance(value, Integral) or int(value) < lowest or (highest is not None and int(value) > highest):
+    whole = isinstance(value, Integral) and not isinstance(value, bool)
+    if not whole or value < lowest or (highest is not None and value > highest):
         span = f"{lowest} or more" if highest is None else f"from {lowest} to {highest:,}"
         raise InputError(f"{name} must be a whole number, {span}; got {quote(value)}.")
     return int(value)
+
+
+def _holds_boolean(value: Any, depth: int = 4) -> bool:
+    if isinstance(value, list | tuple) and depth:
+        return any(_holds_boolean(item, depth - 1) for item in value)
+    return isinstance(value, bool)
+
+
+def _takes_only_numbers(annotation: Any) -> bool:
+    parts = get_args(annotation)[: 1 if get_origin(annotation) is Annotated else None]
+    return all(map(_takes_only_numbers, parts)) if parts else annotation in (int, float, NoneType, ...)
 
 
 def _explain(error: ErrorDetails) -> str:

@@ -46,7 +46,10 @@ class Kitchen(Batch[KitchenOptions]):
 
     def view(self, name: str, seat: int) -> Any:
         """Cooks see everything, so they may also ask for the "state"."""
-        return self.state.read_only() if name == "state" else super().view(name, seat)
+        if name != "state":
+            return super().view(name, seat)
+        self.checked_seat(seat)
+        return self.state.read_only()
 
     def picture(self, row: int = 0, seat: int = 0) -> np.ndarray:
         from hcai_envs.kitchen.render import picture

@@ -20,7 +20,7 @@ def _by_row_and_episode(sequences: Any) -> Any:
         return None
     try:
         weights = np.array(sequences, float, ndmin=3)
-    except (ValueError, TypeError):
+    except (ValueError, TypeError, OverflowError):
         raise InputError(f"Give lists of weights, all of one length; got {quote(sequences)}.") from None
     if weights.ndim > 3 or not weights.size or not ((weights >= 0) & (weights <= HEAVIEST)).all():
         raise InputError(f"Give weights from 0 to {HEAVIEST}, as (episodes, length) or (rows, episodes, length).")
