@@ -67,7 +67,8 @@ def _independent(groups: dict[str, np.ndarray], left_out: str) -> Anova | None:
     if not any(np.ptp(values) for values in groups.values()):
         return None
     arms, anova, tukey = tuple(groups), stats.f_oneway(*groups.values()), stats.tukey_hsd(*groups.values())
-    low, high = tukey.confidence_interval(1 - ALPHA)
+    interval = tukey.confidence_interval(1 - ALPHA)
+    low, high = np.asarray(interval.low), np.asarray(interval.high)
     pairs = tuple(
         Difference(arms[a], arms[b], float(tukey.statistic[a, b]), (low[a, b], high[a, b]), float(tukey.pvalue[a, b]))
         for a, b in combinations(range(len(arms)), 2)
@@ -105,12 +106,15 @@ def learning_slope(scores: pd.DataFrame) -> Slope | None:
     slopes = (sums.both / sums.square)[sums.square > 0]
     if len(slopes) < 2:
         return None
-    mean, reach = float(slopes.mean()), float(stats.t.isf(ALPHA / 2, len(slopes) - 1) * slopes.sem())
+    mean, reach = float(slopes.mean()), float(stats.t.isf(ALPHA / 2, len(slopes) - 1) * stats.sem(slopes))
     return Slope(mean, (mean - reach, mean + reach), len(slopes))
 
 
-def learning_curve(scores: pd.DataFrame) -> pd.DataFrame:
-    """By episode: the mean over units, and the half-width of its 95% interval."""
+def learning_curve(scores: pd.DataFrame, most_points: int = 200) -> pd.DataFrame:
+    """By episode, or by run of episodes if there are many: the mean over units, and half its 95% interval."""
+    if (count := scores.episode.nunique()) > most_points:
+        run = (scores.episode.rank(method="dense") - 1) // math.ceil(count / most_points)
+        scores = scores.assign(episode=scores.episode.groupby(run).transform("mean"))
     by_unit = scores.groupby(["episode", "unit"], observed=True).score.mean()
     curve = by_unit.groupby("episode").agg(["mean", "sem", "count"])
     return curve.assign(reach=curve["sem"] * stats.t.isf(ALPHA / 2, curve["count"] - 1))

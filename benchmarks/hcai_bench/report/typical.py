@@ -37,7 +37,8 @@ def played_again(seating: Seating, row: int, episode: int) -> Episode:
     for _ in range(episode):
         team.play_episode()
     team.reset()
-    batch, actions = team.batch, []
+    batch = team.batch
+    actions: list[np.ndarray] = []
     holders = [Holder(kind="simulated" if seat in seating.people else "ai", name="") for seat in range(batch.seats)]
     start = Start.of(batch, holders)
     while not batch.finished[0] and len(actions) < TURNS:
