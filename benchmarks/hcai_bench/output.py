@@ -9,25 +9,15 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from hcai_bench.export import write_csv
+from hcai_bench.names import DEFAULT_PARENT
 from hcai_bench.plan import Plan
 from hcai_bench.report import render_report
 from hcai_bench.results import FORMAT, FORMAT_VERSION, StudyResult
 from hcai_envs import InputError
 from hcai_envs.files import draft_of, write_atomically
 
-DEFAULT_PARENT = Path("hcai-results")
 MARKER, PIECES, PLOTS, REPORT = "study.json", "pieces", "plots", "report.html"
-_OURS = (
-    MARKER,
-    PIECES,
-    PLOTS,
-    REPORT,
-    "results.json",
-    "results.csv",
-    "results.parquet",
-    "scores.csv",
-    "scores.parquet",
-)
+_RESULTS = (PLOTS, REPORT, "results.json", "results.csv", "results.parquet", "scores.csv", "scores.parquet")
 
 
 @contextmanager
@@ -40,7 +30,7 @@ def claimed_folder(plan: Plan, folder: Path | None) -> Iterator[Path]:
     try:
         with FileLock(folder / ".lock", timeout=1):
             ours = (folder / MARKER).is_file() and (folder / MARKER).read_bytes() == marker
-            if not ours and (found := [name for name in _OURS if (folder / name).exists()]):
+            if not ours and (found := _work_in(folder)):
                 raise InputError(
                     f"{folder} holds another study's results ({found[0]}). Choose another folder with --out."
                 )
@@ -49,6 +39,16 @@ def claimed_folder(plan: Plan, folder: Path | None) -> Iterator[Path]:
             yield folder
     except Timeout:
         raise InputError(f"A study is running in {folder}. Wait for it, or choose another --out.") from None
+
+
+def _work_in(folder: Path) -> list[str]:
+    """A study that failed before it stored anything leaves only its marker, and has no claim on the folder."""
+    found = [name for name in _RESULTS if (folder / name).exists()]
+    if any(folder.glob(f"{PIECES}/*")):
+        found.append(PIECES)
+    if (folder / MARKER).exists() and FORMAT.encode() not in (folder / MARKER).read_bytes():
+        found.append(MARKER)
+    return found
 
 
 def write_results(result: StudyResult, folder: Path) -> Path:

@@ -7,6 +7,7 @@ import pandas as pd
 
 from hcai_bench.matches import batches
 from hcai_bench.plan import SELECTION, Plan, Seating, seed_for
+from hcai_envs import InputError
 from hcai_envs.validation import blame
 
 
@@ -23,6 +24,8 @@ class Piece:
     def play(self) -> pd.DataFrame:
         with blame(f"{self.setting}, {self.arm}"):
             played = self.seating.match.play(self.rows)
+            if not np.isfinite(played.score).all():
+                raise InputError("An episode's score is not finite, so it has no mean. Give the game finite rewards.")
         people = self.seating.people
         fitted = [column for seat in people if (column := f"person_{seat}") in played]
         if fitted:

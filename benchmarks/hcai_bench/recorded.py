@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from hcai_bench.plan import PlannedArm
 from hcai_bench.session.notes import reason_to_exclude
 from hcai_bench.study import Arm, Role
 from hcai_envs import InputError, Options
@@ -81,8 +82,8 @@ def select_episodes(episodes: list[Episode], options: Options, arm: Arm) -> list
     return [episode for episode in chosen if arm.ai in (None, " + ".join(ais_in(episode)))]
 
 
-def recorded_scores(episodes: list[Episode], options: Options, per_rounds: int | None) -> tuple[pd.DataFrame, str]:
-    """A line for each finished episode, and the kind of their human seats."""
+def recorded_arm(name: str, episodes: list[Episode], options: Options, per_rounds: int | None) -> PlannedArm:
+    """From finished episodes of one role."""
     for episode in episodes:
         _check_length(episode, options, per_rounds)
     kinds = {holder.kind for episode in episodes for holder in episode.start.holders} - {"ai"}
@@ -92,7 +93,9 @@ def recorded_scores(episodes: list[Episode], options: Options, per_rounds: int |
     if len(set(units)) < 2:
         raise InputError(f"The records hold only {units[0]}, and an interval needs two. Add more people.")
     scores = _replayed(episodes).assign(unit=units)
-    return scores.assign(episode=scores.groupby("unit").cumcount()), min(kinds, default="none")
+    scores["episode"] = scores.groupby("unit").cumcount()
+    role, kind, seats = role_of(episodes[0]), min(kinds, default="none"), len(episodes[0].start.holders)
+    return PlannedArm(name, role, kind, seats, options, recorded=scores, episodes=tuple(episodes))
 
 
 def _replayed(episodes: list[Episode]) -> pd.DataFrame:

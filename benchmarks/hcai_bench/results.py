@@ -1,5 +1,7 @@
 """What a study found."""
 
+import json
+from collections import Counter
 from dataclasses import asdict, dataclass
 from functools import cached_property
 from importlib.metadata import version
@@ -62,6 +64,27 @@ class StudyResult:
     def of(self, setting: Setting) -> list[Comparison]:
         return [comparison for comparison in self.comparisons if comparison.setting is setting]
 
+    def headline(self) -> str:
+        """The verdict in plain words."""
+        verdicts = Counter(one.result.verdict for one in self.comparisons)
+        total, wins = verdicts.total(), verdicts.pop("complementarity", 0)
+        if not total:
+            return "This study compares pairs, and has no rho."
+        simulated = sum("simulated" in (one.human.human_seat, one.team.human_seat) for one in self.comparisons)
+        if total == 1:
+            return self.comparisons[0].result.explanation + " This rests on simulated people." * simulated
+        always = all(one.team.human_seat == "simulated" for one in self.comparisons)
+        rest = ", ".join(f"{verdict} in {count}" for verdict, count in verdicts.most_common())
+        sentences = [
+            f"A {'simulated ' * always}person and an AI together beat the better of the two alone "
+            f"in {wins or 'none'} of {total} comparisons."
+        ]
+        if rest:
+            sentences.append(f"The verdict is {rest}.")
+        if simulated and not always:
+            sentences.append(f"Simulated people take part in {simulated} of them.")
+        return " ".join(sentences)
+
     def table(self) -> pd.DataFrame:
         """A line for each team."""
         return pd.DataFrame([comparison.line() for comparison in self.comparisons])
@@ -80,7 +103,7 @@ class StudyResult:
             "caveats": self.plan.caveats,
             "attendance": self.plan.attendance,
             "hcai_envs": version("hcai-envs"),
-            "study": self.plan.study.model_dump(mode="json", exclude_none=True),
+            "study": json.loads(self.plan.study.redact(self.plan.study.model_dump_json(exclude_none=True))),
         }
 
     def __repr__(self) -> str:

@@ -12,6 +12,7 @@ import pandas as pd
 
 from hcai_bench.contrasts import LARGEST_SCORE, Arm, Interval, Pair, read_arms
 from hcai_bench.inference import units_needed
+from hcai_bench.names import NOT_STATED
 from hcai_envs.errors import InputError, quote, unknown
 
 Verdict = Literal["complementarity", "augmentation only", "neither", "not enough evidence"]
@@ -21,7 +22,6 @@ BASELINES: tuple[Baseline, ...] = ("human", "ai")
 ARM_NAMES = {"human": "people alone", "ai": "AI alone", "team": "team"}
 HUMAN_SEATS = ("recorded", "live", "simulated")
 POWER = 0.8
-NOT_STATED = "not stated"
 
 
 @dataclass(frozen=True)
@@ -244,5 +244,11 @@ def estimate(value: float | None, ci: Interval | None, style: str) -> str:
         return "undefined"
     if ci and style == ".2f" and 0 < ci[1] - ci[0] < 0.02:
         style = ".3f"
-    centre, *ends = (format(x, ".0f" if 1e3 <= abs(x) < 1e12 else style) for x in (value, *(ci or ())))
+    centre, *ends = (_plain(number, style) for number in (value, *(ci or ())))
     return f"{centre} [{', '.join(ends)}]" if ends else centre
+
+
+def _plain(number: float, style: str) -> str:
+    """120, where the style alone would give 1.2e+02."""
+    text = format(number, style)
+    return f"{number:.0f}" if abs(number) < 1e12 and ("e+" in text or abs(number) >= 1e3) else text

@@ -6,10 +6,12 @@ from pathlib import Path
 
 import pandas as pd
 
+from hcai_bench.names import NOT_STATED
 from hcai_bench.pieces import Piece, pieces_of
-from hcai_bench.plan import Plan, PlannedArm, Setting, plan_study
+from hcai_bench.plan import Plan, PlannedArm, Setting
+from hcai_bench.planner import plan_study
 from hcai_bench.results import Comparison, StudyResult
-from hcai_bench.rho import HUMAN_SEATS, NOT_STATED, complementarity
+from hcai_bench.rho import HUMAN_SEATS, complementarity
 from hcai_bench.workers import play_pieces
 from hcai_envs import InputError
 from hcai_envs.files import write_atomically
@@ -33,7 +35,8 @@ def run_study(
     played: dict[tuple[str, str, bool], list[pd.DataFrame]] = defaultdict(list)
     for number, scores in sorted(_finished(pieces, progress, workers, scheduler, store), key=lambda item: item[0]):
         played[pieces[number].setting, pieces[number].arm, pieces[number].for_selection].append(scores)
-    tables, comparisons = [], []
+    tables: list[pd.DataFrame] = []
+    comparisons: list[Comparison] = []
     for setting in plan.settings:
         by_arm = {}
         for arm in setting.arms:

@@ -1,13 +1,16 @@
 """The study file: which games are played, by which arms, and how often."""
 
+import json
 import math
+import re
 import tomllib
-from itertools import product
+from itertools import chain, product
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, model_validator
 
+from hcai_bench.names import without_folders
 from hcai_envs.errors import InputError, unknown
 from hcai_envs.seeding import LARGEST_SEED
 from hcai_envs.validation import Settings
@@ -16,6 +19,7 @@ SHIPPED = Path(__file__).with_name("studies")
 DEFAULT_STUDY = "overview"
 MOST_SETTINGS = 1000
 LARGEST_FILE = 1_000_000  # bytes
+_LEAVES_FOLDER = re.compile(r"(^|=)(\.\.|~|[A-Za-z]:)?[/\\]")
 
 Role = Literal["human", "ai", "team"]
 Participants = Annotated[int, Field(ge=2, le=10_000_000)]
@@ -29,12 +33,12 @@ class Arm(Settings):
     records: tuple[str, ...] = ()
     ai: str | None = None  # of records: only the games with this partner
     both_seats: bool = False  # also play the team in reverse order
-    person: int | None = Field(None, ge=0)  # which of a team stands for the person, if its name does not say
+    person: int | None = Field(default=None, ge=0)  # which of a team stands for the person, if its name does not say
     options: dict[str, Any] = Field(default_factory=dict)
 
     @property
     def label(self) -> str:
-        return self.name or (" + ".join(self.team) if self.team else ", ".join(Path(r).name for r in self.records))
+        return self.name or (" + " if self.team else ", ").join(map(without_folders, self.team or self.records))
 
     @model_validator(mode="after")
     def _check(self) -> Self:
@@ -51,12 +55,12 @@ class TaskEntry(Settings):
     task: str
     name: str | None = None
     options: dict[str, Any] = Field(default_factory=dict)
-    per_rounds: int | None = Field(None, ge=1)  # show scores per this many rounds
+    per_rounds: int | None = Field(default=None, ge=1)  # show scores per this many rounds
     arms: tuple[Arm, ...] = ()  # in place of the study's
     participants: Participants | None = None
     episodes: Episodes | None = None
     sweep: dict[str, Annotated[list[Any], Field(min_length=1)]] = Field(default_factory=dict)  # options to vary
-    crossplay: tuple[str, ...] = Field((), max_length=32)  # each plays with each, in both seats
+    crossplay: tuple[str, ...] = Field(default=(), max_length=32)  # each plays with each, in both seats
     published: dict[str, float] = Field(default_factory=dict)  # mean scores, by arm
 
     def swept(self) -> list[Self]:
@@ -65,6 +69,7 @@ class TaskEntry(Settings):
         for values in product(*self.sweep.values()):
             chosen = dict(zip(self.sweep, values, strict=True))
             shown = {**({} if self.name else self.options), **chosen}
+            shown |= {key: without_folders(value) for key, value in shown.items() if isinstance(value, str)}
             name = ", ".join([self.name or self.task, *(f"{key} {value}" for key, value in shown.items())])
             entries.append(self.model_copy(update={"name": name, "options": self.options | chosen, "sweep": {}}))
         return entries
@@ -84,9 +89,9 @@ class Question(Settings):
     name: str = Field(min_length=1, max_length=100)  # its label in exports
     text: str = Field(min_length=1, max_length=1000)
     kind: Literal["likert", "choice", "text"] = "likert"
-    points: int = Field(7, ge=2, le=9)  # of a Likert scale, from 1
+    points: int = Field(default=7, ge=2, le=9)  # of a Likert scale, from 1
     ends: tuple[str, str] = ("Strongly disagree", "Strongly agree")
-    choices: tuple[str, ...] = Field((), max_length=9)
+    choices: tuple[str, ...] = Field(default=(), max_length=9)
     after: Literal["session", "block", "team_block"] = "session"  # team_block: only blocks played with an AI
     expect: str | int | None = None  # an attention check: any other answer excludes the participant
 
@@ -102,19 +107,19 @@ class Question(Settings):
 
 class Exclusions(Settings):
     ids: tuple[str, ...] = ()
-    fewest_responses: float = Field(0, ge=0)  # key presses or clicks in a scored episode, on average
+    fewest_responses: float = Field(default=0, ge=0)  # key presses or clicks in a scored episode, on average
 
 
 class Protocol(Settings):
     """What a live participant goes through."""
 
     consent: str = Field(min_length=1, max_length=50_000)
-    instructions: str = Field("", max_length=50_000)
+    instructions: str = Field(default="", max_length=50_000)
     debrief: str = Field("Thank you for taking part.", max_length=50_000)
     arms: Literal["between", "within"] = "between"
     tasks: Literal["between", "within"] = "within"
-    practice: int = Field(1, ge=0, le=100)  # unscored episodes before each block
-    step_ms: int | None = Field(None, ge=1, le=10_000)  # in a real-time task
+    practice: int = Field(default=1, ge=0, le=100)  # unscored episodes before each block
+    step_ms: int | None = Field(default=None, ge=1, le=10_000)  # in a real-time task
     questions: tuple[Question, ...] = ()
     exclude: Exclusions = Exclusions()
 
@@ -129,12 +134,23 @@ class Study(Settings):
     title: str = "Study"
     description: str = ""
     source: str = ""  # of the published figures
-    seed: int = Field(0, ge=0, le=LARGEST_SEED)
+    seed: int = Field(default=0, ge=0, le=LARGEST_SEED)
     participants: Participants = 16
     episodes: Episodes = 4
     tasks: tuple[TaskEntry, ...] = ()
     arms: tuple[Arm, ...] = ()
     session: Protocol | None = None
+
+    def redact(self, text: str) -> str:
+        """This study as TOML or JSON, with each path that leaves its folder cut to the last part."""
+        arms = [*self.arms, *(arm for entry in self.tasks for arm in entry.arms)]
+        values = [value for arm in arms for value in (*arm.team, *arm.records, *arm.options.values())]
+        for entry in self.tasks:
+            values += chain(entry.crossplay, entry.options.values(), *entry.sweep.values())
+        for path in sorted(filter(_LEAVES_FOLDER.search, map(str, values)), key=len, reverse=True):
+            for spelling in (json.dumps(path, ensure_ascii=False)[1:-1], path):
+                text = text.replace(spelling, without_folders(path))
+        return text
 
 
 def shipped_studies() -> list[str]:

@@ -7,8 +7,9 @@ from pathlib import Path
 import pandas as pd
 
 from hcai_bench.contrasts import LARGEST_SCORE
+from hcai_bench.names import NOT_STATED
 from hcai_bench.plan import Plan, PlannedArm, Scale, Setting
-from hcai_bench.rho import HUMAN_SEATS, NOT_STATED
+from hcai_bench.rho import HUMAN_SEATS
 from hcai_bench.study import Role, Study
 from hcai_bench.tables import numbers, read_table, refuse
 from hcai_envs.errors import InputError, unknown
@@ -41,10 +42,9 @@ def plan_tables(paths: Sequence[Path], form: TableForm) -> Plan:
     scores = pd.concat([_read(path, form) for path in paths], ignore_index=True)
     if "episode" in scores and scores.episode.isna().any():
         scores = scores.drop(columns="episode")  # only some of the files have it
-    spellings = scores.unit.drop_duplicates()
-    if len(
-        alike := spellings[spellings.str.casefold().duplicated(keep=False)].sort_values(key=lambda s: s.str.casefold())
-    ):
+    spellings = scores.unit.drop_duplicates().sort_values(key=lambda units: units.str.casefold())
+    alike = spellings[spellings.str.casefold().duplicated(keep=False)]
+    if len(alike):
         raise InputError(
             f"The units {alike.iloc[0]!r} and {alike.iloc[1]!r} differ only in case. Spell them alike, or apart."
         )

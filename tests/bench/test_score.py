@@ -54,6 +54,12 @@ def test_options_name_columns_labels_and_the_scale(score, tmp_path):
     assert score(CLEAN, "--zero", 50)["rho"] == pytest.approx(103 / 149)
 
 
+@pytest.mark.filterwarnings("error::UserWarning")
+def test_plots_show_names_in_any_script(score, tmp_path):
+    report = tmp_path / score(CLEAN.replace("team", "猫"), "--team", "猫")["report"]
+    assert "猫</text>" in (report.parent / "plots/rho.svg").read_text(encoding="utf-8")
+
+
 def test_units_with_one_name_are_paired_unless_told_otherwise(score):
     content = CLEAN.replace(",t", ",h")
     paired = [score(content, *more)["results"][0]["versus_human"]["paired_units"] for more in ([], ["--no-paired"])]

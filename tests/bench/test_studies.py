@@ -1,12 +1,18 @@
 import json
+import shutil
+import signal
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
 
+import hcai_agents
 from hcai_bench import crossplay, match, run_study
-from hcai_bench.plan import plan_study
+from hcai_bench.inference import learning_curve
+from hcai_bench.planner import plan_study
 from hcai_bench.report.typical import played_again
+from hcai_bench.rho import estimate
 from hcai_bench.study import shipped_studies
 from hcai_envs import InputError
 
@@ -238,3 +244,56 @@ def test_list_names_everything(hcai):
 def test_commands_fail_with_a_message(hcai, arguments, message):
     with pytest.raises(SystemExit, match=f"^Error: .*{message}"):
         hcai(*arguments.split())
+
+
+def test_the_headline_says_that_people_were_simulated(study):
+    assert "simulated" in run_study(study()).headline()
+
+
+def test_crossplay_shows_no_folders(tmp_path):
+    for run in "12":
+        shutil.copytree(Path(hcai_agents.__file__).parent / "kitchen/data/selfplay-cramped_room", tmp_path / run / "x")
+    text = f"[[tasks]]\ntask = 'kitchen'\ncrossplay = ['{tmp_path}/1/x', '2/x', 'idle']"
+    (tmp_path / "pairs.toml").write_text(text)
+    plan = plan_study(tmp_path / "pairs.toml")
+    assert plan.settings[0].crossplay == ("x (1)", "x (2)", "idle") and "['x', '2/x', 'idle']" in plan.text
+
+
+def test_an_infinite_score_stops_a_study_with_its_cause(tmp_path):
+    grid, soup = ["XXPXX", "O  2O", "X1  X", "XDXSX"], [{"ingredients": ["onion"] * 3}]
+    layout = {"grid": grid, "start_all_orders": soup, "start_bonus_orders": soup, "order_bonus": np.inf}
+    (tmp_path / "rich.layout").write_text(str(layout).replace("inf", "float('inf')"))
+    text = "[[tasks]]\ntask = 'kitchen'\ncrossplay = ['heuristic']\noptions = { layout = 'rich.layout' }"
+    (tmp_path / "pairs.toml").write_text(text)
+    with pytest.raises(InputError, match="Give the game finite rewards"):
+        run_study(tmp_path / "pairs.toml")
+
+
+def test_per_rounds_needs_a_horizon(study):
+    edits = ("kitchen", "stopping"), ("options = { horizon = 120 }", "per_rounds = 4")
+    with pytest.raises(InputError, match="stopping has none"):
+        plan_study(study(*edits))
+
+
+def test_a_run_that_stored_nothing_says_how_to_go_on_and_leaves_its_folder_free(hcai, study, monkeypatch, capsys):
+    with monkeypatch.context() as patch, pytest.raises(SystemExit, match="130"):
+        patch.setattr("hcai_bench.pieces.Piece.play", lambda _: signal.raise_signal(signal.SIGINT))
+        hcai("bench", study(), "--out", "out", "--workers", 1)
+    assert "run the same command again" in capsys.readouterr().err
+    assert "Report" in hcai("bench", study(("120", "20")), "--out", "out", "--workers", 1)
+
+
+def test_each_games_zero_is_printed(hcai, study):
+    path = study(("kitchen", "cyber"), ("options = { horizon = 120 }", "sweep = { horizon = [10, 20] }"))
+    short, long = (setting.scale.zero for setting in plan_study(path).settings)
+    assert f"({short:.4g}, {long:.4g})" in hcai("bench", path, "--workers", 1)
+
+
+def test_a_long_learning_curve_is_averaged_in_runs():
+    scores = pd.DataFrame({"unit": ["a", "b"] * 1000, "episode": np.arange(2000) // 2})
+    curve = learning_curve(scores.assign(score=2 * scores.episode), 200)
+    assert len(curve) == 200 and curve["mean"].tolist() == (2 * curve.index).tolist()
+
+
+def test_everyday_numbers_have_no_exponent():
+    assert estimate(123.4, (0.5, 999.9), ".2g") == "123 [0.5, 1000]"

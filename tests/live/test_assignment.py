@@ -3,7 +3,7 @@ from itertools import pairwise
 
 import pytest
 
-from hcai_bench.plan import plan_study
+from hcai_bench.planner import plan_study
 from hcai_bench.session.assignment import assign, latin_square
 from hcai_envs import InputError
 

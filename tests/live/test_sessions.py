@@ -3,6 +3,7 @@ import getpass
 import json
 import os
 import random
+import shutil
 import socket
 import subprocess
 import sys
@@ -12,7 +13,10 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from hcai_bench.plan import plan_study
+import hcai_agents
+import hcai_envs
+from hcai_bench.planner import plan_study
+from hcai_bench.record_scores import plan_scoring
 from hcai_bench.session.desk import Desk
 from hcai_bench.session.notes import END, answers_in
 from hcai_envs import InputError
@@ -286,3 +290,55 @@ def test_kills_at_random_moments_lose_at_most_the_turn_in_hand(write, sit, tmp_p
     record = record_of("a")
     assert END in record.notes and len(scored(record)) == 24
     assert all(episode.rounds == 40 for episode in scored(record))
+
+
+def test_no_path_reaches_a_record_or_a_result(hcai, sit, tmp_path):
+    home = tmp_path / "alice"
+    shipped = Path(hcai_agents.__file__).parent / "kitchen/data/selfplay-cramped_room"
+    shutil.copytree(shipped, home / "heuristic")  # a shipped partner's name, which it must not pass for
+    shutil.copy(next(Path(hcai_envs.__file__).parent.rglob("cramped_room.layout")), home / "mine.layout")
+    text = STUDY.format(task="kitchen", options="{}", partner=home / "heuristic", episodes=1)
+    text = text.replace("options = {}", f"options = {{ horizon = 9 }}\nsweep = {{ layout = ['{home}/mine.layout'] }}")
+    text = text.replace('["heuristic"]\noptions = { seats = 1 }', f"['{home}/heuristic', '{home}/heuristic']")
+    (tmp_path / "study.toml").write_text(text.replace('["person"]', '["random"]'))  # no proxy cooks alone
+    sit("a")
+    sit("b")
+    assert record_of("a").notes[0]["study"]["tasks"][0]["name"] == "kitchen, horizon 9, layout mine.layout"
+    assert {holder.name for episode in record_of("a").episodes for holder in episode.start.holders} == {
+        "a",
+        "./heuristic",
+    }
+    with pytest.raises(SystemExit, match="Add --study"):
+        hcai("score", "out")
+    hcai("score", "out", "--study", "study.toml", "--out", "out/scored")
+    hcai("bench", "study.toml", "--out", "out/rehearsed", "--workers", 1)
+    hcai("export", "out", "--out", "out/all.csv")
+    assert not [path for path in Path("out").rglob("*.*") if b"/alice" in path.read_bytes()]
+
+
+def test_records_are_not_scored_against_another_game_or_twice(hcai, write, sit, tmp_path):
+    write(edit=("length = 4 }", "length = 4 }\nname = 'Cats'"))
+    sit("a")
+    sit("b")
+    write(edit=("length = 4 }", "length = 8 }\nname = 'Cats'"))
+    with pytest.raises(SystemExit, match="differ in length"):
+        hcai("score", "out", "--study", "study.toml")
+    shutil.copytree("out", "elsewhere")
+    with pytest.raises(SystemExit, match="2 records have the id a"):
+        hcai("score", "out", "elsewhere")
+
+
+def test_someone_who_left_in_practice_is_not_counted_as_scored(hcai, sit):
+    sit("a")
+    sit("b")
+    sit("c", watch=lambda display: display.showing == "turn" and not close_window())
+    attendance = json.loads(hcai("score", "out", "--json"))["attendance"]
+    assert attendance == {"scored": 2, "withdrawn": 0, "who_did_not_finish": 1}
+
+
+def test_after_free_play_the_ai_alone_has_its_usual_options(hcai):
+    for name, partner in (("a,b", "person"), ("c,d", "person"), ("e", "heuristic"), ("f", "heuristic")):
+        with Bot():
+            hcai("play", "cyber", "--partner", partner, "--name", name, "--set", "horizon=2", "--out", "play")
+    (ai,) = plan_scoring(["play"], None).settings[0].arms_with("ai")
+    assert ai.seats == 2 and ai.options.horizon == 2 and not ai.options.approval

@@ -13,6 +13,8 @@ from rich.table import Table
 
 from hcai_envs.errors import InputError, quote
 
+INTERRUPTED = 130  # the exit status
+
 Task = Annotated[str, typer.Argument(help="A task's name; see `hcai list`.")]
 Seed = Annotated[int, typer.Option(help="The same seed gives the same games.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON for scripts.")]
@@ -51,6 +53,16 @@ def parse_assignments(assignments: list[str] | None) -> dict[str, Any]:
         with suppress(ValueError, RecursionError):  # numbers and lists are JSON, and anything else is text
             options[key] = json.loads(value)
     return options
+
+
+@contextmanager
+def interruptible(advice: str) -> Iterator[None]:
+    """After Ctrl-C, say how to go on."""
+    try:
+        yield
+    except KeyboardInterrupt:
+        typer.echo(f"Interrupted. {advice}", err=True)
+        raise typer.Exit(INTERRUPTED) from None
 
 
 @contextmanager

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Protocol
 import typer
 
 from hcai_bench.cli.common import AsJson, Task, console, print_json, progress_bar, table
+from hcai_bench.names import DEFAULT_PARENT
 from hcai_envs import InputError
 from hcai_envs.files import write_atomically
 from hcai_envs.registry import find_extension
@@ -33,8 +34,6 @@ def fit(
     as_json: AsJson = False,
 ) -> None:
     """Fit models of people to their choices."""
-    from hcai_bench.output import DEFAULT_PARENT
-
     fitter = find_extension("fitters", task)
     with progress_bar() as progress:
         result: Fits = fitter(file, progress)

@@ -6,12 +6,11 @@ from typing import Annotated, Any
 import typer
 
 from hcai_bench.cli.common import Assignments, Task, parse_assignments
+from hcai_bench.names import DEFAULT_PARENT
 from hcai_envs import InputError
 from hcai_envs.records import RecordWriter
 from hcai_envs.registry import find_task, make_batch
 from hcai_envs.validation import whole_number
-
-DEFAULT_FOLDER = Path("hcai-results")
 
 
 def play(
@@ -25,7 +24,7 @@ def play(
     seed: Annotated[int | None, typer.Option(help="The same seed gives the same games. Default: new games.")] = None,
     name: Annotated[str, typer.Option(metavar="ID", help="Your id in the record. For two people, A,B.")] = "player",
     step_ms: Annotated[int | None, typer.Option(help="Milliseconds in a step of a real-time task.")] = None,
-    out: Annotated[Path, typer.Option(metavar="DIR", help="The folder for the record.")] = DEFAULT_FOLDER,
+    out: Annotated[Path, typer.Option(metavar="DIR", help="The folder for the record.")] = DEFAULT_PARENT,
 ) -> None:
     """Play a task yourself in a window, and record it."""
     from hcai_bench.live.display import Display, Quit

@@ -5,9 +5,8 @@ import typer
 
 from hcai_bench.cli.bench import run_and_show
 from hcai_bench.cli.common import AsJson
+from hcai_bench.names import NOT_STATED
 from hcai_envs import InputError
-
-NOT_STATED = "not stated"
 
 
 def _for_tables(words: str) -> typer.models.OptionInfo:
@@ -36,8 +35,8 @@ def score(
 ) -> None:
     """Print rho and write a report, from your own table of scores or from records."""
     from hcai_bench.plan import Scale
+    from hcai_bench.record_scores import plan_scoring
     from hcai_bench.recorded import is_record
-    from hcai_bench.session.live_scores import plan_scoring
     from hcai_bench.table_scores import TableForm, plan_tables
 
     if all(map(is_record, files)):

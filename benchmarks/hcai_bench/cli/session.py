@@ -3,6 +3,7 @@ from typing import Annotated
 
 import typer
 
+from hcai_bench.names import DEFAULT_PARENT
 from hcai_envs import InputError
 
 
@@ -15,8 +16,7 @@ def session(
     withdraw: Annotated[str | None, typer.Option(metavar="ID", help="Delete this participant's data.")] = None,
 ) -> None:
     """Run a participant through a study, or go on with their unfinished session."""
-    from hcai_bench.output import DEFAULT_PARENT
-    from hcai_bench.plan import plan_study
+    from hcai_bench.planner import plan_study
     from hcai_bench.session.desk import Desk
 
     folder = out or DEFAULT_PARENT / f"{Path(study).stem}-participants"

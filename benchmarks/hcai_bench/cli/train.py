@@ -3,7 +3,7 @@ from typing import Annotated
 
 import typer
 
-from hcai_bench.cli.common import Assignments, Seed, Task, parse_assignments, progress_bar
+from hcai_bench.cli.common import Assignments, Seed, Task, interruptible, parse_assignments, progress_bar
 from hcai_envs.errors import unknown
 from hcai_envs.files import write_atomically
 from hcai_envs.registry import find_task
@@ -11,7 +11,6 @@ from hcai_envs.seeding import LARGEST_SEED
 from hcai_envs.validation import whole_number
 
 METHODS = ("selfplay", "clone", "human_aware")
-INTERRUPTED = 130
 
 
 def train(
@@ -42,12 +41,8 @@ def train(
     from hcai_bench.report.plots import training_curve
 
     episodes = RecordShelf(Path()).episodes(records or [], task)
-    try:
-        with progress_bar() as progress:
-            curve = methods.train(Job(task, method, options, out, seed, steps, tuple(episodes)), progress, resume)
-    except KeyboardInterrupt:
-        typer.echo(f"Interrupted. {out} holds the latest checkpoint: add --resume to go on.", err=True)
-        raise typer.Exit(INTERRUPTED) from None
+    with interruptible(f"{out} holds the latest checkpoint: add --resume to go on."), progress_bar() as progress:
+        curve = methods.train(Job(task, method, options, out, seed, steps, tuple(episodes)), progress, resume)
     write_atomically(out / "curve.svg", training_curve(curve, f"{method} on {task}"))
     print(f"Trained {out}." + "".join(f" It scores {score:.4g}, after {done:,} steps." for done, score in curve[-1:]))
     print(f"Learning curve: {out / 'curve.svg'}")

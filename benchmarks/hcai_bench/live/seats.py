@@ -1,7 +1,6 @@
 """The two kinds of partner in a live game: a person, and an AI that thinks beside the window's thread."""
 
 import copy
-import re
 import weakref
 from collections import deque
 from collections.abc import Callable
@@ -14,9 +13,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from hcai_bench.names import without_folders
 from hcai_envs.partner import Feedback, Partner, Seat, Turn
 from hcai_envs.records import Holder
-from hcai_envs.registry import is_path, make_partner
+from hcai_envs.registry import is_path, make_partner, partner_entries
 
 
 class Person(Partner):
@@ -131,9 +131,10 @@ def _copied(value: Any) -> Any:
 
 
 def _public_name(task: str, given: Any) -> str:
-    """A record holds no path, not even in a partner's settings."""
+    """A record holds no path. A saved partner that is named like a shipped one must not pass for it."""
     if isinstance(given, Path) or (isinstance(given, str) and is_path(task, given)):
-        return Path(given).name
+        name = Path(given).name
+        return f"./{name}" if name in partner_entries(task) else name
     if isinstance(given, str):
-        return re.sub(r"=[^:]*[/\\](?=[^:])", "=", given)
+        return without_folders(given)
     return getattr(given, "__name__", type(given).__name__)

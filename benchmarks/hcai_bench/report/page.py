@@ -1,6 +1,5 @@
 import base64
 import io
-from collections import Counter
 from importlib.metadata import version
 from typing import Any
 
@@ -32,7 +31,7 @@ def render_report(result: StudyResult) -> tuple[str, dict[str, bytes]]:
         sections.append(section)
     page = templates.get_template("report.html").render(
         plan=result.plan,
-        headline=headline(result),
+        headline=result.headline(),
         comparisons=result.comparisons,
         any_simulated=any(arm.human_seat == "simulated" for setting in result.plan.settings for arm in setting.arms),
         forest=drawn.get("rho"),
@@ -41,19 +40,6 @@ def render_report(result: StudyResult) -> tuple[str, dict[str, bytes]]:
         versions=", ".join(f"{name} {version(name)}" for name in _LIBRARIES),
     )
     return page, drawn
-
-
-def headline(result: StudyResult) -> str:
-    verdicts = Counter(comparison.result.verdict for comparison in result.comparisons)
-    total, wins = verdicts.total(), verdicts.pop("complementarity", 0)
-    if total < 2:
-        return result.comparisons[0].result.explanation if total else "This study compares pairs, and has no rho."
-    simulated = all(comparison.team.human_seat == "simulated" for comparison in result.comparisons)
-    rest = ", ".join(f"{verdict} in {count}" for verdict, count in verdicts.most_common())
-    return (
-        f"A {'simulated ' * simulated}person and an AI together beat the better of the two alone in {wins or 'none'} "
-        f"of {total} comparisons." + (f" The verdict is {rest}." if rest else "")
-    )
 
 
 def _section(result: StudyResult, setting: Setting, scores: pd.DataFrame, with_replay: bool) -> dict[str, Any]:

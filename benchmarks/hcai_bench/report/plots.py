@@ -1,6 +1,7 @@
 """The report's plots. Each says whether its human seats were recorded, live or simulated."""
 
 import io
+import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from textwrap import fill
@@ -12,9 +13,9 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from hcai_bench.inference import learning_curve
+from hcai_bench.names import NOT_STATED
 from hcai_bench.plan import PlannedArm, Setting, pairing
 from hcai_bench.results import Comparison
-from hcai_bench.rho import NOT_STATED
 
 COLOURS = {"human": "#E69F00", "ai": "#0072B2", "team": "#009E73"}
 INK, FAINT = "#22272e", "#d5d9de"
@@ -22,6 +23,7 @@ _LINE_COLOURS = ("#E69F00", "#0072B2", "#009E73", "#CC79A7", "#D55E00", "#56B4E9
 MOST_DOTS = 200
 _STYLE: Any = {
     "text.parse_math": False,  # a name with $ in it stays text
+    "svg.fonttype": "none",  # the viewer draws the text, in any script
     "svg.hashsalt": "hcai",
     "font.size": 10,
     "axes.spines.top": False,
@@ -40,7 +42,9 @@ def figure(width: float, height: float) -> Iterator[Figure]:
 
 def as_svg(plot: Figure) -> bytes:
     content = io.BytesIO()
-    plot.savefig(content, format="svg", metadata={"Date": None, "Creator": None})
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")
+        plot.savefig(content, format="svg", metadata={"Date": None, "Creator": None})
     return content.getvalue()
 
 
@@ -118,9 +122,9 @@ def crossplay(setting: Setting, means: dict[str, dict[str, float]]) -> bytes:
     values = np.array([list(row.values()) for row in means.values()])
     with figure(2.2 + 0.95 * len(names), 1.2 + 0.55 * len(names)) as plot:
         axes = plot.subplots()
-        image = axes.imshow(values, cmap="cividis", aspect="auto")
+        axes.imshow(values, cmap="cividis", aspect="auto")
         for (row, column), value in np.ndenumerate(values):
-            colour = INK if image.norm(value) > 0.5 else "white"
+            colour = INK if value > (values.min() + values.max()) / 2 else "white"
             axes.text(column, row, f"{value:.3g}", ha="center", va="center", color=colour)
         axes.set_xticks(range(len(names)), names, fontsize=9)
         axes.set_yticks(range(len(names)), names, fontsize=9)

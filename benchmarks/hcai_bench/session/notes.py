@@ -42,8 +42,7 @@ def answers_in(record: Record) -> list[Answer]:
 def reason_to_exclude(record: Record, protocol: Protocol | None = None) -> str | None:
     """By `protocol`, or else by the one in the record. A pair is excluded as one."""
     opening = opening_of(record.notes)
-    protocol = protocol or (opening and opening.study.session)
-    if not (opening and protocol):
+    if not (opening and (protocol := protocol or opening.study.session)):
         return None
     if {name.lower() for name in opening.participants} & {name.lower() for name in protocol.exclude.ids}:
         return "by id"
