@@ -4,8 +4,9 @@ from typing import TYPE_CHECKING, Any
 
 import gymnasium
 
-from hcai_envs.batch import Batch, Observation, Options, Step
+from hcai_envs.batch import Batch, Observation, Step
 from hcai_envs.errors import InputError
+from hcai_envs.options import Options
 from hcai_envs.partner import Feedback, Partner, Seat, Turn
 from hcai_envs.registry import make_batch, task_names
 from hcai_envs.team import Team

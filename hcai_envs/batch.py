@@ -1,56 +1,21 @@
 """The batch interface: a task is a batch of games stepped by compiled rules."""
 
-import json
-import shlex
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import groupby
-from typing import Any, ClassVar, Generic, NamedTuple, Self, TypeVar
+from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from hcai_envs.errors import InputError, unknown
 from hcai_envs.ledger import Ledger, open_episodes, open_turn
+from hcai_envs.options import Options
 from hcai_envs.seeding import RULES, Seed, Seeds
-from hcai_envs.validation import Settings, whole_number
+from hcai_envs.validation import whole_number
 
 MOST_GAMES = 10_000_000
-LONGEST_HORIZON = 1_000_000
-
-
-class Options(Settings):
-    """A task's options. Each has a default and a description, which `hcai list` prints."""
-
-    key_noun = "option"
-
-    def game(self) -> dict[str, Any]:
-        """What makes two games the same, their length aside: records of one may stand beside runs of the other."""
-        return self.model_dump(mode="json", exclude={"horizon", "observation"})
-
-    def trained_for(self) -> dict[str, Any]:
-        """What a trained partner's game must share with this one."""
-        return self.game()
-
-    def as_arguments(self, **shown: Any) -> list[str]:
-        """The `--set` arguments that give these options. `shown` stands in for values too long to write."""
-        values = self.model_dump(mode="json", exclude_defaults=True, exclude_unset=True) | shown
-        texts = {key: value if isinstance(value, str) else json.dumps(value) for key, value in values.items()}
-        return [f"--set {shlex.quote(f'{key}={text}')}" for key, text in texts.items()]
-
-    def for_partners(self) -> Self:
-        """These options, less any that would tell a seat what it may not see."""
-        return self
-
-    def for_ai_alone(self) -> Self:
-        """These options, with the defaults that suit a team with no person in it."""
-        return self
-
-    @classmethod
-    def named_values(cls) -> dict[str, list[str]]:
-        """Shipped values for options that also take a file."""
-        return {}
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,7 @@ from typing import Any, Literal, Self
 
 from pydantic import Field
 
-from hcai_envs.batch import LONGEST_HORIZON, Options
+from hcai_envs.options import LONGEST_HORIZON, Options
 
 _ATTACKER = "beeline heads straight for the server; meander explores every subnet; either draws one for each episode"
 _GREEN = "ordinary users, whose scans look like the attacker's"

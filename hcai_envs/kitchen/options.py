@@ -3,12 +3,12 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
-from hcai_envs.batch import LONGEST_HORIZON, Options
 from hcai_envs.errors import InputError
 from hcai_envs.kitchen.codes import POT_SIZE
 from hcai_envs.kitchen.grid import check_standing_room, letter_at
 from hcai_envs.kitchen.layout import ALL_RECIPES, Cook, Layout, describe
 from hcai_envs.kitchen.layout_file import CLASSIC_LAYOUTS, load_layout
+from hcai_envs.options import LONGEST_HORIZON, Options
 
 
 def _loaded(layout: Any) -> Any:

@@ -3,8 +3,8 @@ from typing import Annotated, Any, Literal, Self
 import numpy as np
 from pydantic import BeforeValidator, Field, model_validator
 
-from hcai_envs.batch import Options
 from hcai_envs.errors import InputError, quote
+from hcai_envs.options import Options
 from hcai_envs.stopping.codes import HEAVIEST
 
 LONGEST = 1000

@@ -182,3 +182,14 @@ def test_the_shipped_cooks_reach_their_scores(layout, alone, with_proxy):
 @pytest.mark.parametrize(("attacker", "at_least"), [("beeline", -3.6), ("meander", -6.7)])
 def test_one_shipped_defender_meets_both_attackers(attacker, at_least):
     assert match("cage2", ["selfplay"], 5000, seed=77, attacker=attacker).score.mean() >= at_least
+
+
+def test_a_clone_interrupted_in_its_tuning_is_usable(tmp_path):
+    def press_control_c(activity, done, total):
+        if activity.startswith("Tuning"):
+            raise KeyboardInterrupt
+
+    games = tuple(game for game in odd_pairs() if game.start.options["layout"]["name"] == "cramped_room")[:2]
+    with pytest.raises(KeyboardInterrupt):
+        train(Job("kitchen", "clone", KitchenOptions(), tmp_path, steps=10_000, records=games), press_control_c)
+    assert len(match("kitchen", [tmp_path, "idle"], 2)) == 2

@@ -28,6 +28,7 @@ def recipe(method: str, options: KitchenOptions) -> Recipe:
         options={"random_starts": 0.5, "horizon": 400},
         reward_scale=0.1,
         shaping_until=0.6,
+        trial_games=64,
         last_entropy=0.002,
     )
     if method == "selfplay":

@@ -1,6 +1,6 @@
 """The method `clone`: simulated people, made by imitating records and then tuned to the recorded score."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
@@ -17,7 +17,10 @@ CURVE_POINTS, CURVE_EPISODES = 5, 32
 
 
 def clone_people(
-    episodes: Sequence[Episode], jobs: Sequence[Job], progress: Progress = lambda *_: None
+    episodes: Sequence[Episode],
+    jobs: Sequence[Job],
+    progress: Progress = lambda *_: None,
+    checkpoint: Callable[[list[Policy]], None] = lambda _: None,
 ) -> tuple[list[Policy], Curve]:
     """One training on the people's seats of all the episodes, and a policy for each job's game.
 
@@ -42,6 +45,7 @@ def clone_people(
             for job, game in zip(jobs, games, strict=True)
         ]
         curve.append((steps, float(np.mean(list(map(_score_together, jobs, policies))))))
+        checkpoint(policies)
         return policies
 
     policies = export(0)

@@ -39,6 +39,7 @@ class Recipe:
     shaping_until: float = 0.0  # the share of training over which shaped rewards fade out
     looks_past_horizon: bool = True  # false where the observation tells how near the end is
     greedy: bool = False
+    trial_games: int = 1024  # for each point of the learning curve
     # For `human_aware`:
     selfplay_seeds: int = 3
     selfplay_steps: int = 500_000

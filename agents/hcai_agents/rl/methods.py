@@ -5,6 +5,7 @@ import json
 from dataclasses import replace
 from typing import Any
 
+from hcai_agents.rl.clone import clone_people
 from hcai_agents.rl.job import Curve, Job, Progress
 from hcai_agents.rl.partner import TrainedPartner
 from hcai_agents.rl.policy import ABOUT, Policy
@@ -44,12 +45,10 @@ def _claim(job: Job, resume: bool) -> None:
 
 
 def _clone(job: Job, progress: Progress) -> Curve:
-    from hcai_agents.rl.clone import clone_people
-
+    """It is saved once it imitates, and again as it is tuned. Resuming starts it over, to the same end."""
     shipped = job.recipe.people_to_imitate
-    (policy,), curve = clone_people(list(job.records) or (shipped() if shipped else []), [job], progress)
-    policy.save(job.out)
-    return curve
+    episodes = list(job.records) or (shipped() if shipped else [])
+    return clone_people(episodes, [job], progress, lambda policies: policies[0].save(job.out))[1]
 
 
 def _human_aware(job: Job, progress: Progress) -> Curve:
@@ -61,7 +60,8 @@ def _human_aware(job: Job, progress: Progress) -> Curve:
     if records:
         if not job.clone and not (home / "clone" / ABOUT).exists():
             steps = job.steps if scale < 0.1 else None
-            _clone(replace(job, method="clone", out=home / "clone", steps=steps, records=records), progress)
+            cloning = replace(job, method="clone", out=home / "clone", steps=steps, records=records)
+            clone_people(records, [cloning], progress)[0][0].save(cloning.out)
         clone = Policy.load(job.clone or home / "clone")
         people[f"clones of {', '.join(clone.about.people)}"] = TrainedPartner(clone)
     agents = {}

@@ -29,7 +29,6 @@ from hcai_envs.files import write_atomically
 
 CHECKPOINT = "checkpoint.safetensors"
 MOST_LEGS, ROLLOUTS_IN_LEG = 20, 13  # a leg should outlast an episode
-TRIAL_GAMES = 64
 
 
 class Coach(VecEnvWrapper):
@@ -153,7 +152,12 @@ def _trial(job: Job, policy: Policy, partner: Partner | None) -> float:
     teams = [[partner if partner and other != seat else TrainedPartner(policy) for other in seats] for seat in seats]
     seed = _seed_of(job.seed, MOST_LEGS + 1)
     return float(
-        np.mean([Team(job.batch(TRIAL_GAMES, seed), team).play_episode() for team in teams[: None if partner else 1]])
+        np.mean(
+            [
+                Team(job.batch(job.recipe.trial_games, seed), team).play_episode()
+                for team in teams[: None if partner else 1]
+            ]
+        )
     )
 
 

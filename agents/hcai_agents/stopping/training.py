@@ -13,6 +13,7 @@ def recipe(method: str, options: StoppingOptions) -> Recipe:
         trace_decay=0.9,
         entropy=0.03,
         greedy=True,
+        trial_games=8192,
         selfplay_steps=600_000,
         scripted_partners=("optimal", "heuristic", "random"),
     )
