@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-from hcai_bench.contrasts import Interval
+from hcai_bench.contrasts import ROUNDING, Interval
 from hcai_bench.inference import ALPHA, Anova, Slope, compare_arms, learning_slope
 from hcai_bench.plan import PlannedArm, Setting, pairing
 
@@ -36,7 +36,8 @@ class ArmFindings:
     def of(cls, arm: PlannedArm, scores: pd.DataFrame, published: float | None) -> Self:
         names = [name for name in scores if name not in COMMON_COLUMNS]
         units = scores.groupby("unit", sort=False)[["score", *names]].mean()
-        mean, sd = float(units.score.mean()), float(units.score.std()) if len(units) > 1 else 0.0
+        varies = np.ptp(units.score) > ROUNDING * units.score.abs().max()
+        mean, sd = float(units.score.mean()), float(units.score.std()) if varies else 0.0
         reach = float(stats.t.isf(ALPHA / 2, max(len(units) - 1, 1))) * sd / len(units) ** 0.5
         measures = {str(name): float(value) for name, value in units[names].mean().dropna().items()}
         summary = mean, (mean - reach, mean + reach), sd, len(units), len(scores)

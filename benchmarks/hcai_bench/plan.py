@@ -98,7 +98,7 @@ class Plan:
 
 
 def pairing(first: str, second: str) -> str:
-    return f"{first}, then {second}"
+    return f"{first} with {second}"
 
 
 def seed_for(purpose: int, study: Study) -> int:

@@ -41,7 +41,10 @@ def train(
     from hcai_bench.report.plots import training_curve
 
     episodes = RecordShelf(Path()).episodes(records or [], task)
-    with interruptible(f"{out} holds the latest checkpoint: add --resume to go on."), progress_bar() as progress:
+    with (
+        interruptible(f"What was learned by the last checkpoint is in {out}: add --resume to go on."),
+        progress_bar() as progress,
+    ):
         curve = methods.train(Job(task, method, options, out, seed, steps, tuple(episodes)), progress, resume)
     write_atomically(out / "curve.svg", training_curve(curve, f"{method} on {task}"))
     print(f"Trained {out}." + "".join(f" It scores {score:.4g}, after {done:,} steps." for done, score in curve[-1:]))

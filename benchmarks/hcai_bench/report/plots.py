@@ -70,7 +70,7 @@ def forest(comparisons: Sequence[Comparison]) -> bytes:
         axes.set_yticks(range(len(comparisons)), [f"{c.setting.name}: {arm_label(c.team)}" for c in comparisons])
         axes.set_ylim(len(comparisons) - 0.5, -0.5)
         axes.set_xlim(min(0.5, axes.get_xlim()[0]), max(1.2, axes.get_xlim()[1]))
-        axes.set_xlabel("rho, with its 95% interval; above 1 the team is best")
+        axes.set_xlabel("rho, with its 95% interval")
         axes.grid(axis="x", color=FAINT)
         return as_svg(plot)
 
