@@ -39,7 +39,7 @@ def command(episodes: int, workers: int) -> tuple[float, float]:
         Path(folder, "study.toml").write_text(STUDY.format(episodes=episodes))
         began, peak = time.perf_counter(), 0
         arguments = [sys.executable, "-m", "hcai_bench", "bench", "study.toml", "--workers", str(workers)]
-        with psutil.Popen(arguments, cwd=folder, stdout=subprocess.DEVNULL) as process:
+        with psutil.Popen(arguments, cwd=folder, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
             while process.poll() is None:
                 with suppress(psutil.NoSuchProcess):
                     peak = max(peak, sum(one.memory_info().rss for one in [process, *process.children()]))

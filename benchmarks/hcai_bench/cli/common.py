@@ -67,14 +67,16 @@ def interruptible(advice: str) -> Iterator[None]:
 
 @contextmanager
 def progress_bar() -> Iterator[Callable[[str, int, int], None]]:
-    """On standard error: a bar in a terminal, and a line for each new activity elsewhere."""
+    """On standard error: a bar in a terminal, and a line for each new activity or tenth elsewhere."""
     screen = console(stderr=True)
     columns = BarColumn(24), TimeElapsedColumn(), TextColumn("{task.description}", markup=False)
     with Progress(*columns, console=screen, transient=True, disable=not screen.is_terminal) as bar:
         job = bar.add_task("", total=None)
 
         def show(activity: str, done: int, total: int) -> None:
-            if not screen.is_terminal and activity != bar.tasks[job].description:
+            before = bar.tasks[job]
+            news = activity != before.description or 10 * done // total != before.percentage // 10
+            if news and not screen.is_terminal:
                 screen.print(f"{done / total:4.0%} {activity}")
             bar.update(job, description=activity, completed=done, total=total)
 
