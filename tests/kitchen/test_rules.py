@@ -137,9 +137,10 @@ def test_lossless_planes():
     }
 
 
-@given(st.sampled_from(CLASSIC_LAYOUTS), st.integers(0, 2**32))
-def test_cooks_stay_apart_on_the_floor_and_observations_in_bounds(layout, seed):
-    batch = make_batch("kitchen", 16, layout=layout, cooking="manual")
+@given(st.sampled_from(CLASSIC_LAYOUTS), st.integers(0, 2**32), st.sampled_from([0, 1]))
+def test_cooks_stay_apart_on_the_floor_and_observations_in_bounds(layout, seed, random_starts):
+    options = {"cooking": "manual", "observation": "history", "random_starts": random_starts}
+    batch = make_batch("kitchen", 16, seed=seed, layout=layout, **options)
     batch.reset()
     for actions in np.random.default_rng(seed).integers(6, size=(150, 16, 2)):
         batch.advance(actions)
@@ -147,6 +148,28 @@ def test_cooks_stay_apart_on_the_floor_and_observations_in_bounds(layout, seed):
         assert (batch.state.cell[:, 0] != batch.state.cell[:, 1]).all()
     for name, bounds in batch.observations.items():
         assert ((bounds.low <= batch.view(name, 1)) & (batch.view(name, 1) <= bounds.high)).all()
+
+
+def test_random_starts_stir_their_share_of_games_and_keep_cooks_in_their_rooms():
+    plain, stirred = (
+        make_batch("kitchen", 2000, seed=0, layout="forced_coordination", random_starts=s) for s in (0, 0.3)
+    )
+    assert (plain.reset().obs != stirred.reset().obs).any(axis=(1, 2)).mean() == pytest.approx(0.3, abs=0.04)
+    assert (stirred.state.cell // stirred.plan.height == [3, 1]).all()
+
+
+def test_the_history_says_what_both_cooks_have_been_doing():
+    seen = Board(GALLEY, {"observation": "history"}).play("ee.", ".n.").seen()
+    expected = {
+        "self.1_ago.stay": 1,
+        "self.3_ago.east": 1,
+        "partner.2_ago.north": 1,
+        "self.just_after_bump": 1 / 2,
+        "self.just_after_move": 1 / 3,
+        "partner.long_since_move": 1,
+        "partner.keys_lately": 0.1 * 0.9,
+    }
+    assert {name: seen[name] for name in expected} == pytest.approx(expected)
 
 
 def test_the_76_human_games_replay_to_their_scores():
