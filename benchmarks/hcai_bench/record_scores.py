@@ -8,11 +8,12 @@ from pathlib import Path
 from hcai_bench.free_play import infer_study
 from hcai_bench.plan import Plan, Setting, check_roles
 from hcai_bench.planner import Planner, plan_study
+from hcai_bench.protocol import Protocol
 from hcai_bench.recorded import RecordShelf, recorded_arm, role_of
 from hcai_bench.session.attendance import count_attendance
 from hcai_bench.session.notes import opening_of, reason_to_exclude
 from hcai_bench.session.portable import require_no_files
-from hcai_bench.study import Protocol, Study
+from hcai_bench.study import Study
 from hcai_envs import InputError, Options
 from hcai_envs.records import Episode, Record
 from hcai_envs.registry import find_task

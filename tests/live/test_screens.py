@@ -2,7 +2,7 @@ import pytest
 
 from hcai_bench.live import screens
 from hcai_bench.live.display import Display, Quit
-from hcai_bench.study import Question
+from hcai_bench.protocol import Question
 from hcai_envs import InputError
 from hcai_envs.drawing import pygame
 from live.bot import Bot, click, close_window, post, tap

@@ -5,7 +5,7 @@ from math import ceil
 
 from hcai_bench.live.display import Display
 from hcai_bench.live.page import ENTER, MIDDLE, Page, key_of, printable
-from hcai_bench.study import Question
+from hcai_bench.protocol import Question
 from hcai_envs import drawing as kit
 from hcai_envs.drawing import pygame
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hcai_bench.plan import Plan, PlannedArm, Seating, Setting
-from hcai_bench.study import Protocol
+from hcai_bench.protocol import Protocol
 from hcai_envs import InputError
 
 

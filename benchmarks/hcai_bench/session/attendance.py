@@ -3,9 +3,9 @@
 from collections import Counter
 from pathlib import Path
 
+from hcai_bench.protocol import Protocol
 from hcai_bench.session.desk import Withdrawals
 from hcai_bench.session.notes import END, opening_of, reason_to_exclude
-from hcai_bench.study import Protocol
 from hcai_envs.records import Record
 
 

@@ -10,11 +10,11 @@ from hcai_bench.live import screens
 from hcai_bench.live.display import Display, Quit
 from hcai_bench.live.game import LiveGame, Person
 from hcai_bench.plan import LIVE, Plan, seed_for
+from hcai_bench.protocol import Protocol
 from hcai_bench.session.assignment import Block, assign, conditions
 from hcai_bench.session.desk import Desk, check_ids
 from hcai_bench.session.notes import END, Answer, Opening, answers_in
 from hcai_bench.session.portable import portable_study
-from hcai_bench.study import Protocol
 from hcai_envs import InputError
 from hcai_envs.records import Label, Record, RecordWriter
 from hcai_envs.registry import find_extension

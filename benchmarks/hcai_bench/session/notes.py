@@ -4,7 +4,8 @@ from typing import Any, Literal
 
 import numpy as np
 
-from hcai_bench.study import Protocol, Study
+from hcai_bench.protocol import Protocol
+from hcai_bench.study import Study
 from hcai_envs.records import Record
 from hcai_envs.validation import Settings
 
