@@ -26,12 +26,30 @@ def draft_of(path: Path) -> Iterator[Path]:
     draft = path.with_name(f".{path.name}.{os.getpid()}.part")
     try:
         yield draft
-        draft.replace(path)
+        replace_durably(draft, path)
     except OSError as error:
         raise InputError(f"Cannot write {path}: {error.strerror or error}. Check the path and free space.") from None
     finally:
         with suppress(OSError):
             draft.unlink()
+
+
+def replace_durably(draft: Path, path: Path) -> None:
+    """After a power cut, `path` holds either all of its old content or all of the draft's."""
+    with draft.open("r+b") as file:
+        os.fsync(file.fileno())
+    draft.replace(path)
+    sync_folder(path.parent)
+
+
+def sync_folder(folder: Path) -> None:
+    """Put the folder's new, renamed and deleted names on the disk."""
+    with suppress(OSError):  # Windows and some network drives cannot sync a folder
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
 
 
 def write_atomically(path: Path, content: bytes) -> None:
