@@ -1,13 +1,25 @@
 """Errors that name the cause and the fix."""
 
+import re
 from collections.abc import Iterable
 from difflib import get_close_matches
 
 LONGEST_QUOTE = 80
+_UNPRINTABLE = re.compile(
+    r"\x1b\[[0-9;?]*[A-Za-z]"  # a terminal's whole command, such as a colour
+    r"|[\x00-\x08\x0b-\x1f\x7f-\x9f]"
+    r"|[\u202a-\u202e\u2066-\u2069]"  # these reverse the text that follows
+    r"|[\ud800-\udfff\ufeff\ufffe\uffff]"
+)
 
 
 class InputError(ValueError):
     """Something that a user gave us is wrong. Commands print the message alone, with no traceback."""
+
+
+def printable(text: str) -> str:
+    """The text without control characters, fit for a terminal, XML or HTML. Tabs and line feeds stay."""
+    return _UNPRINTABLE.sub("", text)
 
 
 def quote(value: object) -> str:
