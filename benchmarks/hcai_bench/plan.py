@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -80,7 +80,8 @@ class Plan:
     study: Study
     settings: tuple[Setting, ...]
     caveats: tuple[str, ...] = ()  # to print beside its results
-    attendance: dict[str, int] = field(default_factory=dict)  # of live participants
+    attendance: dict[str, Any] = field(default_factory=dict)  # of live participants
+    sources: tuple[Path, ...] = ()  # the user's records that it was made from
 
     def fingerprint(self) -> str:
         """Changes with the study, and with the content of the layouts, partners and records that it names."""
