@@ -4,8 +4,10 @@ A stream is a single uint64 that SplitMix64 advances (Steele, Lea and Flood 2014
 so a game does not depend on the rows beside it.
 """
 
+import os
 import secrets
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
@@ -18,23 +20,53 @@ Seed = int | Sequence[int | None] | None
 RULES = -1  # in place of a seat: the task's own randomness
 LARGEST_SEED = 2**64 - 1
 LARGEST_ROW = 2**40
+_ANOTHER_OBJECT = -1  # in place of a process id
 _GOLDEN = np.uint64(0x9E3779B97F4A7C15)
 
 
 class Seeds:
-    """Which game each row of a batch is playing."""
+    """Which game each row of a batch is playing.
+
+    A row that was never given a seed has a random one. A copy keeps that seed until its next episode and then draws
+    its own, so that copies finish an episode alike and play different games afterwards.
+    """
 
     def __init__(self, games: int, seed: Seed, first_row: int = 0) -> None:
         self.first_row = whole_number("first_row", first_row, 0, LARGEST_ROW)
         self.seed = np.full(games, secrets.randbits(63), np.uint64)  # (games,)
         self.row = self.first_row + np.arange(games)  # (games,)
         self.episode = np.full(games, -1)  # (games,) -1 before a participant's first
+        self._first_seed = self.seed.copy()  # (games,) of the participant's first episode
+        self._seeded = np.zeros(games, bool)
+        self._drawn_by = np.full(games, os.getpid())  # (games,) a fork copies without telling us
         self.reseed(seed, np.ones(games, bool))
 
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        self._drawn_by = np.full_like(self._drawn_by, _ANOTHER_OBJECT)
+
+    def inherited(self) -> np.ndarray:
+        """(games,) bool: the rows whose random seed was drawn for the original of this copy."""
+        return ~self._seeded & (self._drawn_by != os.getpid())
+
     def reseed(self, seed: Seed, rows: np.ndarray) -> None:
-        """Begin new participants. A list makes each row the first row of its own seed; None leaves it be."""
-        if seed is None:
-            return
+        """Before an episode. A seed begins new participants; a list makes each row the first row of its own seed."""
+        if seed is not None:
+            self._take(seed, rows)
+        if not self._seeded.all() and (inherited := rows & self.inherited()).any():
+            self.seed[inherited], self._drawn_by[inherited] = secrets.randbits(63), os.getpid()
+            newcomers = inherited & (self.episode < 0)
+            self._first_seed[newcomers] = self.seed[newcomers]
+
+    def open_streams(self, streams: np.ndarray, rows: np.ndarray, seat: int) -> None:
+        """Set the chosen rows of `streams` to the start of that seat's stream in the current episode."""
+        _open_streams(self.seed, self.row, self.episode, seat, rows, streams)
+
+    def participants(self) -> np.ndarray:
+        """A number for each row, consecutive from a start that the seed picks: it indexes a population."""
+        return (scramble(self._first_seed + _GOLDEN) >> np.uint64(32)).astype(np.int64) + self.row
+
+    def _take(self, seed: Seed, rows: np.ndarray) -> None:
         if isinstance(seed, list | tuple | range) or (isinstance(seed, np.ndarray) and seed.ndim):
             given = list(seed)
             if len(given) != len(rows):
@@ -45,15 +77,7 @@ class Seeds:
         else:
             self.seed[rows] = whole_number("seed", seed, 0, LARGEST_SEED)
             self.row[rows] = self.first_row + rows.nonzero()[0]
-        self.episode[rows] = -1
-
-    def open_streams(self, streams: np.ndarray, rows: np.ndarray, seat: int) -> None:
-        """Set the chosen rows of `streams` to the start of that seat's stream in the current episode."""
-        _open_streams(self.seed, self.row, self.episode, seat, rows, streams)
-
-    def participants(self) -> np.ndarray:
-        """A number for each row, consecutive from a start that the seed picks: it indexes a population."""
-        return (scramble(self.seed + _GOLDEN) >> np.uint64(32)).astype(np.int64) + self.row
+        self._first_seed[rows], self._seeded[rows], self.episode[rows] = self.seed[rows], True, -1
 
 
 @inline

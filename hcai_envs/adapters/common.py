@@ -1,4 +1,4 @@
-"""Spaces, infos and render modes, as every adapter presents them."""
+"""Keywords, spaces and infos, as every adapter presents them."""
 
 from typing import Any
 
@@ -6,9 +6,23 @@ import numpy as np
 from gymnasium import spaces
 
 from hcai_envs.batch import Batch
-from hcai_envs.errors import unknown
+from hcai_envs.errors import InputError, quote, unknown
+from hcai_envs.registry import find_task, make_batch
 
-RENDER_MODES = ["human", "rgb_array", "ansi"]
+_BATCH_KEYWORDS = ("seed", "first_row")
+
+
+class UnknownKeywordError(InputError, TypeError):
+    """Also Python's own kind of error, in Python's words: TorchRL offers a keyword, and withdraws it on seeing them."""
+
+
+def batch_from_keywords(task: str, games: int, /, **keywords: Any) -> Batch:
+    options = find_task(task).options_type.model_fields
+    for key in keywords:
+        if key not in options and key not in _BATCH_KEYWORDS:
+            advice = unknown("option", key, options)
+            raise UnknownKeywordError(f"The {task} task got an unexpected keyword argument {quote(key)}. {advice}")
+    return make_batch(task, games, **keywords)
 
 
 def observation_space(batch: Batch) -> spaces.Box:
@@ -18,6 +32,13 @@ def observation_space(batch: Batch) -> spaces.Box:
 
 def action_space(batch: Batch, seat: int) -> spaces.Discrete:
     return spaces.Discrete(len(batch.action_names[seat]))
+
+
+def allowed_actions(batch: Batch, seat: int) -> np.ndarray:
+    """(games, actions) bool, also for a task that has no mask."""
+    batch.require_reset()
+    mask = batch.action_mask(seat)
+    return np.ones((batch.games, batch.action_counts[seat]), bool) if mask is None else mask.copy()
 
 
 def infos(batch: Batch, seat: int, shaped: np.ndarray) -> dict[str, np.ndarray]:
@@ -30,44 +51,3 @@ def infos(batch: Batch, seat: int, shaped: np.ndarray) -> dict[str, np.ndarray]:
 
 def one_info(info: dict[str, np.ndarray], row: int = 0) -> dict[str, Any]:
     return {key: values[row].item() if values.ndim == 1 else values[row] for key, values in info.items()}
-
-
-class Viewer:
-    """Shows a seat's game in one render mode."""
-
-    def __init__(self, batch: Batch, mode: str | None, seat: int = 0) -> None:
-        if mode is not None and mode not in RENDER_MODES:
-            raise unknown("render_mode", mode, RENDER_MODES)
-        self.batch, self.mode, self.seat = batch, mode, seat
-        self.metadata: dict[str, Any] = {"render_modes": RENDER_MODES, "render_fps": batch.frames_per_second}
-        self._window: Any = None
-
-    def render(self, row: int = 0) -> Any:
-        if self.mode is None:
-            return None
-        self.batch.require_reset()
-        if self.mode == "ansi":
-            return self.batch.text(row, self.seat)
-        picture = self.batch.picture(row, self.seat)
-        if self.mode == "rgb_array":
-            return picture
-        if self._window is None:
-            from hcai_envs.window import Window
-
-            self._window = Window(self.batch.name, (picture.shape[1], picture.shape[0]))
-        self._window.show(picture)
-        self._window.wait(self.batch.frames_per_second)
-        return None
-
-    def follow(self) -> None:
-        """Keep the window up to date, in the mode that has one."""
-        if self.mode == "human":
-            self.render()
-
-    def close(self) -> None:
-        if self._window is not None:
-            self._window.close()
-            self._window = None
-
-    def __getstate__(self) -> dict[str, Any]:
-        return vars(self) | {"_window": None}

@@ -30,23 +30,28 @@ class Learner:
         self.team = Team(batch, [*others[:seat], None, *others[seat:]])
         self._owed = np.zeros((2, batch.games))  # reward and shaped reward since the learner last acted
         self.shaped = np.zeros(batch.games)
+        self.seats = (self.seat,)
         self.slot_games, self.slot_seats = np.arange(batch.games), np.full(batch.games, seat)
+        self._has_played = False
 
     def reset(self, mask: ArrayLike | None = None, seed: Seed = None) -> None:
         rows = self.batch.rows(mask)
+        if not self._has_played:  # partners have nothing to remember yet, so a copy meets new participants
+            self.batch.seeds.episode[rows & self.batch.seeds.inherited()] = -1
         self.team.reset(rows, seed=seed)
         self._owed[:, rows] = self.shaped[rows] = 0.0
         self._play_on(rows)
 
-    def step(self, actions: ArrayLike) -> np.ndarray:
-        """Returns the rewards."""
-        batch = self.batch
+    def step(self, actions: ArrayLike, mask: ArrayLike | None = None) -> np.ndarray:
+        """Returns the rewards. Rows outside the mask wait."""
+        batch, rows = self.batch, self.batch.rows(mask)
         batch.require_reset()
         chosen = np.zeros((batch.games, batch.seats), np.int64)
         chosen[:, self.seat] = own = as_actions(actions, (batch.games,))
-        batch.check_range(own, self.seat, batch.ledger.to_act[:, self.seat])  # before any partner moves on
-        self._play(chosen, None)
-        self._play_on(batch.rows(None))
+        batch.check_range(own, self.seat, rows & batch.ledger.to_act[:, self.seat])  # before any partner moves on
+        self._has_played = True
+        self._play(chosen, mask)
+        self._play_on(rows)
         reward, self.shaped = self._owed.copy()
         self._owed.fill(0.0)
         return reward
@@ -64,8 +69,8 @@ class Learner:
         while (waiting := rows & ~(self.batch.ledger.to_act[:, self.seat] | self.batch.finished)).any():
             self._play(None, waiting)
 
-    def _play(self, actions: np.ndarray | None, rows: np.ndarray | None) -> None:
-        self.team.play_turn(actions, rows)
+    def _play(self, actions: np.ndarray | None, mask: ArrayLike | None) -> None:
+        self.team.play_turn(actions, mask)
         self._owed[0] += self.batch.ledger.reward[:, self.seat]
         self._owed[1] += self.batch.ledger.shaped[:, self.seat]
 
@@ -74,7 +79,7 @@ class LearnerInEverySeat:
     """A slot for each seat of each game. A step is one turn, and a slot's action counts only when it is to act."""
 
     def __init__(self, batch: Batch) -> None:
-        self.batch = batch
+        self.batch, self.seats = batch, tuple(range(batch.seats))
         self.slot_games, self.slot_seats = np.divmod(np.arange(batch.games * batch.seats), batch.seats)
 
     @property

@@ -1,22 +1,45 @@
-"""PettingZoo's parallel API. An agent whose `info["to_act"]` is false may leave its action out."""
+"""PettingZoo's parallel API: one game whose seats are the agents `player_0`, `player_1`, ..."""
 
 from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 import pettingzoo
+from gymnasium import spaces
 
-from hcai_envs.adapters.game import Game
+from hcai_envs.adapters import common
+from hcai_envs.adapters.viewer import Viewer
 from hcai_envs.batch import as_actions
-from hcai_envs.errors import InputError, quote
+from hcai_envs.errors import InputError, quote, unknown
+from hcai_envs.validation import whole_number
 
 
-class ParallelEnv(Game, pettingzoo.ParallelEnv):
+class ParallelEnv(pettingzoo.ParallelEnv):
+    """An agent whose `info["to_act"]` is false may leave its action out."""
+
+    def __init__(
+        self, task: str, render_mode: str | None = None, max_cycles: int | None = None, **options: Any
+    ) -> None:
+        self.batch = batch = common.batch_from_keywords(task, 1, **options)
+        self.viewer = Viewer(batch, render_mode)
+        self.render_mode = render_mode
+        self.metadata = self.viewer.metadata | {"name": f"hcai_{task}_v0"}
+        self.max_cycles = None if max_cycles is None else whole_number("max_cycles", max_cycles, 1)
+        self.seat_of = {f"player_{seat}": seat for seat in range(batch.seats)}
+        self.possible_agents = list(self.seat_of)
+        self.agents: list[str] = []
+        self.observation_spaces = {agent: common.observation_space(batch) for agent in self.seat_of}
+        self.action_spaces = {agent: common.action_space(batch, seat) for agent, seat in self.seat_of.items()}
+        one = common.observation_space(batch)
+        self.state_space = spaces.Box(np.tile(one.low, batch.seats), np.tile(one.high, batch.seats), dtype=one.dtype)
+        self.np_random = np.random.default_rng()  # for wrappers; the game has streams of its own
+        self._cycles = 0
+
     def reset(
         self, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[dict[str, np.ndarray], dict[str, dict[str, Any]]]:
-        self._restart(seed)
-        return self._observations(), self._outcome()[-1]
+        self.restart(seed)
+        return self._observations(), self.outcome()[-1]
 
     def step(self, actions: Mapping[str, Any]) -> tuple[dict[str, Any], ...]:
         self.batch.require_reset()
@@ -32,10 +55,65 @@ class ParallelEnv(Game, pettingzoo.ParallelEnv):
         for agent, seat in self.seat_of.items():
             if to_act[seat] and agent not in actions:
                 raise InputError(f"It is {agent}'s turn: give it an action.")
-        self._advance(chosen)
-        if self.batch.finished[0]:
+        self.advance(chosen)
+        return self._observations(), *self.outcome()
+
+    def observation_space(self, agent: str) -> spaces.Box:
+        return self.observation_spaces[agent]
+
+    def action_space(self, agent: str) -> spaces.Discrete:
+        return self.action_spaces[agent]
+
+    def observe(self, agent: str) -> np.ndarray:
+        return self.batch.view(self.batch.observation, self._seat(agent))[0].copy()
+
+    def state(self) -> np.ndarray:
+        """For a centralised critic: every seat's observation, joined along the last axis. No seat may see it."""
+        return np.concatenate(self.batch.observe()[0], axis=-1)
+
+    def render(self) -> Any:
+        return self.viewer.render()
+
+    def close(self) -> None:
+        self.viewer.close()
+
+    def restart(self, seed: int | None) -> None:
+        """`reset` without its results."""
+        inherited = self.batch.seeds.inherited()[0]
+        self.batch.restart(seed=seed)
+        if seed is not None or inherited:
+            self.np_random = np.random.default_rng(seed)
+        self.agents, self._cycles = list(self.possible_agents), 0
+        self.viewer.follow()
+
+    def advance(self, actions: np.ndarray) -> None:
+        """`step` without its results. `actions` is (1, seats)."""
+        self.batch.advance(actions)
+        self._cycles += 1
+        if self.batch.finished[0] or self._cycles == self.max_cycles:
             self.agents = []
-        return self._observations(), *self._outcome()
+        self.viewer.follow()
+
+    def outcome(self) -> tuple[dict[str, float], dict[str, bool], dict[str, bool], dict[str, dict[str, Any]]]:
+        """Rewards, terminations, truncations and infos."""
+        ledger, over = self.batch.ledger, not self.agents
+        terminated = bool(ledger.terminated[0])
+        infos = {
+            agent: common.one_info(common.infos(self.batch, seat, ledger.shaped[:, seat]))
+            | {"to_act": not over and bool(ledger.to_act[0, seat])}
+            for agent, seat in self.seat_of.items()
+        }
+        return (
+            dict(zip(self.seat_of, ledger.reward[0].tolist(), strict=True)),
+            dict.fromkeys(self.seat_of, terminated),
+            dict.fromkeys(self.seat_of, over and not terminated),
+            infos,
+        )
+
+    def _seat(self, agent: str) -> int:
+        if agent not in self.seat_of:
+            raise unknown("agent", agent, self.seat_of)
+        return self.seat_of[agent]
 
     def _observations(self) -> dict[str, np.ndarray]:
         observations = self.batch.observe()[0]

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -10,21 +11,28 @@ from stable_baselines3.common import vec_env
 
 from hcai_envs.adapters import common
 from hcai_envs.adapters.learner import DEFAULT_PARTNER, Learner, LearnerInEverySeat
-from hcai_envs.adapters.outputs import allowed_outputs, fit_actions
+from hcai_envs.adapters.outputs import fit_actions
+from hcai_envs.adapters.viewer import Viewer
 from hcai_envs.batch import as_actions
-from hcai_envs.errors import InputError
-from hcai_envs.registry import make_batch
+from hcai_envs.errors import InputError, quote
 from hcai_envs.validation import whole_number
 
 SELF = "self"
 
 
+class MissingAttributeError(InputError, AttributeError):
+    """SB3 asks whether an environment has an attribute by catching `AttributeError`."""
+
+
 class VecEnv(vec_env.VecEnv):
     """The learner plays `seat` of `games` games beside `partner`; a list of seats has that many games for each.
 
-    With `partner="self"` it plays every seat, and each seat of each game is one of SB3's environments.
+    With `partner="self"` it plays every seat, and each seat of each game is one of SB3's environments, or slots.
     Where its seats have unequal numbers of actions, it has the most, and `fit_actions` maps them.
+    With `step_infos=False` a slot's info is empty until its episode ends, which saves a trainer some time.
     """
+
+    spec = None
 
     def __init__(
         self,
@@ -33,38 +41,41 @@ class VecEnv(vec_env.VecEnv):
         partner: Any = DEFAULT_PARTNER,
         seat: int | Sequence[int] = 0,
         render_mode: str | None = None,
+        step_infos: bool = True,
         **options: Any,
     ) -> None:
         self.groups: list[Learner | LearnerInEverySeat]
+        new_batch = partial(common.batch_from_keywords, task, games, **options)
         if isinstance(partner, str) and partner == SELF:
-            self.groups = [LearnerInEverySeat(make_batch(task, games, **options))]
+            self.groups = [LearnerInEverySeat(new_batch())]
         else:
             seats = list(seat) if isinstance(seat, Sequence) else [seat]
             if not seats:
                 raise InputError("Give the learner at least one seat.")
-            batches = [make_batch(task, games, first_row=k * games, **options) for k in range(len(seats))]
-            self.groups = [Learner(batch, one, partner) for batch, one in zip(batches, seats, strict=True)]
+            self.groups = [Learner(new_batch(first_row=k * games), one, partner) for k, one in enumerate(seats)]
         self.batch = self.groups[0].batch
-        self.viewer = common.Viewer(self.batch, render_mode, int(self.groups[0].slot_seats[0]))
-        self.render_mode = render_mode
+        self.viewer = Viewer(self.batch, render_mode, int(self.groups[0].slot_seats[0]))
+        self.render_mode, self.step_infos = render_mode, step_infos
         self._counts = self.batch.action_counts[np.concatenate([group.slot_seats for group in self.groups])]
+        self._assigned: dict[str, dict[int, Any]] = {}  # by `set_attr`: for each name, the slots' values
         super().__init__(len(self._counts), common.observation_space(self.batch), spaces.Discrete(self._counts.max()))
         self.metadata = self.viewer.metadata
+        self.shaped = np.zeros(self.num_envs)  # the latest step's shaped rewards
         self._seed: int | None = None
         self._actions = np.zeros(self.num_envs, np.int64)
         self._returns, self._lengths = np.zeros(self.num_envs), np.zeros(self.num_envs, np.int64)
         self._began = time.monotonic()
 
     def seed(self, seed: int | None = None) -> Sequence[int | None]:
-        """For the next reset. The games are that seed's rows."""
-        self._seed = None if seed is None else whole_number("seed", seed, 0)
-        return [seed] * self.num_envs
+        """For the next reset. The games are that seed's rows. Given None, SB3 draws a seed."""
+        self._seed = super().seed()[0] if seed is None else whole_number("seed", seed, 0)
+        return [self._seed] * self.num_envs
 
     def reset(self) -> np.ndarray:
-        for group in self.groups:
-            group.reset(seed=self._seed)
+        self._restart(np.ones(self.num_envs, bool), self._seed)
         self._seed = None
-        self._returns[:] = self._lengths[:] = 0
+        self._reset_options()  # no task takes any
+        self.viewer.follow()
         return self._observe()
 
     def step_async(self, actions: np.ndarray) -> None:
@@ -73,45 +84,115 @@ class VecEnv(vec_env.VecEnv):
         self._actions = fit_actions(chosen, most, self._counts)
 
     def step_wait(self) -> tuple[np.ndarray, np.ndarray, np.ndarray, list[dict[str, Any]]]:
-        shares = np.split(self._actions, len(self.groups))
+        shares = self._actions.reshape(len(self.groups), -1)
         rewards = np.concatenate([group.step(share) for group, share in zip(self.groups, shares, strict=True)])
-        self.shaped = np.concatenate([group.shaped for group in self.groups])  # of the latest step
+        self.shaped = np.concatenate([group.shaped for group in self.groups])
         self._returns += rewards
         self._lengths += 1
-        observations, infos = self._observe(), [{} for _ in range(self.num_envs)]  # type: ignore[var-annotated]
+        observations = self._observe()
+        infos = self._infos(slice(None)) if self.step_infos else [{} for _ in range(self.num_envs)]
         dones = self._by_slot("truncated") | self._by_slot("terminated")
         if dones.any():
-            self._close_episodes(dones, observations, infos)
+            self._report_episodes(dones, observations, infos)
+            self._restart(dones)
             observations = self._observe()
         self.viewer.follow()
         return observations, rewards.astype(np.float32), dones, infos
 
     def action_masks(self) -> np.ndarray:
         """(environments, actions), for maskable algorithms."""
-        masks = [allowed_outputs(one.batch, self._counts.max())[one.slot_games, one.slot_seats] for one in self.groups]
+        most = self._counts.max()
+        masks = []
+        for group in self.groups:
+            by_seat = [common.allowed_actions(group.batch, seat) for seat in group.seats]
+            outputs = [mask[:, fit_actions(np.arange(most), most, mask.shape[1])] for mask in by_seat]
+            masks.append(np.stack(outputs, axis=1).reshape(-1, most))
         return np.concatenate(masks)
 
     def render(self, mode: str | None = None) -> Any:
-        """The first game."""
-        return self.viewer.render()
+        """The first game: tiles of all would make a video of gigabytes. `get_images` has the others."""
+        return self.viewer.render(mode=mode)
+
+    def get_images(self) -> list[np.ndarray]:
+        return [self._render_slot(slot, "rgb_array") for slot in range(self.num_envs)]
 
     def close(self) -> None:
         self.viewer.close()
 
     def get_attr(self, attr_name: str, indices: Any = None) -> list[Any]:
-        return [getattr(self, attr_name) for _ in self._get_indices(indices)]
+        return [self._attribute(attr_name, slot) for slot in self._slots(indices)]
 
     def set_attr(self, attr_name: str, value: Any, indices: Any = None) -> None:
-        raise InputError("The games of a batch share frozen options. Make a new VecEnv to change them.")
+        """Keeps a value of the caller's own for `get_attr`. It refuses one that would seem to change the games."""
+        if hasattr(self, attr_name) or attr_name in (*type(self.batch.options).model_fields, "partner", "seat"):
+            raise InputError(f"The games of a batch share a fixed {quote(attr_name)}. Make a new VecEnv to change it.")
+        self._assigned.setdefault(attr_name, {}).update(dict.fromkeys(self._slots(indices), value))
 
     def env_method(self, method_name: str, *args: Any, indices: Any = None, **kwargs: Any) -> list[Any]:
-        if method_name != "action_masks":
-            raise InputError(f"A batch has no separate environments on which to call {method_name!r}.")
-        return list(self.action_masks()[list(self._get_indices(indices))])
+        slots = self._slots(indices)
+        match method_name:
+            case "action_masks":
+                return list(self.action_masks()[slots])
+            case "reset":
+                return self._reset_slots(slots, *args, **kwargs)
+            case "render" | "close" | "get_wrapper_attr":
+                return [self._attribute(method_name, slot)(*args, **kwargs) for slot in slots]
+        raise MissingAttributeError(
+            f"The games of a batch have no method {quote(method_name)}. "
+            "Choose from: action_masks, reset, render, close, get_wrapper_attr."
+        )
 
     def env_is_wrapped(self, wrapper_class: type, indices: Any = None) -> list[bool]:
         """It reports episodes as `Monitor` does."""
-        return [wrapper_class.__name__ == "Monitor" for _ in self._get_indices(indices)]
+        return [wrapper_class.__name__ == "Monitor"] * len(self._slots(indices))
+
+    def _slots(self, indices: Any) -> list[int]:
+        if indices is None:
+            return list(range(self.num_envs))
+        given = [indices] if np.isscalar(indices) else indices
+        return [whole_number("An index", one, -self.num_envs, self.num_envs - 1) % self.num_envs for one in given]
+
+    def _attribute(self, name: str, slot: int) -> Any:
+        """What was assigned to a slot, or its own method, or an option of the task, or what all slots share."""
+        if slot in self._assigned.get(name, {}):
+            return self._assigned[name][slot]
+        match name:
+            case "action_masks":
+                return lambda: self.action_masks()[slot]
+            case "render":
+                return partial(self._render_slot, slot, self.render_mode)
+            case "get_wrapper_attr":
+                return partial(self._attribute, slot=slot)
+        if name in type(self.batch.options).model_fields:
+            return getattr(self.batch.options, name)
+        if not hasattr(self, name):
+            raise MissingAttributeError(f"Environment {slot} has no attribute {quote(name)}.")
+        return getattr(self, name)
+
+    def _render_slot(self, slot: int, mode: str | None) -> Any:
+        if mode == "human":  # the one window shows the first game
+            return None if slot else self.viewer.render()
+        number, place = divmod(slot, self.num_envs // len(self.groups))
+        group = self.groups[number]
+        return Viewer(group.batch, mode, int(group.slot_seats[place])).render(int(group.slot_games[place]))
+
+    def _reset_slots(
+        self, slots: list[int], seed: int | None = None, options: Any = None
+    ) -> list[tuple[np.ndarray, dict[str, Any]]]:
+        self._restart(np.isin(np.arange(self.num_envs), slots), seed)
+        observations = self._observe()
+        return [(observations[slot], dict(self.reset_infos[slot])) for slot in slots]
+
+    def _restart(self, chosen: np.ndarray, seed: int | None = None) -> None:
+        """Begin the next episode in the games of the chosen slots, for every slot of those games."""
+        games = chosen.reshape(len(self.groups), self.batch.games, -1).any(axis=2)
+        for group, rows in zip(self.groups, games, strict=True):
+            group.reset(rows, seed)
+        slots = np.flatnonzero(games.repeat(self.num_envs // games.size))
+        self._returns[slots] = self._lengths[slots] = 0
+        if self.step_infos:
+            for slot, info in zip(slots.tolist(), self._infos(slots), strict=True):
+                self.reset_infos[slot] = info
 
     def _observe(self) -> np.ndarray:
         return np.concatenate([group.view() for group in self.groups])
@@ -119,19 +200,31 @@ class VecEnv(vec_env.VecEnv):
     def _by_slot(self, field: str) -> np.ndarray:
         return np.concatenate([getattr(group.batch.ledger, field)[group.slot_games] for group in self.groups])
 
-    def _close_episodes(self, dones: np.ndarray, observations: np.ndarray, infos: list[dict[str, Any]]) -> None:
+    def _infos(self, slots: np.ndarray | slice) -> list[dict[str, Any]]:
+        """SB3 wants a dictionary for each slot."""
+        shaped = np.concatenate([group.shaped for group in self.groups])
+        infos: list[dict[str, Any]] = [
+            {"score": score, "shaped_reward": hint, "TimeLimit.truncated": False}
+            for score, hint in zip(self._by_slot("score")[slots].tolist(), shaped[slots].tolist(), strict=True)
+        ]
+        if any(self.batch.action_mask(seat) is not None for seat in range(self.batch.seats)):
+            for info, mask in zip(infos, self.action_masks()[slots].astype(np.int8), strict=True):
+                info["action_mask"] = mask
+        if isinstance(self.groups[0], LearnerInEverySeat):
+            for info, to_act in zip(infos, self.batch.ledger.to_act.ravel()[slots].tolist(), strict=True):
+                info["to_act"] = to_act
+        return infos
+
+    def _report_episodes(self, dones: np.ndarray, observations: np.ndarray, infos: list[dict[str, Any]]) -> None:
         seconds, slots = time.monotonic() - self._began, np.flatnonzero(dones)
         facts = (
             values[slots].tolist()
             for values in (self._by_slot("truncated"), self._by_slot("score"), self._returns, self._lengths)
         )
-        for slot, truncated, score, total, length in zip(slots, *facts, strict=True):
-            infos[slot] = {
+        for slot, truncated, score, total, length in zip(slots.tolist(), *facts, strict=True):
+            infos[slot] |= {
                 "terminal_observation": observations[slot],
                 "TimeLimit.truncated": truncated,
                 "episode": {"r": total, "l": length, "t": seconds},
                 "score": score,
             }
-        self._returns[dones] = self._lengths[dones] = 0
-        for group in self.groups:
-            group.reset(group.batch.finished)

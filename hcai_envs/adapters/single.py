@@ -7,12 +7,12 @@ import numpy as np
 
 from hcai_envs.adapters import common
 from hcai_envs.adapters.learner import DEFAULT_PARTNER, Learner
+from hcai_envs.adapters.viewer import RENDER_MODES, Viewer
 from hcai_envs.batch import as_actions
-from hcai_envs.registry import make_batch
 
 
 class Env(gymnasium.Env):
-    metadata = {"render_modes": common.RENDER_MODES}  # noqa: RUF012
+    metadata = {"render_modes": list(RENDER_MODES)}  # noqa: RUF012
 
     def __init__(
         self,
@@ -22,9 +22,9 @@ class Env(gymnasium.Env):
         render_mode: str | None = None,
         **options: Any,
     ) -> None:
-        self.batch = make_batch(task, 1, **options)
+        self.batch = common.batch_from_keywords(task, 1, **options)
         self.learner = Learner(self.batch, seat, partner)
-        self.viewer = common.Viewer(self.batch, render_mode, seat)
+        self.viewer = Viewer(self.batch, render_mode, seat)
         self.render_mode, self.metadata = render_mode, self.viewer.metadata
         self.observation_space = common.observation_space(self.batch)
         self.action_space = common.action_space(self.batch, seat)
@@ -32,6 +32,8 @@ class Env(gymnasium.Env):
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[np.ndarray, dict[str, Any]]:
+        if self.batch.seeds.inherited()[0]:
+            self._np_random = self._np_random_seed = None  # wrappers draw from it
         self.learner.reset(seed=seed)
         super().reset(seed=None if seed is None else int(seed))
         self.viewer.follow()
@@ -43,6 +45,10 @@ class Env(gymnasium.Env):
         ledger, info = self.batch.ledger, common.one_info(self.learner.infos())
         terminated, truncated = bool(ledger.terminated[0]), bool(ledger.truncated[0])
         return self.learner.observe()[0], float(reward[0]), terminated, truncated, info
+
+    def action_masks(self) -> np.ndarray:
+        """(actions,) bool, for maskable algorithms."""
+        return common.allowed_actions(self.batch, self.learner.seat)[0]
 
     def render(self) -> Any:
         return self.viewer.render()

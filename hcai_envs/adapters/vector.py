@@ -9,9 +9,12 @@ from gymnasium.vector.utils import batch_space
 
 from hcai_envs.adapters import common
 from hcai_envs.adapters.learner import DEFAULT_PARTNER, Learner
+from hcai_envs.adapters.viewer import Viewer
 from hcai_envs.errors import unknown
-from hcai_envs.registry import make_batch
 from hcai_envs.seeding import Seed
+from hcai_envs.validation import whole_number
+
+NO_TIME_LIMIT = (None, -1)  # as `gymnasium.make` takes them
 
 
 class VectorEnv(gymnasium.vector.VectorEnv):
@@ -23,11 +26,13 @@ class VectorEnv(gymnasium.vector.VectorEnv):
         seat: int = 0,
         render_mode: str | None = None,
         autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
+        max_episode_steps: int | None = None,
+        disable_env_checker: bool | None = None,  # `make_vec` passes it on; a batch has no checker
         **options: Any,
     ) -> None:
-        self.batch = make_batch(task, num_envs, **options)
+        self.batch = common.batch_from_keywords(task, num_envs, **options)
         self.learner = Learner(self.batch, seat, partner)
-        self.viewer = common.Viewer(self.batch, render_mode, seat)
+        self.viewer = Viewer(self.batch, render_mode, seat)
         try:
             self.autoreset_mode = AutoresetMode(autoreset_mode)
         except ValueError:
@@ -38,25 +43,32 @@ class VectorEnv(gymnasium.vector.VectorEnv):
         self.single_action_space = common.action_space(self.batch, seat)
         self.observation_space = batch_space(self.single_observation_space, num_envs)
         self.action_space = batch_space(self.single_action_space, num_envs)
+        self.max_episode_steps = (
+            None if max_episode_steps in NO_TIME_LIMIT else whole_number("max_episode_steps", max_episode_steps, 1)
+        )
+        self._steps = np.zeros(num_envs, np.int64)  # the learner's, in each game's episode
 
     def reset(self, *, seed: Seed = None, options: dict[str, Any] | None = None) -> tuple[np.ndarray, dict[str, Any]]:
         rows = self.batch.rows((options or {}).get("reset_mask"))
-        self.learner.reset(rows, seed)
-        super().reset(seed=seed if isinstance(seed, int) else None)
+        inherited = self.batch.seeds.inherited().any()
+        self._restart(rows, seed)
+        if seed is not None or inherited:  # wrappers draw from this generator
+            super().reset(seed=int(self.batch.seeds.seed[rows.argmax()]))
         self.viewer.follow()
         return self.learner.observe(), _marked(self.learner.infos(), rows)
 
     def step(self, actions: Any) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray, dict[str, Any]]:
         batch, learner = self.batch, self.learner
-        ended_before = batch.finished
-        reward = learner.step(actions)
+        ended_before = batch.ledger.terminated | self._truncated()
+        reward = learner.step(actions, ~ended_before if self.max_episode_steps else None)
+        self._steps += ~ended_before
         if self.autoreset_mode is AutoresetMode.NEXT_STEP and ended_before.any():
-            learner.reset(ended_before)
-        terminated, truncated = batch.ledger.terminated.copy(), batch.ledger.truncated.copy()
+            self._restart(ended_before)
+        terminated, truncated = batch.ledger.terminated.copy(), self._truncated()
         final = {}
-        if self.autoreset_mode is AutoresetMode.SAME_STEP and (ended := batch.finished).any():
+        if self.autoreset_mode is AutoresetMode.SAME_STEP and (ended := terminated | truncated).any():
             final = self._final_infos(ended)
-            learner.reset(ended)
+            self._restart(ended)
         self.viewer.follow()
         return (
             learner.observe(),
@@ -66,6 +78,10 @@ class VectorEnv(gymnasium.vector.VectorEnv):
             _marked(learner.infos(), batch.rows(None)) | final,
         )
 
+    def action_masks(self) -> np.ndarray:
+        """(games, actions) bool, for maskable algorithms."""
+        return common.allowed_actions(self.batch, self.learner.seat)
+
     def render(self) -> Any:
         """A frame for each game. The `human` mode shows the first."""
         if self.render_mode in (None, "human"):
@@ -74,6 +90,15 @@ class VectorEnv(gymnasium.vector.VectorEnv):
 
     def close_extras(self, **kwargs: Any) -> None:
         self.viewer.close()
+
+    def _restart(self, rows: np.ndarray, seed: Seed = None) -> None:
+        self.learner.reset(rows, seed)
+        self._steps[rows] = 0
+
+    def _truncated(self) -> np.ndarray:
+        """By the task's horizon or, as in Gymnasium's `TimeLimit`, by the number of steps."""
+        by_horizon = self.batch.ledger.truncated
+        return by_horizon | (self._steps >= self.max_episode_steps) if self.max_episode_steps else by_horizon.copy()
 
     def _final_infos(self, ended: np.ndarray) -> dict[str, Any]:
         observations = np.full(self.num_envs, None, object)

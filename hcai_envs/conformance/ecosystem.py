@@ -8,6 +8,7 @@ from functools import partial
 
 from gymnasium.utils.env_checker import check_env
 from pettingzoo.test import api_test, parallel_api_test, parallel_seed_test, seed_test
+from pettingzoo.test.state_test import state_test
 
 from hcai_envs.adapters.aec import AECEnv
 from hcai_envs.adapters.parallel import ParallelEnv
@@ -37,6 +38,7 @@ def pettingzoo_accepts(trial: Trial) -> None:
     seed_test(aec, CYCLES)
     parallel_api_test(parallel(), CYCLES)
     parallel_seed_test(parallel, CYCLES)
+    state_test(aec(), parallel(), CYCLES)
 
 
 _FIX = "Follow the checker's message. An observation is one numeric array, with the dtype of its bounds."
