@@ -4,17 +4,15 @@ They turn off Numba's reference counting, which otherwise makes passing an array
 game's step. The price is that compiled code cannot allocate: callers pass in outputs and scratch space.
 """
 
-import hashlib
-import inspect
-import sys
 from collections.abc import Callable
-from functools import cache
-from pathlib import Path
+from contextlib import suppress
 from typing import Any, TypeVar
 
 import numba
 from numba.core import cgutils
 from numba.extending import intrinsic, register_jitable
+
+from hcai_envs.kernel_cache import KernelCache
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -33,12 +31,10 @@ def inline(function: Function) -> Function:
 
 def kernel(function: Function) -> Function:
     """A loop over games, called from Python: cached on disk, and run with the GIL released."""
-    # Numba names a cache after the function and watches only its file, not its helpers' files.
-    function.__qualname__ += "_" + _digest_of_sources(function.__module__)
-    try:
-        return numba.njit(cache=True, nogil=True, **_OPTIONS)(function)
-    except RuntimeError:  # neither the install nor the user's cache folder is writable
-        return numba.njit(nogil=True, **_OPTIONS)(function)
+    dispatcher = numba.njit(nogil=True, **_OPTIONS)(function)
+    with suppress(RuntimeError):  # neither the install nor the user's cache folder is writable
+        dispatcher._cache = KernelCache(function, _OPTIONS)
+    return dispatcher
 
 
 @intrinsic
@@ -51,17 +47,3 @@ def copy_items(typing_context: Any, source: Any, start: Any, target: Any, at: An
         cgutils.raw_memcpy(builder, *pointers, values[4], source.dtype.bitwidth // 8)
 
     return numba.void(source, numba.intp, target, numba.intp, numba.intp), build
-
-
-@cache
-def _digest_of_sources(module_name: str) -> str:
-    """A digest of the modules from which this one imports, directly or not, within the project."""
-    packages = ("hcai_", module_name.partition(".")[0])
-    found = [module_name]
-    for name in found:
-        for value in list(vars(sys.modules[name]).values()):
-            module = inspect.getmodule(value) if callable(value) or inspect.ismodule(value) else None
-            if module and module.__name__.startswith(packages) and module.__name__ not in found:
-                found.append(module.__name__)
-    files = filter(None, (getattr(sys.modules[name], "__file__", None) for name in sorted(found[1:])))
-    return hashlib.sha256(b"".join(Path(file).read_bytes() for file in files)).hexdigest()[:8]
