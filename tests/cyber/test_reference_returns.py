@@ -1,6 +1,7 @@
-"""Returns and observation bits measured on CybORG itself, by the test of the reference data's README."""
+"""Returns and observation bits measured on CybORG itself, by the test of tests/data/reference/cage2/README.md."""
 
 import json
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -11,8 +12,8 @@ EPISODES = 20_000
 
 
 @pytest.fixture(scope="module")
-def reference(shared):
-    return json.loads((shared / "reference/cage2/returns.json").read_text())
+def reference():
+    return json.loads((Path(__file__).parents[1] / "data/reference/cage2/returns.json").read_text())
 
 
 def play(policy, cell):

@@ -3,6 +3,7 @@
 import gzip
 import hashlib
 import json
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -12,8 +13,8 @@ from hcai_envs.kitchen import codes
 
 
 @pytest.fixture(scope="module")
-def traces(shared):
-    with gzip.open(shared / "reference/kitchen/traces.jsonl.gz") as lines:
+def traces():
+    with gzip.open(Path(__file__).parents[1] / "data/reference/kitchen/traces.jsonl.gz") as lines:
         return [json.loads(line) for line in lines]
 
 
