@@ -50,4 +50,5 @@ def infos(batch: Batch, seat: int, shaped: np.ndarray) -> dict[str, np.ndarray]:
 
 
 def one_info(info: dict[str, np.ndarray], row: int = 0) -> dict[str, Any]:
-    return {key: values[row].item() if values.ndim == 1 else values[row] for key, values in info.items()}
+    """Numbers stay `np.float64`, which is a `float` and has the `dtype` that TorchRL reads."""
+    return {key: values[row] for key, values in info.items()}

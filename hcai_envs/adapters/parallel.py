@@ -90,7 +90,7 @@ class ParallelEnv(pettingzoo.ParallelEnv):
         """`step` without its results. `actions` is (1, seats)."""
         self.batch.advance(actions)
         self._cycles += 1
-        if self.batch.finished[0] or self._cycles == self.max_cycles:
+        if self.batch.finished[0] or (self.max_cycles is not None and self._cycles >= self.max_cycles):
             self.agents = []
         self.viewer.follow()
 

@@ -192,6 +192,7 @@ class VecEnv(vec_env.VecEnv):
         self._returns[slots] = self._lengths[slots] = 0
         if self.step_infos:
             for slot, info in zip(slots.tolist(), self._infos(slots), strict=True):
+                del info["TimeLimit.truncated"]
                 self.reset_infos[slot] = info
 
     def _observe(self) -> np.ndarray:
