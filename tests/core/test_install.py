@@ -1,6 +1,13 @@
 import os
+import runpy
 import subprocess
 import sys
+import tomllib
+from pathlib import Path
+
+from packaging.requirements import Requirement
+
+ROOT = Path(__file__).parents[2]
 
 
 def python(code, **options):
@@ -47,3 +54,12 @@ def test_kernels_run_with_nowhere_to_cache(tmp_path):
     environment = os.environ | dict.fromkeys(("HOME", "XDG_CACHE_HOME", "NUMBA_CACHE_DIR"), str(blocked))
     assert int(python(ASK, cwd=tmp_path, env=environment)) == 1
     assert not list(tmp_path.rglob("*.nbi"))
+
+
+def test_every_dependency_has_a_lower_bound_that_the_script_installs():
+    lowest_versions = runpy.run_path(str(ROOT / "scripts/check_lower_bounds.py"))["lowest_versions"]
+    text = (ROOT / "pyproject.toml").read_text(encoding="utf-8")
+    project, pinned = tomllib.loads(text)["project"], lowest_versions(text)
+    extras = [one for name, group in project["optional-dependencies"].items() if name != "dev" for one in group]
+    for requirement in map(Requirement, project["dependencies"] + extras):
+        assert [pinned[requirement.name]] == [one.version for one in requirement.specifier if one.operator == ">="]
