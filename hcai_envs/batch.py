@@ -117,6 +117,16 @@ class Batch(ABC, Generic[TaskOptions]):
         """What the task measures in an episode besides the score: (games,) each, NaN where undefined."""
         return {}
 
+    def situation(self, seat: int) -> dict[str, np.ndarray]:
+        """What a seat sees, as the columns of an export: (games,) numbers or text each, with the same names always.
+
+        By default, the entries of its observation; or its text, if the observation is not a vector.
+        """
+        seen = self.view(self.observation, seat)
+        if seen.ndim == 2:
+            return dict(zip(self.observations[self.observation].names, seen.T, strict=True))
+        return {"text": np.array([self.text(row, seat) for row in range(self.games)], object)}
+
     # What users call
 
     def reset(self, mask: ArrayLike | None = None, *, seed: Seed = None) -> Step:

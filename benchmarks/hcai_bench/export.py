@@ -1,77 +1,79 @@
-"""Tables for R or a spreadsheet."""
+"""Records as one tidy table, for R or a spreadsheet. It is made a part at a time, from batches of replayed games."""
 
-from collections.abc import Iterable, Iterator
-from pathlib import Path
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import suppress
+from functools import cache
+from itertools import groupby
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
-from hcai_bench.session.notes import answers_in, reason_to_exclude
-from hcai_envs.files import draft_of
+from hcai_bench.protocol import Protocol
+from hcai_bench.session.notes import answers_in
+from hcai_bench.session.sample import reasons_to_exclude, scored_episodes
+from hcai_bench.turns import SAW, turn_tables
+from hcai_envs import InputError
 from hcai_envs.records import Episode, Record
+from hcai_envs.registry import find_extension
 
-ROWS_AT_ONCE = 100_000
+CELLS_AT_ONCE = 1_000_000
 COLUMNS = (
     *("kind", "participant", "excluded", "task", "setting", "arm", "block", "practice", "episode", "finished"),
     *("turn", "round", "seat", "held_by", "name", "action", "action_name", "ms", "late", "reward", "score"),
-    *("question", "answer"),
+    *("question", "answer", "why_excluded", "scored", "key_ms"),
 )
 
 
-def write_csv(table: pd.DataFrame, path: Path) -> None:
-    """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
-    with draft_of(path) as draft, draft.open("w", encoding="utf-8", newline="") as file:
-        for first in range(0, max(len(table), 1), ROWS_AT_ONCE):
-            part = table.iloc[first : first + ROWS_AT_ONCE].copy()
-            for name in part.select_dtypes(exclude=["number", "bool"]):
-                cells = part[name].astype("string")
-                part[name] = cells.mask(cells.str.match(r"\s*[=+\-@]|[\t\r]", na=False), "'" + cells)
-            part.to_csv(file, index=False, header=not first)
+def tidy_parts(records: Collection[Record], protocol: Protocol | None = None) -> Iterator[pd.DataFrame]:
+    """A row for each action of each seat, for each episode's end, and for each answer. All have the same columns."""
+    games = {episode.start.batch_key(): episode.start for record in records for episode in record.episodes}
+    batches = (start.batch() for start in games.values())
+    seen = (SAW + name for batch in batches for seat in range(batch.seats) for name in batch.situation(seat))
+    columns = [*COLUMNS, *dict.fromkeys(seen)]
+    scored = set(scored_episodes(records, protocol))
+    for record, reason in zip(records, reasons_to_exclude(records, protocol), strict=True):
+        for part in _parts_of(record, scored, rows=max(CELLS_AT_ONCE // len(columns), 1)):
+            yield part.assign(excluded=reason is not None, why_excluded=reason).reindex(columns=columns)
 
 
-def tidy(records: Iterable[Record]) -> pd.DataFrame:
-    """A line for each action of each seat, for each episode's end, and for each answer."""
-    lines = []
-    for record in records:
-        shared = {"excluded": reason_to_exclude(record) is not None}
-        for episode in record.episodes:
-            lines += [shared | line for line in _lines_of(episode)]
-        labels = {label.block: label for episode in record.episodes if (label := episode.start.label)}
-        for answer in answers_in(record):
-            about = labels[answer.block].model_dump(exclude={"practice"}) if answer.block in labels else {}
-            said = {"question": answer.question, "answer": str(answer.value), "ms": answer.ms}
-            lines.append(shared | about | {"kind": "answer", "participant": answer.participant} | said)
-    return pd.DataFrame(lines, columns=list(COLUMNS)).convert_dtypes()
+def _parts_of(record: Record, scored: set[Episode], rows: int) -> Iterator[pd.DataFrame]:
+    for episodes in _batches(record.episodes, rows):
+        about = pd.DataFrame([_about(episode) | {"scored": episode in scored} for episode in episodes])
+        for table in turn_tables(episodes, rows):
+            if table.ms.notna().any() and _is_real_time(episodes[0].start.task):
+                table = table.rename(columns={"ms": "key_ms"})
+            yield table.join(about, on="game")
+    labels = {label.block: label for episode in record.episodes if (label := episode.start.label)}
+    answers = [
+        {"kind": "answer", "participant": answer.participant, "question": answer.question, "answer": str(answer.value)}
+        | {"ms": answer.ms}
+        | (labels[answer.block].model_dump(exclude={"practice"}) if answer.block in labels else {})
+        for answer in answers_in(record)
+    ]
+    if answers:
+        yield pd.DataFrame(answers).convert_dtypes()
 
 
-def _lines_of(episode: Episode) -> Iterator[dict[str, Any]]:
+def _batches(episodes: Sequence[Episode], rows: int) -> Iterator[list[Episode]]:
+    """Runs of episodes of one game that fit in a part. A longer episode is alone."""
+    for _, run in groupby(episodes, lambda episode: episode.start.batch_key()):
+        alike = list(run)
+        longest = max(len(episode.actions) for episode in alike) + 1
+        size = max(rows // (longest * len(alike[0].start.holders)), 1)
+        yield from (alike[first : first + size] for first in range(0, len(alike), size))
+
+
+def _about(episode: Episode) -> dict[str, Any]:
     start = episode.start
-    about = {
-        "participant": episode.unit,
-        "task": start.task,
-        "episode": start.episode,
-        "finished": episode.score is not None,
-    }
-    about |= start.label.model_dump() if start.label else {}
-    turns = episode.replay()
-    batch = next(turns)
-    for turn, actions in enumerate(episode.actions.tolist()):
-        acting, played = np.flatnonzero(batch.ledger.to_act[0]).tolist(), int(batch.ledger.round[0])
-        next(turns)
-        for seat in acting:
-            holder, action = start.holders[seat], actions[seat]
-            yield about | {
-                "kind": "action",
-                "turn": turn,
-                "round": played,
-                "seat": seat,
-                "held_by": holder.kind,
-                "name": holder.name,
-                "action": action,
-                "action_name": batch.action_names[seat][action],
-                "ms": None if episode.ms is None else episode.ms[turn, seat],
-                "late": episode.late is not None and bool(episode.late[turn, seat]),
-                "reward": batch.ledger.reward[0, seat],
-            }
-    yield about | {"kind": "episode", "round": int(batch.ledger.round[0]), "score": episode.score}
+    about = {"participant": episode.unit, "task": start.task, "episode": start.episode}
+    return about | {"finished": episode.score is not None} | (start.label.model_dump() if start.label else {})
+
+
+@cache
+def _is_real_time(task: str) -> bool:
+    """There the clock asks nothing of the player, so the time of a key press is no response time."""
+    from hcai_bench.live.controls import RealTimeControls
+
+    with suppress(InputError):  # a task need not have controls
+        return issubclass(find_extension("controls", task), RealTimeControls)
+    return False

@@ -31,6 +31,7 @@ class Question(Settings):
 class Exclusions(Settings):
     ids: tuple[str, ...] = ()
     fewest_responses: float = Field(default=0, ge=0)  # key presses or clicks in a scored episode, on average
+    dropouts: bool = True  # those who did not reach the end of their session
 
 
 class Protocol(Settings):
@@ -45,6 +46,10 @@ class Protocol(Settings):
     step_ms: int | None = Field(default=None, ge=1, le=10_000)  # in a real-time task
     questions: tuple[Question, ...] = ()
     exclude: Exclusions = Exclusions()
+
+    def condition_of(self, setting: str, arm: str) -> tuple[str, str]:
+        """The between-subjects condition. Whoever is assigned to it plays every block that has it."""
+        return setting if self.tasks == "between" else "", arm if self.arms == "between" else ""
 
     @model_validator(mode="after")
     def _check(self) -> Self:

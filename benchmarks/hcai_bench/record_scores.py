@@ -1,18 +1,18 @@
 """From records to a plan: people's arms come from their play, and the AI-alone arm is still to be simulated."""
 
-from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from hcai_bench.baselines import with_own_ais
 from hcai_bench.free_play import infer_study
 from hcai_bench.plan import Plan, Setting, check_roles
 from hcai_bench.planner import Planner, plan_study
-from hcai_bench.protocol import Protocol
-from hcai_bench.recorded import RecordShelf, recorded_arm, role_of
-from hcai_bench.session.attendance import count_attendance
-from hcai_bench.session.notes import opening_of, reason_to_exclude
+from hcai_bench.recorded import RecordShelf, protocol_of, recorded_arm, role_of
+from hcai_bench.session.attendance import count_attendance, describe_attendance
+from hcai_bench.session.notes import opening_of
 from hcai_bench.session.portable import require_no_files
+from hcai_bench.session.sample import scored_episodes
 from hcai_bench.study import Study
 from hcai_envs import InputError, Options
 from hcai_envs.records import Episode, Record
@@ -23,22 +23,29 @@ NAME = "score"
 
 
 def plan_scoring(names: Sequence[str], study_file: str | None) -> Plan:
-    records = RecordShelf(Path()).records(names)
+    shelf = RecordShelf(Path(), protocol_of(study_file))
+    records = shelf.records(names)
     if not records:
         raise InputError(f"There is no record in {', '.join(names)}. Check the path.")
+    episodes = scored_episodes(records.values(), shelf.protocol)
     if study := _study_in(records.values()):
         plan = plan_study(study_file, live=True) if study_file else _plan_from_copy(study)
-        episodes = _scored_episodes(records.values(), plan.study.session)
     elif study_file:
         raise InputError("--study is for the records of a session. To use free play in a study, name it in an arm.")
     else:
-        study, episodes = infer_study(_scored_episodes(records.values(), None))
+        study, episodes = infer_study(episodes)
         with blame("The AI-alone arm (a saved partner must be in the current folder)"):
             plan = Planner(study, Path()).plan(NAME, "")
-    settings, left_out = _with_people(plan.settings, episodes)
-    attendance = count_attendance(records, plan.study.session)
-    counted = ", ".join(f"{name.replace('_', ' ')} {count}" for name, count in attendance.items())
-    return Plan(NAME, "", plan.study, settings, (f"Participants: {counted}.", *left_out), attendance)
+    attendance = count_attendance(records, shelf.protocol)
+    remarks = list(describe_attendance(attendance))
+    try:
+        settings, left_out = _with_people(plan.settings, episodes)
+    except InputError as error:
+        raise InputError(f"{error} {remarks[0]}") from None
+    settings, absent = _with_baselines(settings, plan.study)
+    sources = (*shelf.sources(), *plan.sources)
+    caveats = (*remarks, *left_out, *absent)
+    return replace(plan, name=NAME, text="", settings=settings, caveats=caveats, attendance=attendance, sources=sources)
 
 
 def _study_in(records: Collection[Record]) -> Study | None:
@@ -46,9 +53,6 @@ def _study_in(records: Collection[Record]) -> Study | None:
     openings = [opening for record in records if (opening := opening_of(record.notes))]
     if len({opening.fingerprint for opening in openings}) > 1 or 0 < len(openings) < len(records):
         raise InputError("These records come from different studies, or from sessions and free play. Score them apart.")
-    for name, count in Counter(name.lower() for opening in openings for name in opening.participants).items():
-        if count > 1:
-            raise InputError(f"{count} records have the id {name}, and would be scored as one person. Keep one.")
     return openings[0].study if openings else None
 
 
@@ -56,11 +60,6 @@ def _plan_from_copy(study: Study) -> Plan:
     require_no_files(study)
     with blame("The AI-alone arm"):
         return Planner(study, Path()).plan(NAME, "")
-
-
-def _scored_episodes(records: Collection[Record], protocol: Protocol | None) -> list[Episode]:
-    kept = (record for record in records if not reason_to_exclude(record, protocol))
-    return [episode for one in kept for episode in one.episodes if episode.score is not None and not episode.practice]
 
 
 def _with_people(settings: Sequence[Setting], episodes: list[Episode]) -> tuple[tuple[Setting, ...], list[str]]:
@@ -77,6 +76,14 @@ def _with_people(settings: Sequence[Setting], episodes: list[Episode]) -> tuple[
             if len({episode.unit for episode in own}) < 2 and role_of(own[0]) == "team":
                 left_out.append(f"{setting}, {name} is left out: only {arms.pop(name)[0].unit} has played it.")
     return tuple(_filled(setting, played[setting.name]) for setting in settings if setting.name in played), left_out
+
+
+def _with_baselines(settings: Sequence[Setting], study: Study) -> tuple[tuple[Setting, ...], list[str]]:
+    """With an AI-alone arm for each AI that people met, and a remark on each that cannot be found."""
+    completed = [with_own_ais(setting, study) for setting in settings]
+    absent = sorted({name for _, missing in completed for name in missing})
+    remarks = [f"The recorded AI {name} is not at hand, so it is no baseline. Add --study FILE." for name in absent]
+    return tuple(setting for setting, _ in completed), remarks
 
 
 def _filled(setting: Setting, played: dict[str, list[Episode]]) -> Setting:

@@ -7,6 +7,7 @@ from hcai_envs.batch import Batch, Observation
 from hcai_envs.cyber import actions, observe, rules, team_rules
 from hcai_envs.cyber.board import first_board
 from hcai_envs.cyber.options import BoardOptions, Cage2Options, CyberOptions
+from hcai_envs.cyber.situation import situation_of
 from hcai_envs.cyber.team_rules import INTEND, PERSON, Talk
 from hcai_envs.seeding import Seeds
 
@@ -47,6 +48,9 @@ class BoardGame(Batch[GameOptions]):
             "recovery_time": _share(boards["host_rounds_lost"], boards["intrusions"]),
             "unrecovered": np.bitwise_count(boards["privileged"]) - 1.0,
         }
+
+    def situation(self, seat: int) -> dict[str, np.ndarray]:
+        return situation_of(self.view("sight", seat), self.ledger, self.action_names[seat], seat)
 
     def picture(self, row: int = 0, seat: int = 0) -> np.ndarray:
         from hcai_envs.cyber.render import picture

@@ -8,6 +8,7 @@ from hcai_envs.kitchen import codes, features, history, observe, rules
 from hcai_envs.kitchen.options import KitchenOptions
 from hcai_envs.kitchen.paths import Paths
 from hcai_envs.kitchen.scatter import scatter
+from hcai_envs.kitchen.situation import situation_of
 from hcai_envs.kitchen.state import Floorplan, State
 from hcai_envs.seeding import Seeds
 
@@ -50,6 +51,9 @@ class Kitchen(Batch[KitchenOptions]):
             return super().view(name, seat)
         self.checked_seat(seat)
         return self.state.read_only()
+
+    def situation(self, seat: int) -> dict[str, np.ndarray]:
+        return situation_of(self.plan, self.state, self.checked_seat(seat))
 
     def picture(self, row: int = 0, seat: int = 0) -> np.ndarray:
         from hcai_envs.kitchen.render import picture

@@ -5,6 +5,7 @@ A record is a JSON Lines file, gzipped if its name ends in `.gz`. The first line
 episodes. So a record can be appended to as play goes on.
 """
 
+from hcai_envs.records.checking import require_true_scores
 from hcai_envs.records.episode import Episode, Holder, Label, Start, replay_together
 from hcai_envs.records.reading import Record, read_record, read_whole_record
 from hcai_envs.records.writing import RecordWriter, write_record
@@ -19,5 +20,6 @@ __all__ = [
     "read_record",
     "read_whole_record",
     "replay_together",
+    "require_true_scores",
     "write_record",
 ]

@@ -56,6 +56,10 @@ class Start(Settings):
             label=label,
         )
 
+    def batch_key(self) -> str:
+        """Episodes with the same key can be replayed as one batch."""
+        return json.dumps([self.task, self.rules_version, len(self.holders), self.options])
+
     def require_current_rules(self) -> None:
         if (current := find_task(self.task).rules_version) != self.rules_version:
             raise InputError(
@@ -108,10 +112,7 @@ def replay_together(episodes: Sequence[Episode], **other_options: Any) -> Iterat
     """For each set of episodes with equal options: their places in the list, and their replay as one batch."""
     groups: dict[str, list[int]] = {}
     for number, episode in enumerate(episodes):
-        start = episode.start
-        groups.setdefault(json.dumps([start.task, start.rules_version, len(start.holders), start.options]), []).append(
-            number
-        )
+        groups.setdefault(episode.start.batch_key(), []).append(number)
     for numbers in groups.values():
         yield numbers, _replay([episodes[number] for number in numbers], other_options)
 

@@ -1,6 +1,7 @@
 """Reading records."""
 
 import gzip
+import hashlib
 import json
 import zlib
 from collections.abc import Iterator
@@ -38,12 +39,25 @@ def read_record(path: str | Path) -> list[Episode]:
     return read_whole_record(path).episodes
 
 
+def records_in(folder: Path) -> list[Path]:
+    return sorted([*folder.glob("*.jsonl"), *folder.glob("*.jsonl.gz")])
+
+
 def read_first_note(path: Path) -> dict[str, Any] | None:
     """The note that follows the first line, without reading the rest."""
+    return _second_line(path).get("note")
+
+
+def record_key(path: Path) -> str:
+    """A digest of how a record begins, which stays the same when the record grows or moves."""
+    return hashlib.sha256(json.dumps(_second_line(path)).encode()).hexdigest()[:32]
+
+
+def _second_line(path: Path) -> dict[str, Any]:
     with blame(path):
         lines = _lines(path)
         _check_format(next(lines, (1, {}))[1])
-        return next(lines, (2, {}))[1].get("note")
+        return next(lines, (2, {}))[1]
 
 
 def read_whole_record(path: str | Path) -> Record:

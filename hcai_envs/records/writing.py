@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from hcai_envs.errors import InputError
-from hcai_envs.files import write_atomically
+from hcai_envs.files import sync_folder, write_atomically
 from hcai_envs.records.episode import Episode, Start
 from hcai_envs.records.reading import FORMAT, FORMAT_VERSION
 
@@ -27,10 +27,12 @@ class RecordWriter:
         if not new:
             self._file.seek(self._file.truncate(self._file.read().rfind(b"\n") + 1))  # drop a torn last line
         if not self._file.tell():
-            self._append(_HEADER)
+            self._append(_HEADER, durably=True)
+            sync_folder(path.parent)
 
     def start(self, start: Start) -> None:
-        self._append({"start": start.model_dump(exclude_none=True)})
+        """It reaches the disk at once, so that not even a power cut hides which games a person has seen."""
+        self._append({"start": start.model_dump(exclude_none=True)}, durably=True)
 
     def turn(self, actions: ArrayLike, ms: ArrayLike, late: ArrayLike) -> None:
         """Each has an entry for each seat."""

@@ -7,6 +7,7 @@ from hcai_envs.seeding import Seeds
 from hcai_envs.stopping import codes, observe, rules
 from hcai_envs.stopping.measures import measure
 from hcai_envs.stopping.options import StoppingOptions
+from hcai_envs.stopping.situation import situation_of
 
 
 class Stopping(Batch[StoppingOptions]):
@@ -37,6 +38,9 @@ class Stopping(Batch[StoppingOptions]):
 
     def measures(self) -> dict[str, np.ndarray]:
         return measure(self.state, self.options)
+
+    def situation(self, seat: int) -> dict[str, np.ndarray]:
+        return situation_of(self.state, self.ledger, self.options, self.checked_seat(seat))
 
     def picture(self, row: int = 0, seat: int = 0) -> np.ndarray:
         from hcai_envs.stopping.render import picture

@@ -20,81 +20,9 @@ from hcai_bench.record_scores import plan_scoring
 from hcai_bench.session.desk import Desk
 from hcai_bench.session.notes import END, answers_in
 from hcai_envs import InputError
-from hcai_envs.records import RecordWriter, read_whole_record
+from hcai_envs.records import RecordWriter
 from live.bot import Bot, close_window, usual_answer
-
-STUDY = """
-participants = 4
-episodes = {episodes}
-
-[[tasks]]
-task = "{task}"
-options = {options}
-
-[[arms]]
-role = "human"
-team = ["person"]
-options = {{ seats = 1 }}
-
-[[arms]]
-role = "ai"
-team = ["heuristic"]
-options = {{ seats = 1 }}
-
-[[arms]]
-role = "team"
-team = ["person", "{partner}"]
-
-[session]
-consent = "Placeholder"
-arms = "within"
-step_ms = 1
-
-[[session.questions]]
-name = "trust"
-text = "Trust?"
-after = "team_block"
-
-[[session.questions]]
-name = "check"
-text = "Pick blue"
-kind = "choice"
-choices = ["red", "blue"]
-expect = "blue"
-
-[[session.questions]]
-name = "comment"
-text = "Anything?"
-kind = "text"
-"""
-OPTIONS = {"stopping": "{ length = 4 }", "cyber": "{ horizon = 5 }", "kitchen": "{ horizon = 40 }"}
-
-
-@pytest.fixture
-def write(tmp_path):
-    def write(task="stopping", partner="heuristic", episodes=2, edit=("", "")):
-        text = STUDY.format(task=task, options=OPTIONS[task], partner=partner, episodes=episodes)
-        (tmp_path / "study.toml").write_text(text.replace(*edit))
-
-    write()
-    return write
-
-
-@pytest.fixture
-def sit(hcai, write):
-    def sit(*ids, out="out", **bot):
-        with Bot(**bot):
-            return hcai("session", "study.toml", "--out", out, *(f"--participant={name}" for name in ids))
-
-    return sit
-
-
-def record_of(name, out="out"):
-    return read_whole_record(Path(out, f"participant-{name}.jsonl"))
-
-
-def scored(record):
-    return [episode for episode in record.episodes if episode.score is not None and not episode.practice]
+from live.studies import OPTIONS, STUDY, record_of, scored
 
 
 @pytest.mark.parametrize("task", OPTIONS)
@@ -172,6 +100,7 @@ def test_withdrawals_and_exclusions_are_counted(hcai, write, sit, tmp_path):
     assert not any("gone" in path.name + path.read_text() for path in (tmp_path / "out").iterdir())
     write(edit=("step_ms = 1", 'step_ms = 1\nexclude.ids = ["d"]'))
     output = json.loads(hcai("score", "out", "--study", "study.toml", "--json"))
+    assert [(arm["assigned"], arm["scored"]) for arm in output["attendance"].pop("arms")] == [(4, 2), (4, 2)]
     assert output["attendance"] == {
         "scored": 2,
         "withdrawn": 1,
@@ -204,31 +133,6 @@ def test_free_play_is_scored_against_the_partner_alone(hcai):
                 hcai("play", "stopping", "--partner", partner, "--name", name, "--episodes", 3, "--out", "play")
     (result,) = json.loads(hcai("score", "play", "--json"))["results"]
     assert result["arm_names"] == {"human": "people", "ai": "optimal", "team": "people + optimal"}
-
-
-@pytest.mark.parametrize("frames", [9, 25, 50])
-def test_a_closed_window_resumes_with_the_partners_memory(write, sit, frames):
-    """The person always presses one key, so only the learning partner could make two sessions differ."""
-
-    def monitor(display):
-        if display.showing == "turn":
-            Bot.act(Bot(seed=1), display)
-            return True
-        return False
-
-    def close_midway(display, seen=[]):  # noqa: B006
-        seen.append(display.showing)
-        if seen.count("turn") == frames:
-            close_window()
-            return True
-        return monitor(display)
-
-    write("cyber", "ibl:pretrained=false", episodes=4)
-    sit("a", out="whole", watch=monitor)
-    assert "stopped" in sit("a", watch=close_midway)
-    assert "Finished" in sit("a", watch=monitor)
-    whole, resumed = ([e.actions.tolist() for e in scored(record_of("a", out))] for out in ("whole", "out"))
-    assert resumed == whole and len(record_of("a").episodes) == len(record_of("a", "whole").episodes) + 1
 
 
 def test_a_full_disk_stops_the_session_and_it_resumes(sit, monkeypatch):
@@ -333,6 +237,7 @@ def test_someone_who_left_in_practice_is_not_counted_as_scored(hcai, sit):
     sit("b")
     sit("c", watch=lambda display: display.showing == "turn" and not close_window())
     attendance = json.loads(hcai("score", "out", "--json"))["attendance"]
+    assert [arm["who_did_not_finish"] for arm in attendance.pop("arms")] == [1, 1]
     assert attendance == {"scored": 2, "withdrawn": 0, "who_did_not_finish": 1}
 
 

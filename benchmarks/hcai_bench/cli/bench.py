@@ -33,10 +33,13 @@ def run_and_show(plan: "Plan", out: Path | None, as_json: bool, workers: int = 1
     from hcai_bench.run import run_study
 
     advice = "Finished work is kept: run the same command again."
+    notices: list[str] = []
     with interruptible(advice), claimed_folder(plan, out) as folder, progress_bar() as progress:
         result = run_study(plan, progress, workers, scheduler, folder / PIECES)
         progress("Writing the report", 1, 1)
-        report = write_results(result, folder)
+        report = write_results(result, folder, notices.append)
+    for notice in notices:
+        typer.echo(notice, err=as_json)
     if as_json:
         print_json(result.to_dict() | {"report": str(report)})
     else:

@@ -1,3 +1,4 @@
+from itertools import chain
 from pathlib import Path
 from typing import Annotated
 
@@ -9,16 +10,22 @@ from hcai_envs import InputError
 def export(
     records: Annotated[list[str], typer.Argument(help="Records, or folders of them.")],
     out: Annotated[Path, typer.Option(help="A new CSV file.")],
+    study: Annotated[str | None, typer.Option(help="A study file, whose exclusions replace the records'.")] = None,
 ) -> None:
     """Write records as one tidy CSV."""
-    from hcai_bench.export import tidy, write_csv
-    from hcai_bench.recorded import RecordShelf
+    from hcai_bench.export import tidy_parts
+    from hcai_bench.recorded import RecordShelf, protocol_of
+    from hcai_bench.session.outputs import registering
+    from hcai_bench.spreadsheet import write_parts
 
     if out.exists():
         raise InputError(f"{out} exists. Delete it, or choose another --out.")
-    table = tidy(RecordShelf(Path()).records(records).values())
-    if table.empty:
+    shelf = RecordShelf(Path(), protocol_of(study))
+    parts = tidy_parts(shelf.records(records).values(), shelf.protocol)
+    if (first := next(parts, None)) is None:
         raise InputError(f"There is nothing to export in {', '.join(records)}. Check the path.")
     out.parent.mkdir(parents=True, exist_ok=True)
-    write_csv(table, out)
-    print(f"Wrote {len(table):,} rows to {out}")
+    with registering(out, "export", shelf.sources()) as written:
+        rows = write_parts(chain([first], parts), out)
+        written.append(out)
+    print(*shelf.remarks(), f"Wrote {rows:,} rows to {out}", sep="\n")

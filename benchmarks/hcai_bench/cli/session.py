@@ -14,17 +14,16 @@ def session(
     ] = None,
     out: Annotated[Path | None, typer.Option(help="The participants' folder. By default, under hcai-results.")] = None,
     withdraw: Annotated[str | None, typer.Option(metavar="ID", help="Delete this participant's data.")] = None,
+    yes: Annotated[bool, typer.Option("--yes", help="With --withdraw: delete a teammate's play unasked.")] = False,
 ) -> None:
     """Run a participant through a study, or go on with their unfinished session."""
     from hcai_bench.planner import plan_study
-    from hcai_bench.session.desk import Desk
 
     folder = out or DEFAULT_PARENT / f"{Path(study).stem}-participants"
     if bool(withdraw) == bool(participant):
         raise InputError("Give either --participant ID or --withdraw ID.")
     if withdraw:
-        print(f"Deleted the record of {' and '.join(Desk(folder).withdraw(withdraw))}.")
-        print("Reports and exports made earlier still hold their data: delete those, and make them again.")
+        _withdraw(withdraw, folder, ask=not yes)
         return
 
     from hcai_bench.live.display import Quit
@@ -36,3 +35,25 @@ def session(
         print("The session was stopped. The same command goes on from where it was.")
     else:
         print(f"Finished. Record: {record}" if record else "Consent was declined. Nothing was stored.")
+
+
+def _withdraw(name: str, folder: Path, ask: bool) -> None:
+    from hcai_bench.session.desk import Desk
+    from hcai_bench.session.erasure import UNREACHABLE, erase_outputs
+
+    def delete_outputs(record: Path) -> None:
+        for line in erase_outputs(record):
+            print(line, flush=True)
+
+    desk = Desk(folder)
+    if ask and (others := " and ".join(desk.companions(name))) and not _agrees(name, others):
+        raise InputError(f"Nothing was deleted. {name} shares a record with {others}: add --yes to delete it for both.")
+    print(f"Deleted the record of {' and '.join(desk.withdraw(name, delete_outputs))}.")
+    print(UNREACHABLE)
+
+
+def _agrees(name: str, others: str) -> bool:
+    try:
+        return typer.confirm(f"{name} played with {others}, whose play and answers would be deleted too. Go on?")
+    except (typer.Abort, OSError):  # nobody is there to answer
+        return False

@@ -23,6 +23,7 @@ def train(
     records: Annotated[
         list[str] | None, typer.Option(help="People to clone: a record or a folder. May be repeated.")
     ] = None,
+    study: Annotated[str | None, typer.Option(help="A study file, whose exclusions replace the records'.")] = None,
     resume: Annotated[bool, typer.Option("--resume", help="Go on from the checkpoint in --out.")] = False,
 ) -> None:
     """Train a partner."""
@@ -37,10 +38,16 @@ def train(
 
     from hcai_agents.rl import methods
     from hcai_agents.rl.job import Job
-    from hcai_bench.recorded import RecordShelf
+    from hcai_bench.recorded import RecordShelf, protocol_of
     from hcai_bench.report.plots import training_curve
+    from hcai_bench.session.outputs import register_output
 
-    episodes = RecordShelf(Path()).episodes(records or [], task)
+    shelf = RecordShelf(Path(), protocol_of(study))
+    episodes = shelf.episodes(records or [], task)
+    for remark in shelf.remarks():
+        print(remark)
+    if not any(out.glob("*")):  # any other folder is refused below, or was listed when its training began
+        register_output(out, "partner", shelf.sources())
     with (
         interruptible(f"What was learned by the last checkpoint is in {out}: add --resume to go on."),
         progress_bar() as progress,

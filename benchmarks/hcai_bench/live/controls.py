@@ -19,6 +19,11 @@ class Controls(ABC, Generic[Game]):
         self.batch = batch  # of one game
         self.people = people  # the id of each person, by seat
 
+    @property
+    def distinct_games(self) -> int | None:
+        """If the options list the games to be played: after how many episodes the list begins again."""
+        return None
+
     @abstractmethod
     def goal(self) -> str:
         """The rules, for someone who has never played."""

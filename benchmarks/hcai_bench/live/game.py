@@ -79,19 +79,17 @@ class LiveGame:
         notice(self.display, self.controls.title, text, name="explain", way_on="Start")
 
     def catch_up(self, episodes: Iterable[Episode]) -> None:
-        """Take the partners through finished episodes again, as they met them, with nothing shown."""
+        """Take the partners through the finished episodes again, with nothing shown.
+
+        They do not hear of those that were broken off, and the next episode is a game that nobody has seen.
+        """
         for episode in episodes:
-            self._reset()
-            for turn, actions in enumerate(episode.actions):
-                self._think()
-                for seat in self._acting(self.ais):
-                    if episode.late is None or not episode.late[turn, seat]:
-                        self.ais[seat].discard_answer()
-                self.batch.advance(actions[None])
-                self.team.tell()
-            self._wait_for_ais()
-            if not self.batch.finished[0] or self.batch.ledger.score[0] != episode.score:
-                raise InputError("A recorded episode does not replay in this game. Were its options changed?")
+            if episode.score is None:
+                if self.batch.seeds.episode[0] < 0:
+                    self._reset()  # this is when the partners meet their participant
+                self.batch.seeds.episode[0] = episode.start.episode
+            else:
+                self._replay(episode)
 
     def play_episode(self, writer: RecordWriter, label: Label | None = None, heading: str = "") -> float:
         """Play the next episode, record it as it goes, show how it ended, and return its score."""
@@ -109,6 +107,20 @@ class LiveGame:
             if press == "done":
                 break
         return score
+
+    def _replay(self, episode: Episode) -> None:
+        self.batch.seeds.episode[0] = episode.start.episode - 1
+        self._reset()
+        for turn, actions in enumerate(episode.actions):
+            self._think()
+            for seat in self._acting(self.ais):
+                if episode.late is None or not episode.late[turn, seat]:
+                    self.ais[seat].discard_answer()
+            self.batch.advance(actions[None])
+            self.team.tell()
+        self._wait_for_ais()
+        if not self.batch.finished[0] or self.batch.ledger.score[0] != episode.score:
+            raise InputError("A recorded episode does not replay in this game. Were its options changed?")
 
     def _play_in_real_time(self, controls: RealTimeControls, writer: RecordWriter) -> None:
         display, step = self.display, (self.step_ms or controls.step_ms) / 1000

@@ -19,6 +19,11 @@ class StoppingControls(TurnControls[Stopping]):
     def private(self) -> bool:
         return any(self.batch.options.reading_noise)
 
+    @property
+    def distinct_games(self) -> int | None:
+        sequences = self.batch.options.sequences
+        return len(sequences[0]) if sequences else None
+
     def goal(self) -> str:
         options = self.batch.options
         weights = {"neutral": ", and all weights are equally likely", "plentiful": ", and heavy cats are common"}

@@ -28,8 +28,7 @@ def conditions(plan: Plan, protocol: Protocol, party: int) -> list[list[tuple[Se
     for setting in plan.settings:
         for arm in setting.arms:
             if arm.human_seat == "live" and arm.seatings and arm.role != "pair":
-                key = setting.name * (protocol.tasks == "between"), arm.name * (protocol.arms == "between")
-                grouped.setdefault(key, []).append((setting, arm))
+                grouped.setdefault(protocol.condition_of(setting.name, arm.name), []).append((setting, arm))
     sizes = [{len(arm.seatings[0].people) for _, arm in cells} for cells in grouped.values()]
     if any(len(needed) > 1 for needed in sizes):
         raise InputError('One participant would play arms for different numbers of people. Set arms = "between".')

@@ -13,10 +13,10 @@ from hcai_bench.plan import LIVE, Plan, seed_for
 from hcai_bench.protocol import Protocol
 from hcai_bench.session.assignment import Block, assign, conditions
 from hcai_bench.session.desk import Desk, check_ids
-from hcai_bench.session.notes import END, Answer, Opening, answers_in
+from hcai_bench.session.notes import END, Answer, Cell, Opening, answers_in
 from hcai_bench.session.portable import portable_study
 from hcai_envs import InputError
-from hcai_envs.records import Label, Record, RecordWriter
+from hcai_envs.records import Episode, Label, Record, RecordWriter
 from hcai_envs.registry import find_extension
 
 
@@ -32,12 +32,16 @@ def conduct(plan: Plan, ids: Sequence[str], folder: Path) -> Path | None:
     _check_writable(folder)
     desk, fingerprint = Desk(folder), plan.fingerprint()
     resuming = desk.find(ids, fingerprint) is not None
+
+    def blocks_of(place: int) -> list[Cell]:
+        return [(block.setting.name, block.arm.name) for block in assign(plan, protocol, len(ids), place)]
+
     with Display(plan.study.title) as display:
         for name in () if resuming else ids:
             if not screens.confirm(display, "Consent" + f": {name}" * (len(ids) > 1), protocol.consent):
                 screens.notice(display, "Thank you", "Nothing has been stored. Please tell the researcher.")
                 return None
-        with desk.seat(ids, fingerprint, portable_study(plan), resuming) as (record, writer):
+        with desk.seat(ids, fingerprint, portable_study(plan), resuming, blocks_of) as (record, writer):
             _Sitting(plan, protocol, display, record, writer).run(resuming)
             return writer.path
 
@@ -52,7 +56,7 @@ class _Sitting:
     def __init__(self, plan: Plan, protocol: Protocol, display: Display, record: Record, writer: RecordWriter) -> None:
         self.plan, self.protocol, self.display, self.writer = plan, protocol, display, writer
         self.opening = Opening.parse(record.notes[0])
-        self.finished = [episode for episode in record.episodes if episode.score is not None]
+        self.earlier = record.episodes
         self.answered = {(answer.participant, answer.question, answer.block) for answer in answers_in(record)}
 
     def run(self, resuming: bool) -> None:
@@ -74,30 +78,37 @@ class _Sitting:
         explained = False
         for practice, episodes in ((True, self.protocol.practice), (False, block.seating.match.episodes)):
             label = Label(setting=block.setting.name, arm=block.arm.name, block=number, practice=practice)
-            done = [episode for episode in self.finished if episode.start.label == label]
-            if len(done) >= episodes:
+            begun = [episode for episode in self.earlier if episode.start.label == label]
+            done = sum(episode.score is not None for episode in begun)
+            if done >= episodes:
                 continue
             screens.busy(self.display, "Getting ready...")
-            game = self._game(block, 2 * number + practice)
+            game = self._game(block, label, begun)
+            if not (to_play := _still_to_play(episodes, begun, game.controls.distinct_games)):
+                continue
             if not explained:
                 game.warm_up()
-            game.catch_up(done)
+            game.catch_up(begun)
             if explained:
                 screens.notice(self.display, "Practice is over", "From now on, every score counts.")
             else:
                 game.explain()
             explained = True
-            for episode in range(len(done), episodes):
+            for episode in range(episodes - to_play, episodes):
                 game.play_episode(
                     self.writer, label, f"{part}{'Practice' if practice else 'Episode'} {episode + 1} of {episodes}"
                 )
 
-    def _game(self, block: Block, stage: int) -> LiveGame:
+    def _game(self, block: Block, label: Label, begun: list[Episode]) -> LiveGame:
         match, people = block.seating.match, dict(zip(block.seating.people, self.opening.participants, strict=True))
         team = [Person(people[seat]) if seat in people else partner for seat, partner in enumerate(match.partners)]
+        stage = 2 * label.block + label.practice
         row = (self.opening.place << 20) + (stage << 4) + len(people)  # nobody else has these games
+        options = match.options
+        if label.practice:  # it must not show games that the options list for scoring
+            options = type(options).parse(begun[0].start.options) if begun else options.for_partners()
         seed = seed_for(LIVE, self.plan.study)
-        return LiveGame(self.display, match.task, match.options, team, seed, row, self.protocol.step_ms)
+        return LiveGame(self.display, match.task, options, team, seed, row, self.protocol.step_ms)
 
     def _ask(self, moments: set[str], block: int | None) -> None:
         questions, ids = [q for q in self.protocol.questions if q.after in moments], self.opening.participants
@@ -110,3 +121,12 @@ class _Sitting:
                     ms = round(1000 * (time.monotonic() - began))
                     answer = Answer(participant=name, question=question.name, block=block, value=value, ms=ms)
                     self.writer.note(answer.model_dump())
+
+
+def _still_to_play(episodes: int, begun: list[Episode], distinct_games: int | None) -> int:
+    """An episode that was broken off is replaced by a fresh game, for as long as there is one."""
+    missing = episodes - sum(episode.score is not None for episode in begun)
+    if distinct_games is None or not begun:
+        return missing
+    used = begun[-1].start.episode + 1
+    return max(min(missing, max(distinct_games, episodes) - used), 0)

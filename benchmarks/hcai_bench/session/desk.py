@@ -1,38 +1,25 @@
 """A study's folder of participants: who may sit down, and withdrawals. Several sessions may use it at once."""
 
 import re
-from collections.abc import Iterator, Sequence
+import secrets
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from itertools import count
 from pathlib import Path
-from typing import Literal
 
 from filelock import FileLock, Timeout
 
-from hcai_bench.session.notes import END, Opening, opening_of
+from hcai_bench.session.notes import END, Cell, Opening, opening_of
+from hcai_bench.session.withdrawals import begin_withdrawal, count_withdrawal, unfinished_withdrawals
 from hcai_bench.study import Study
 from hcai_envs import InputError
 from hcai_envs.errors import quote, unknown
-from hcai_envs.files import read_text, write_atomically
+from hcai_envs.files import replace_durably, sync_folder
 from hcai_envs.records import Record, RecordWriter, read_whole_record
-from hcai_envs.records.reading import read_first_note
-from hcai_envs.validation import Settings, blame
+from hcai_envs.records.reading import read_first_note, records_in
 
-WITHDRAWALS = "withdrawals.json"
-
-
-class Withdrawals(Settings):
-    """Counts, and nothing about anyone."""
-
-    format: Literal["hcai-withdrawals"] = "hcai-withdrawals"
-    version: Literal[1] = 1
-    withdrawn: int = 0
-    companions: int = 0  # who shared their games with someone who withdrew
-
-    @classmethod
-    def of(cls, folder: Path) -> "Withdrawals":
-        with blame(path := folder / WITHDRAWALS):
-            return cls.model_validate_json(read_text(path, 10_000)) if path.exists() else cls()
+Assignment = Callable[[int], Sequence[Cell]]  # the blocks of a place
+_DRAFT, _LOCK = ".opening", ".desk.lock"
 
 
 def check_ids(ids: Sequence[str]) -> None:
@@ -55,6 +42,8 @@ class Desk:
             raise InputError(f"{self.folder} holds people who ran another study. Restore it, or choose another --out.")
         for path, opening in openings.items():
             if theirs := wanted & {name.lower() for name in opening.participants}:
+                if path.suffix == ".gz":
+                    raise InputError(f"{path} has the id {min(theirs)}. Give a new id, or unzip it to go on.")
                 if END in read_whole_record(path).notes:
                     raise InputError(f"{min(theirs)} has finished this study. Give a new participant a new id.")
                 if len(theirs) != len(wanted) or len(theirs) != len(opening.participants):
@@ -67,51 +56,78 @@ class Desk:
 
     @contextmanager
     def seat(
-        self, ids: Sequence[str], fingerprint: str, study: Study, resuming: bool
+        self, ids: Sequence[str], fingerprint: str, study: Study, resuming: bool, blocks_of: Assignment = lambda _: ()
     ) -> Iterator[tuple[Record, RecordWriter]]:
         """Open these people's record, and keep every other session out of it."""
         self.folder.mkdir(parents=True, exist_ok=True)
         with ExitStack() as held:
-            with FileLock(self.folder / ".desk.lock"):
+            with FileLock(self.folder / _LOCK):
                 path = self.find(ids, fingerprint)
                 if bool(path) != resuming:
                     raise InputError(f"Another session has just used the id {ids[0]}. Give each participant their own.")
-                path = path or self._enrol(ids, fingerprint, study)
+                path = path or self._enrol(ids, fingerprint, study, blocks_of)
                 held.enter_context(self._occupied(self._openings()[path]))
             yield read_whole_record(path), held.enter_context(RecordWriter(path, new=False))
 
-    def withdraw(self, name: str) -> tuple[str, ...]:
-        """Delete a participant's record. Returns everyone whose play was in it."""
+    def companions(self, name: str) -> list[str]:
+        """Whoever else has play in this participant's record."""
+        others = {one for opening in self._openings().values() if _holds(opening, name) for one in opening.participants}
+        return sorted(one for one in others if one.lower() != name.lower())
+
+    def withdraw(self, name: str, delete_outputs: Callable[[Path], None] = lambda _: None) -> tuple[str, ...]:
+        """Delete a participant's record, and finish any interrupted withdrawal. Returns everyone whose play went.
+
+        `delete_outputs` is given each record just before it goes, and again if a crash comes between the two.
+        """
         if not self.folder.is_dir():
             raise InputError(f"There is no folder {self.folder}. Give the session's --out.")
-        with FileLock(self.folder / ".desk.lock"):
+        with FileLock(self.folder / _LOCK):
+            gone = [one for path in unfinished_withdrawals(self.folder) for one in self._delete(path, delete_outputs)]
             openings = self._openings()
-            for path, opening in openings.items():
-                if name.lower() in map(str.lower, opening.participants):
-                    with self._occupied(opening):
-                        counts = Withdrawals.of(self.folder)
-                        path.unlink()
-                    companions = counts.companions + len(opening.participants) - 1
-                    counts = Withdrawals(withdrawn=counts.withdrawn + 1, companions=companions)
-                    write_atomically(self.folder / WITHDRAWALS, counts.model_dump_json().encode())
-                    return opening.participants
-        raise unknown("participant", name, [one for opening in openings.values() for one in opening.participants])
+            theirs = [path for path, opening in openings.items() if _holds(opening, name)]
+            if not theirs and name.lower() not in map(str.lower, gone):
+                raise unknown("participant", name, [one for found in openings.values() for one in found.participants])
+            for path in theirs:
+                with self._occupied(openings[path]):
+                    if path == theirs[-1]:
+                        gone += self._delete(begin_withdrawal(path), delete_outputs)
+                    else:  # one person is counted once, however many records they have
+                        gone += self._delete(path, delete_outputs)
+        return tuple(dict.fromkeys(gone))
 
-    def _enrol(self, ids: Sequence[str], fingerprint: str, study: Study) -> Path:
+    def _delete(self, record: Path, delete_outputs: Callable[[Path], None]) -> tuple[str, ...]:
+        participants = Opening.parse(read_first_note(record), record).participants
+        count_withdrawal(record, companions=len(participants) - 1)
+        delete_outputs(record)
+        (self.folder / _DRAFT).unlink(missing_ok=True)
+        record.unlink()
+        sync_folder(self.folder)
+        return participants
+
+    def _enrol(self, ids: Sequence[str], fingerprint: str, study: Study, blocks_of: Assignment) -> Path:
         """The first free place, so that a withdrawal's condition is filled again."""
         taken = {opening.place for opening in self._openings().values() if len(opening.participants) == len(ids)}
         place = next(place for place in count() if place not in taken)
-        opening = Opening(participants=tuple(ids), place=place, fingerprint=fingerprint, study=study)
-        path, draft = self.folder / f"participant-{'+'.join(ids)}.jsonl", self.folder / ".opening"
+        opening = Opening(
+            participants=tuple(ids),
+            place=place,
+            fingerprint=fingerprint,
+            study=study,
+            assigned=tuple(blocks_of(place)),
+            nonce=secrets.token_hex(8),
+        )
+        path, draft = self.folder / f"participant-{'+'.join(ids)}.jsonl", self.folder / _DRAFT
         if path.exists():
             raise InputError(f"{path} exists and is not a session's record. Move it away.")
         draft.unlink(missing_ok=True)
         with RecordWriter(draft) as writer:
             writer.note(opening.model_dump(mode="json", exclude_none=True))
-        return draft.replace(path)
+        replace_durably(draft, path)
+        sync_folder(self.folder.absolute().parent)  # the folder itself may be new
+        return path
 
     def _openings(self) -> dict[Path, Opening]:
-        found = {path: opening_of([read_first_note(path) or {}]) for path in sorted(self.folder.glob("*.jsonl"))}
+        found = {path: opening_of([read_first_note(path) or {}]) for path in records_in(self.folder)}
         return {path: opening for path, opening in found.items() if opening}
 
     @contextmanager
@@ -126,3 +142,7 @@ class Desk:
             yield
         finally:
             lock.release()
+
+
+def _holds(opening: Opening, name: str) -> bool:
+    return name.lower() in map(str.lower, opening.participants)

@@ -9,6 +9,8 @@ from hcai_bench.study import Study
 from hcai_envs.records import Record
 from hcai_envs.validation import Settings
 
+Cell = tuple[str, str]  # a setting and an arm, by name
+
 
 class Opening(Settings):
     """The first note. It is written only after everyone has consented."""
@@ -18,6 +20,8 @@ class Opening(Settings):
     place: int  # in the order of assignment
     fingerprint: str
     study: Study  # its protocol, and the arms that nobody plays live, with no path in it
+    assigned: tuple[Cell, ...] = ()  # the blocks to be played, in order; release 0.1.0 did not store them
+    nonce: str = ""  # random, so that no two sessions begin alike
 
 
 class Answer(Settings):
@@ -30,6 +34,7 @@ class Answer(Settings):
 
 
 END = {"kind": "end"}
+UNFINISHED = "for not finishing"
 
 
 def opening_of(notes: list[dict[str, Any]]) -> Opening | None:
@@ -41,13 +46,17 @@ def answers_in(record: Record) -> list[Answer]:
 
 
 def reason_to_exclude(record: Record, protocol: Protocol | None = None) -> str | None:
-    """By `protocol`, or else by the one in the record. A pair is excluded as one."""
+    """Of one record, by `protocol` or else by its own copy. A pair is excluded as one."""
     opening = opening_of(record.notes)
     if not (opening and (protocol := protocol or opening.study.session)):
         return None
     if {name.lower() for name in opening.participants} & {name.lower() for name in protocol.exclude.ids}:
         return "by id"
-    expected = {question.name: question.expect for question in protocol.questions if question.expect is not None}
+    if protocol.exclude.dropouts and END not in record.notes:
+        return UNFINISHED
+    asked = opening.study.session.questions if opening.study.session else ()
+    questions = {question.name: question for question in (*asked, *protocol.questions)}
+    expected = {name: question.expect for name, question in questions.items() if question.expect is not None}
     for answer in answers_in(record):
         if str(expected.get(answer.question, answer.value)).lower().strip() != str(answer.value).lower().strip():
             return "by an attention check"

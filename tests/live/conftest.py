@@ -1,0 +1,31 @@
+import pytest
+
+from live.bot import Bot
+from live.studies import OPTIONS, STUDY
+
+
+@pytest.fixture(autouse=True)
+def own_settings(tmp_path_factory, monkeypatch):
+    """Stands in for the user's folder of settings."""
+    folder = tmp_path_factory.mktemp("settings")
+    monkeypatch.setattr("typer.get_app_dir", lambda name: str(folder))
+    return folder
+
+
+@pytest.fixture
+def write(tmp_path):
+    def write(task="stopping", partner="heuristic", episodes=2, edit=("", "")):
+        text = STUDY.format(task=task, options=OPTIONS[task], partner=partner, episodes=episodes)
+        (tmp_path / "study.toml").write_text(text.replace(*edit))
+
+    write()
+    return write
+
+
+@pytest.fixture
+def sit(hcai, write):
+    def sit(*ids, out="out", **bot):
+        with Bot(**bot):
+            return hcai("session", "study.toml", "--out", out, *(f"--participant={name}" for name in ids))
+
+    return sit
