@@ -5,7 +5,7 @@ from collections import defaultdict
 from dataclasses import replace
 from statistics import mode
 
-from hcai_bench.recorded import ais_in
+from hcai_bench.recorded import ais_in, changed_options
 from hcai_bench.study import Arm, Study, TaskEntry
 from hcai_envs import InputError
 from hcai_envs.records import Episode, Label
@@ -48,9 +48,7 @@ def _entry(name: str, episodes: list[Episode]) -> TaskEntry:
     if PEOPLE_ALONE not in arms or len(arms) < 2:
         raise InputError(f"rho needs records of people alone and of people with an AI; {name} has only {list(arms)}.")
     alone = arms[PEOPLE_ALONE]
-    # What was left at its default stays unset, since AI alone may have other defaults.
-    changed = find_task(alone.task).options_type.parse(alone.options).model_dump(exclude_defaults=True)
-    options = {key: value for key, value in alone.options.items() if key in changed}
+    options = changed_options(alone)
     horizons = [horizon for episode in episodes if (horizon := episode.start.options.get("horizon"))]
     partners = sorted({partner for episode in episodes for partner in ais_in(episode)})
     return TaskEntry(

@@ -8,7 +8,7 @@ from hcai_bench.baselines import with_own_ais
 from hcai_bench.free_play import infer_study
 from hcai_bench.plan import Plan, Setting, check_roles
 from hcai_bench.planner import Planner, plan_study
-from hcai_bench.recorded import RecordShelf, protocol_of, recorded_arm, role_of
+from hcai_bench.recorded import RecordShelf, changed_options, protocol_of, recorded_arm, role_of
 from hcai_bench.session.attendance import count_attendance, describe_attendance
 from hcai_bench.session.notes import opening_of
 from hcai_bench.session.portable import require_no_files
@@ -91,7 +91,7 @@ def _filled(setting: Setting, played: dict[str, list[Episode]]) -> Setting:
     planned = {arm.name: arm.options for arm in setting.arms}
     for name, episodes in sorted(played.items()):
         with blame(f"{setting.name}, {name}"):
-            options = find_task(episodes[0].start.task).options_type.parse(episodes[0].start.options)
+            options = find_task(episodes[0].start.task).options_type.parse(changed_options(episodes[0].start))
             _require_same_game(options, planned.get(name) or options)
             arms.append(recorded_arm(name, episodes, options, setting.per_rounds))
     arms.sort(key=lambda arm: ("human", "ai", "team").index(arm.role))

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
@@ -15,9 +16,9 @@ from hcai_bench.study import LARGEST_FILE, Arm, Role, find_study, parse_study
 from hcai_envs import InputError, Options
 from hcai_envs.errors import unknown
 from hcai_envs.files import read_text
-from hcai_envs.records import Episode, Record, read_whole_record, replay_together, require_true_scores
+from hcai_envs.records import Episode, Record, Start, read_whole_record, replay_together, require_true_scores
 from hcai_envs.records.reading import records_in
-from hcai_envs.registry import shipped_records
+from hcai_envs.registry import find_task, shipped_records
 from hcai_envs.validation import blame
 
 LENGTH_TOLERANCE = 0.1  # play speeds up or tires, so even a score per round depends on the length
@@ -105,6 +106,12 @@ def role_of(episode: Episode) -> Role:
 
 def ais_in(episode: Episode) -> tuple[str, ...]:
     return tuple(sorted({holder.name for holder in episode.start.holders if holder.kind == "ai"}))
+
+
+def changed_options(start: Start) -> dict[str, Any]:
+    """What was left at its default stays unset, since AI alone may have other defaults."""
+    changed = find_task(start.task).options_type.parse(start.options).model_dump(exclude_defaults=True)
+    return {key: value for key, value in start.options.items() if key in changed}
 
 
 def select_episodes(episodes: list[Episode], options: Options, arm: Arm) -> list[Episode]:
