@@ -105,7 +105,7 @@ class VecEnv(vec_env.VecEnv):
         masks = []
         for group in self.groups:
             by_seat = [common.allowed_actions(group.batch, seat) for seat in group.seats]
-            outputs = [mask[:, fit_actions(np.arange(most), most, mask.shape[1])] for mask in by_seat]
+            outputs = [mask.take(fit_actions(np.arange(most), most, mask.shape[1]), axis=1) for mask in by_seat]
             masks.append(np.stack(outputs, axis=1).reshape(-1, most))
         return np.concatenate(masks)
 
@@ -185,7 +185,7 @@ class VecEnv(vec_env.VecEnv):
 
     def _restart(self, chosen: np.ndarray, seed: int | None = None) -> None:
         """Begin the next episode in the games of the chosen slots, for every slot of those games."""
-        games = chosen.reshape(len(self.groups), self.batch.games, -1).any(axis=2)
+        games = np.asarray(chosen.reshape(len(self.groups), self.batch.games, -1).any(axis=2))
         for group, rows in zip(self.groups, games, strict=True):
             group.reset(rows, seed)
         slots = np.flatnonzero(games.repeat(self.num_envs // games.size))
