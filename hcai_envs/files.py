@@ -1,23 +1,37 @@
 """Reading users' text files, and writing ours so that a crash leaves no half of one."""
 
+import math
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from charset_normalizer import CharsetMatch, from_bytes
+
 from hcai_envs.errors import InputError
+
+# What spreadsheets and editors write, commonest first.
+_ENCODINGS = ["utf_8", "utf_16", "cp1252", "mac_roman", "cp932", "gb18030", "cp1251"]
+_MOST_CHAOS = 0.1  # charset-normalizer's measure of how unlike text a reading is
 
 
 def read_text(path: Path, largest: int) -> str:
-    """The text of a UTF-8 file of at most `largest` bytes."""
+    """The text of a file of at most `largest` bytes, with every line ending in a line feed."""
     try:
-        if path.stat().st_size > largest:
-            raise InputError(f"The file is larger than the limit of {largest:,} bytes.")
-        return path.read_text(encoding="utf-8-sig")
+        with path.open("rb") as file:
+            content = file.read(largest + 1)
     except OSError as error:
         raise InputError(f"Cannot read it: {error.strerror}. Check the path.") from None
-    except UnicodeDecodeError:
-        raise InputError("This is not UTF-8 text. Save it as UTF-8.") from None
+    if len(content) > largest:
+        raise InputError(f"The file is larger than the limit of {largest:,} bytes.")
+    readings = from_bytes(content, cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False)
+    return str(min(readings, key=_rank)).removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+
+
+def _rank(reading: CharsetMatch) -> tuple[bool, bool, int]:
+    """A few accented names say too little about their language, so the commonest plausible encoding wins."""
+    place = min(map(_ENCODINGS.index, reading.could_be_from_charset))
+    return place > _ENCODINGS.index("utf_16"), reading.chaos > _MOST_CHAOS, place
 
 
 @contextmanager

@@ -17,9 +17,10 @@ _MISSING = re.compile(
     re.IGNORECASE,
 )
 _GIVEN_NAMES = ("Na", "Nan", "Nat")
-_WHOLE = re.compile(r"(-?[0-9]+)[.,]0{1,2}")
+_WHOLE = re.compile(r"(-?[0-9]+)[.,]0{0,2}")
 _EXPONENT = re.compile(r"-?[0-9](?:[.,][0-9]+)?[eE]\+[0-9]{2,3}")
 _LEADING_ZEROS = re.compile(r"(?<![0-9.,])0+(?=[0-9])")
+_FULL_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}  # as East Asian keyboards type them
 _ROUNDED_FROM = 10**11  # spreadsheets save longer numbers in a CSV file as 1.23457E+11
 
 
@@ -28,8 +29,8 @@ def is_missing(text: str) -> bool:
 
 
 def tidy(text: str) -> str:
-    """Text without the differences that nobody can see: in spaces, control characters and how accents are stored."""
-    return " ".join(unicodedata.normalize("NFC", printable(text)).replace("\u200b", "").split())
+    """Text without control characters, extra spaces, or differences in how a letter is stored."""
+    return " ".join(unicodedata.normalize("NFC", printable(text)).translate(_FULL_WIDTH).replace("\u200b", "").split())
 
 
 def plain_name(text: str) -> str:
@@ -61,12 +62,12 @@ def read_ids(column: pd.Series, noun: str = "unit") -> pd.Series:
     if missing.any():
         count = f" In all, {missing.sum():,} {noun}s are missing." if missing.sum() > 1 else ""
         raise InputError(
-            f"{place} {column.index[missing.argmax()]} has no {noun}.{count} Fill it in or remove the row."
+            f"{place} {column.index[int(missing.argmax())]} has no {noun}.{count} Fill it in or remove the row."
         )
     for code, name in enumerate(names):
         if _EXPONENT.fullmatch(name):
             raise InputError(
-                f"{place} {column.index[(codes == code).argmax()]}: the {noun} {quote(name)} has been rounded, "
+                f"{place} {column.index[int((codes == code).argmax())]}: the {noun} {quote(name)} has been rounded, "
                 "which can merge people. Store long ids as text."
             )
     refuse_lookalikes(names, noun)
@@ -77,9 +78,10 @@ def refuse_lookalikes(names: Iterable[str], noun: str = "unit") -> None:
     """Only the user knows whether `p7`, `P7` and `p07` are one person."""
     seen: dict[str, str] = {}
     for name in names:
-        other = seen.setdefault(_LEADING_ZEROS.sub("", name.casefold()), name)
+        other = seen.setdefault(_LEADING_ZEROS.sub("", name.casefold().rstrip(".")), name)
         if other != name:
             difference = "case" if other.casefold() == name.casefold() else "leading zeros"
+            difference = "a full stop" if other.endswith(".") != name.endswith(".") else difference
             raise InputError(
                 f"The {noun}s {quote(other)} and {quote(name)} differ only in {difference}. "
                 "Spell them alike if they are one, or give them clearly different names."

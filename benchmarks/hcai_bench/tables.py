@@ -1,190 +1,176 @@
-"""Users' tables: CSV, TSV, xlsx and Parquet. Messages name the line; callers name the file, with `blame`."""
+"""Users' tables, as frames of text under their headers. Messages name the line; callers name the file."""
 
-import csv
-import io
-import zipfile
+import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import closing, suppress
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 
-from hcai_envs.errors import InputError, quote
-from hcai_envs.files import read_text
+from hcai_bench.cells import DECIMAL_MARKS
+from hcai_bench.ids import tidy
+from hcai_bench.table_files import Row, Sheet, StrayQuoteError, check_cells, open_sheets
+from hcai_bench.table_rows import check_alignment, data_rows, has_row_names, left_out, resembles_data
+from hcai_envs.errors import InputError, quote, unknown
+from hcai_envs.validation import blame
 
-LARGEST_FILE = 100_000_000  # bytes, after unpacking
-MOST_CELLS = 20_000_000
-MOST_COLUMNS = 2_000
 MOST_TITLE_LINES = 50
-SEPARATORS = ",;\t"
-
-Row = tuple[int, list[str]]  # a line number and its cells
-
-_NUMBER = r"[+-]?(?:[0-9]+[.,]?[0-9]*|[.,][0-9]+)(?:[eE][+-]?[0-9]+)?"
-_MAYBE_THOUSANDS = r"[+-]?[1-9][0-9]{0,2}[.,][0-9]{3}"
-
-
-def read_table(path: Path, required_columns: Sequence[str]) -> pd.DataFrame:
-    """Text cells under lower-case headers, indexed by line number (in Parquet, by row from 1).
-
-    The header is the first row that names every required column. Below it only empty rows are left out.
-    """
-    match path.suffix.lower():
-        case ".xlsx" | ".xlsm":
-            frame = _read_workbook(path, required_columns)
-        case ".parquet":
-            frame = _read_parquet(path, required_columns)
-        case ".xls" | ".ods":
-            raise InputError("This kind of spreadsheet cannot be read. Save it as xlsx or CSV.")
-        case _:
-            frame = _read_delimited(path, required_columns)
-    if frame.empty:
-        raise InputError("There are no rows below the header.")
-    return frame
+ROW_NAMES = "unnamed: 0"  # a first column without a header, by pandas' name for it
+PERSON_COLUMN = re.compile(
+    r"(?:unit|participant|subject|subj|sub|person|worker|respondent|prolific|ppt?|sid|pid)[ _.]?(?:p?id|nr|no|number)?"
+)
+_MOST_LISTED = 12
 
 
-def numbers(frame: pd.DataFrame, column: str) -> pd.Series:
-    """A column's cells as finite numbers, written with a decimal point or a decimal comma."""
-    cells = frame[column].str.replace("\N{MINUS SIGN}", "-")
-    refuse(frame, cells == "", column, "Fill it in, or remove the row.")
-    refuse(frame, ~cells.str.fullmatch(_NUMBER), column, "Write a plain number, with no unit or thousands separator.")
-    doubtful = cells.str.fullmatch(_MAYBE_THOUSANDS)
-    comma, point = cells.str.contains(",", regex=False), cells.str.contains(".", regex=False)
-    # 1,234 is a decimal only if the column shows that it has decimal commas. So is 1.234, where commas are likely.
-    unclear = comma & bool(point.any() or not (comma & ~doubtful).any())
-    if comma.any() or (frame.attrs.get("separator") == ";" and not (point & ~doubtful).any()):
-        unclear |= point
-    advice = "That could be thousands or a decimal. Remove the separator, or add a 0 after the decimals."
-    refuse(frame, doubtful & unclear, column, advice)
-    values = cells.str.replace(",", ".").astype(float)
-    refuse(frame, values.abs() == np.inf, column, "That is too large.")
-    return values
+@dataclass(frozen=True)
+class Wanted:
+    """What to read from a file. Columns are named as `column_name` gives them."""
+
+    layouts: Sequence[Sequence[str]]  # the header has every column of one of these
+    optional: Callable[[str], object] = lambda _: False  # other columns that are used where they are found
+    everything: bool = False  # keep the unused columns too, and refuse an optional one that is there twice
+    sheets: Sequence[str] = ()
+    decimal: str | None = None  # point or comma, if the user has said
+    hint: str = ""  # how to name other columns
+
+    def uses(self, name: str) -> bool:
+        return any(name in layout for layout in self.layouts) or bool(self.optional(name))
 
 
-def refuse(frame: pd.DataFrame, wrong: pd.Series, column: str, advice: str) -> None:
-    """Raise an `InputError` that names the first wrong cell of a column, if there is one."""
-    if wrong.any():
-        line = wrong[wrong].index[0]
-        cell = frame[column][line]
-        raise InputError(f"Line {line}: {column} is {quote(cell) if cell else 'empty'}. {advice}")
+@dataclass
+class Table:
+    cells: pd.DataFrame  # tidy text, indexed by line number (in Parquet, by row from 1)
+    header: list[str]  # every named column, read or not
+    sheet: str = ""
+    notes: list[str] = field(default_factory=list)  # on what was left out
 
 
-def _read_delimited(path: Path, required: Sequence[str]) -> pd.DataFrame:
-    text = read_text(path, LARGEST_FILE)
-    tops: dict[str, list[Row]] = {separator: [] for separator in SEPARATORS}
-    for separator, top in tops.items():
-        with suppress(InputError):  # a cell is too long with this separator
-            top.extend(islice(_split(text, separator, strict=False), MOST_TITLE_LINES + 1))
-    separator = min(tops, key=lambda one: len(_missing(tops[one], required)))
-    _require(tops[separator], required)
-    frame = _tabulate(_split(text, separator, strict=True), required)
-    frame.attrs["separator"] = separator
-    return frame
+def column_name(text: str) -> str:
+    return tidy(text).lower()
 
 
-def _split(text: str, separator: str, strict: bool) -> Iterator[Row]:
-    reader, line = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=strict), 1
-    try:
-        for cells in reader:
-            yield line, cells
-            line = reader.line_num + 1
-    except csv.Error as error:
-        raise InputError(f"Line {line}: {error}. Check its quotation marks.") from None
+def read_tables(path: Path, wanted: Wanted) -> list[Table]:
+    """The file's one table, or that of each sheet in `wanted.sheets`. The header is the first row that fits."""
+    if wanted.decimal not in (None, *DECIMAL_MARKS):
+        raise unknown("decimal mark", wanted.decimal, DECIMAL_MARKS)
+    with open_sheets(path, lambda name: wanted.everything or wanted.uses(column_name(name) or ROW_NAMES)) as sheets:
+        if not sheets or not sheets[0].name:
+            return [_tabulate(_likeliest(sheets, wanted), wanted)[0]]
+        if not wanted.sheets:
+            return [_only_table(sheets, wanted)]
+        by_name, tables = {column_name(sheet.name): sheet for sheet in sheets}, []
+        for name in dict.fromkeys(map(column_name, wanted.sheets)):
+            if name not in by_name:
+                raise unknown("sheet", name, [sheet.name for sheet in sheets])
+            with blame(f"Sheet {quote(by_name[name].name)}"):
+                tables.append(_tabulate(_likeliest([by_name[name]], wanted), wanted)[0])
+        return tables
 
 
-def _read_workbook(path: Path, required: Sequence[str]) -> pd.DataFrame:
-    import openpyxl  # type: ignore[import-untyped, unused-ignore]
-
-    try:
-        with zipfile.ZipFile(path) as archive:
-            _check_size(sum(part.file_size for part in archive.infolist()))
-        with closing(openpyxl.load_workbook(path, read_only=True, data_only=True)) as book:
-            for sheet in book:
-                sheet.reset_dimensions()  # some writers state too few rows
-            tops = {sheet.title: list(islice(_as_text(sheet.values), MOST_TITLE_LINES + 1)) for sheet in book}
-            found = [title for title, top in tops.items() if not _missing(top, required)]
-            if len(found) > 1:
-                raise InputError(f"The sheets {quote(found)} each hold such a table. Keep one, or join them.")
-            if not found:
-                _require([row for top in tops.values() for row in top], required)
-            return _tabulate(_as_text(book[found[0]].values), required, ragged=True)
-    except InputError:
-        raise
-    except OSError as error:
-        raise InputError(f"Cannot read it: {error.strerror or error}. Check the path.") from None
-    except Exception:  # openpyxl has no error type of its own for a damaged file
-        raise InputError("This is not a readable xlsx workbook. Save it again.") from None
+def _only_table(sheets: list[Sheet], wanted: Wanted) -> Table:
+    """Another sheet that may hold more of the data is never passed over."""
+    found = [sheet for sheet in sheets if not _closest(_top(sheet), wanted)[0]]
+    if len(found) > 1:
+        names = quote([sheet.name for sheet in found])
+        raise InputError(f"The sheets {names} each hold such a table. Give --sheet once for each that is to be read.")
+    chosen = _likeliest(sheets, wanted)
+    table, columns = _tabulate(chosen, wanted)
+    for sheet in sheets:
+        if sheet is chosen or not (top := _top(sheet)):
+            continue
+        lacking, layout, _ = _closest(top, wanted)
+        if 2 * len(lacking) <= len(layout) or resembles_data(top[-1][1], columns):
+            raise InputError(
+                f"The sheet {quote(sheet.name)} looks like more data, but its header has no {', '.join(lacking)}. "
+                f"Correct the header, or give --sheet {quote(chosen.name)} to read that sheet alone."
+            )
+        table.notes.append(f"The sheet {quote(sheet.name)} has no such table, and was not read.")
+    return table
 
 
-def _as_text(rows: Iterable[Sequence[object]]) -> Iterator[Row]:
-    return ((line, ["" if cell is None else str(cell) for cell in cells]) for line, cells in enumerate(rows, 1))
+def _likeliest(sheets: list[Sheet], wanted: Wanted) -> Sheet:
+    nearest = []
+    for sheet in sheets:
+        lacking, layout, names = _closest(_top(sheet), wanted)
+        if not lacking:
+            return sheet
+        nearest.append((lacking, layout, [name for name in names if name]))
+    lacking, layout, names = min(nearest, key=lambda one: len(one[0]), default=(wanted.layouts[0], (), []))
+    shown = ", ".join(map(quote, names[:_MOST_LISTED])) + (", ..." if len(names) > _MOST_LISTED else "")
+    found = f" The header has {shown}." if len(lacking) < len(layout) or len(names) > 1 else ""
+    needs = "; or ".join(", ".join(layout) for layout in wanted.layouts)
+    raise InputError(f"No column is named {', '.join(lacking)}.{found} It needs: {needs}. {wanted.hint}".strip())
 
 
-def _read_parquet(path: Path, required: Sequence[str]) -> pd.DataFrame:
-    import pyarrow as pa  # type: ignore[import-untyped, unused-ignore]
-    import pyarrow.parquet as pq  # type: ignore[import-untyped, unused-ignore]
-
-    try:
-        with path.open("rb") as stream:
-            file = pq.ParquetFile(stream)
-            about = file.metadata
-            _check_size(sum(about.row_group(group).total_byte_size for group in range(about.num_row_groups)))
-            _check_shape(about.num_rows * about.num_columns, about.num_columns)
-            cells = file.read().to_pandas(ignore_metadata=True, integer_object_nulls=True).astype("string").fillna("")
-    except (OSError, pa.ArrowException) as error:
-        cause = getattr(error, "strerror", None) or "it is not a whole Parquet file"
-        raise InputError(f"Cannot read it: {cause}. Check the file.") from None
-    rows = list(enumerate([list(cells.columns), *cells.to_numpy().tolist()]))
-    _require(rows[:1], required)
-    return _tabulate(iter(rows), required)
-
-
-def _tabulate(rows: Iterator[Row], required: Sequence[str], ragged: bool = False) -> pd.DataFrame:
-    start, names = next((line, _names(cells)) for line, cells in rows if not _missing([(line, cells)], required))
-    width = max(place for place, name in enumerate(names, 1) if name)
-    _check_shape(0, width)
-    for name, count in Counter(filter(None, names)).items():
-        if count > 1:
-            raise InputError(f"Line {start}: {count} columns are named {quote(name)}. Rename or remove one.")
-    body, short, padded, seen = {}, [], False, 0
-    for line, cells in rows:
-        _check_shape(seen := seen + max(width, len(cells)), width)
-        cells = [cell.strip() for cell in cells]
-        if any(cells[width:]):
-            raise InputError(f"Line {line} has more cells than the header. Quote any cell that holds the separator.")
+def _filled(sheet: Sheet) -> Iterator[Row]:
+    seen = 0
+    for line, cells in sheet.rows():
+        check_cells(seen := seen + len(cells))
+        cells = [
+            cell.strip() if cell.isascii() and cell.isprintable() and "  " not in cell else tidy(cell) for cell in cells
+        ]
         if any(cells):
-            short += [line] * (len(cells) < width)
-            padded |= len(cells) >= width and not cells[-1]
-            body[line] = cells[:width] + [""] * (width - len(cells))
-    if short and padded and not ragged:  # a file that writes out its empty cells has lost some here
-        raise InputError(f"Line {short[0]} is cut short: it has fewer than {width} cells. Complete or remove it.")
-    frame = pd.DataFrame(list(body.values()), pd.Index(body, name="line"), names[:width], dtype=str)
-    return frame.loc[:, frame.columns != ""]
+            yield line, cells
 
 
-def _names(cells: list[str]) -> list[str]:
-    return [" ".join(cell.lower().split()) for cell in cells]
+def _top(sheet: Sheet) -> list[Row]:
+    top: list[Row] = []
+    with suppress(StrayQuoteError):  # with a wrong separator, quotation marks look misplaced
+        top.extend(islice(_filled(sheet), MOST_TITLE_LINES + 1))
+    return top
 
 
-def _missing(top: list[Row], required: Sequence[str]) -> list[str]:
-    """The columns that the likeliest header lacks."""
-    headers = (set(_names(cells)) for _, cells in top)
-    return min(([name for name in required if name not in names] for names in headers), key=len, default=[*required])
+def _closest(top: list[Row], wanted: Wanted) -> tuple[Sequence[str], Sequence[str], list[str]]:
+    """The columns that the likeliest header lacks, the layout that they are from, and that header."""
+    fits = [
+        ([name for name in layout if name not in names], layout, names)
+        for names in [_names(cells, wanted) for _, cells in top] or [[]]
+        for layout in wanted.layouts
+    ]
+    return min(fits, key=lambda fit: len(fit[0]))
 
 
-def _require(top: list[Row], required: Sequence[str]) -> None:
-    if missing := _missing(top, required):
-        raise InputError(f"No column is named {', '.join(missing)}. The header needs: {', '.join(required)}.")
+def _names(cells: list[str], wanted: Wanted) -> list[str]:
+    names = [cell.lower() for cell in cells]
+    if not wanted.uses(names[0]):
+        names[0] = names[0].removeprefix("# ")  # as NumPy writes a header
+    return names
 
 
-def _check_size(size: int) -> None:
-    if size > LARGEST_FILE:
-        raise InputError(f"Unpacked, the file is larger than the limit of {LARGEST_FILE:,} bytes. Split it.")
-
-
-def _check_shape(cells: int, columns: int) -> None:
-    if cells > MOST_CELLS or columns > MOST_COLUMNS:
-        raise InputError(f"The table is past the limit of {MOST_CELLS:,} cells or {MOST_COLUMNS:,} columns. Split it.")
+def _tabulate(sheet: Sheet, wanted: Wanted) -> tuple[Table, dict[int, pd.Series]]:
+    """Also the required columns, by their place in a row."""
+    rows, notes = list(_filled(sheet)), list[str]()
+    start = next(place for place, row in enumerate(rows) if not _closest([row], wanted)[0])
+    _, layout, header = _closest([rows[start]], wanted)
+    counts = Counter(header)
+    for name, count in counts.items():
+        if count > 1 and (name in layout or (wanted.everything and wanted.uses(name))):
+            raise InputError(f"Line {rows[start][0]}: {count} columns are named {quote(name)}. Rename or remove one.")
+    body = data_rows(rows[start + 1 :], header, notes)
+    if not body:
+        raise InputError("There are no rows below the header.")
+    if has_row_names(body, len(header), sheet):
+        header = ["", *header]
+    if not header[0] and ROW_NAMES not in header:
+        header[0] = ROW_NAMES
+    used = {name: place for place, name in enumerate(header) if wanted.uses(name) and counts[name] < 2}
+    if sheet.separator:
+        check_alignment(body, header, max(used.values()), sheet)
+    places = {name: place for place, name in enumerate(header) if name} if wanted.everything else used
+    check_cells(len(body) * len(places))
+    frame = pd.DataFrame(
+        {name: [cells[k] if k < len(cells) else "" for _, cells in body] for name, k in places.items()},
+        pd.Index([line for line, _ in body], name="line"),
+        dtype=str,
+    )
+    stored = None if sheet.numbers_as_text else "."
+    frame.attrs = {"separator": sheet.separator, "decimal": stored or DECIMAL_MARKS.get(wanted.decimal or "")}
+    required = {places[name]: frame[name] for name in layout}
+    for line, cells in rows[:start]:
+        if resembles_data(cells, required):
+            raise InputError(f"Line {line} looks like data, but is above the header. Move the header to the top.")
+    notes[:0] = left_out("above the header", [line for line, _ in rows[:start]])
+    return Table(frame, [name for name in header if name], sheet.name, notes), required

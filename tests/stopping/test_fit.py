@@ -74,6 +74,38 @@ def test_a_bad_row_is_refused_with_its_line(file, row, message):
         read_choices(file)
 
 
+@pytest.mark.parametrize("name", ["subject", "Subject ID", "PID", "id", "worker_id"])
+def test_people_are_told_apart_under_their_usual_headers(file, name):
+    expected = plain(read_choices(file))
+    file.write_text(CSV.replace("participant", name).replace("value", "Value_"))
+    assert plain(read_choices(file)) == expected
+
+
+def test_people_are_never_pooled_in_silence(hcai, file):
+    file.write_text(CSV.replace("participant", "vp"))
+    with pytest.raises(SystemExit, match=r"'vp'.* may tell people apart"):
+        hcai("fit", "stopping", file)
+    assert json.loads(hcai("fit", "stopping", file, "--unit-column", "VP", "--json"))["summary"][-1]["people"] == 2
+    file.write_text("distribution,choice,value1,value2,ms\nneutral,2,15,70,812\nneutral,1,90,70,633\n,Mean,52.5,70,722")
+    printed = hcai("fit", "stopping", file)
+    assert "fitted as one person's" in printed and "Left out 1 row of means" in printed
+
+
+def test_participants_follow_the_rules_for_ids(file):
+    file.write_text(CSV.replace("[b]ann", "7").replace("7,2,1", "7.0,2,1"))
+    assert read_choices(file).participant.tolist() == ["7", "7", "7", "bo"]
+    for name, message in (("NA", "participant is 'NA'"), ("[B]ann", "only in case")):
+        file.write_text(CSV.replace("bo", name))
+        with pytest.raises(InputError, match=message):
+            read_choices(file)
+
+
+def test_weights_on_another_scale_are_refused(file):
+    file.write_text(CSV.replace("100,0,", "0.9,0.25,"))
+    with pytest.raises(InputError, match=r"'bo' all lie from 0 to 1, .* Multiply them by 100"):
+        read_choices(file)
+
+
 def test_a_mat_file_is_ordered_and_checked(tmp_path):
     path, stimuli = tmp_path / "d.mat", np.arange(64.0).reshape(1, 2, 4, 8)
     study = {"stimuli": stimuli, "decisions": np.full((1, 2, 4), 4), "order": [[[2] * 4, [1] * 4]]}

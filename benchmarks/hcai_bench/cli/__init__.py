@@ -14,8 +14,9 @@ from hcai_bench.cli.play import play
 from hcai_bench.cli.replay import replay
 from hcai_bench.cli.score import score
 from hcai_bench.cli.session import session
+from hcai_bench.cli.terminal import safe_terminal
 from hcai_bench.cli.train import train
-from hcai_envs import InputError
+from hcai_envs.errors import InputError, printable
 
 app = typer.Typer(
     help="Do a person and an AI together beat the better of the two alone?",
@@ -38,8 +39,9 @@ app.command("list")(list_names)
 
 def main() -> None:
     try:
-        app(prog_name="hcai")
+        with safe_terminal():
+            app(prog_name="hcai")
     except InputError as error:
-        sys.exit(f"Error: {error}")
+        sys.exit(printable(f"Error: {error}"))
     except OSError as error:
-        sys.exit(f"Error: {error.filename or 'a file'}: {error.strerror or error}.")
+        sys.exit(printable(f"Error: {error.filename or 'a file'}: {error.strerror or error}."))

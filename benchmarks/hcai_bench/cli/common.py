@@ -11,9 +11,12 @@ from rich.console import Console
 from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
 from rich.table import Table
 
+from hcai_bench.cli.terminal import SafeConsole
 from hcai_envs.errors import InputError, quote
 
 INTERRUPTED = 130  # the exit status
+SHEET_HELP = "A workbook's sheet to read. May be repeated."
+DECIMAL_HELP = "point or comma: the decimal mark, where 1.234 or 1,234 could be thousands."
 
 Task = Annotated[str, typer.Argument(help="A task's name; see `hcai list`.")]
 Seed = Annotated[int, typer.Option(help="The same seed gives the same games.")]
@@ -25,7 +28,7 @@ Assignments = Annotated[
 
 def console(stderr: bool = False) -> Console:
     """Users' text stays text, and a pipe gets whole lines."""
-    screen = Console(stderr=stderr, markup=False, emoji=False, highlight=False)
+    screen = SafeConsole(stderr)
     if not screen.is_terminal:
         screen.width = 160
     return screen

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Protocol
 
 import typer
 
-from hcai_bench.cli.common import AsJson, Task, console, print_json, progress_bar, table
+from hcai_bench.cli.common import DECIMAL_HELP, SHEET_HELP, AsJson, Task, console, print_json, progress_bar, table
 from hcai_bench.names import DEFAULT_PARENT
 from hcai_envs import InputError
 from hcai_envs.files import write_atomically
@@ -18,7 +18,11 @@ FORMAT = {"format": "hcai-fits", "version": 1}
 
 
 class Fits(Protocol):
-    """What a task's fitter returns, given a path and a function to report progress to."""
+    """What a task's fitter returns, given a path and a function to report progress to.
+
+    The fitter also gets `unit_column`, `sheets` and `decimal` as keywords, each only if the user gave it.
+    The result may have `caveats`, which are sentences on how the file was read.
+    """
 
     legend: str
 
@@ -32,14 +36,19 @@ def fit(
     file: Annotated[Path, typer.Argument(help="People's choices.")],
     out: Annotated[Path | None, typer.Option(help="Where to write. By default, under hcai-results.")] = None,
     as_json: AsJson = False,
+    unit_column: Annotated[str | None, typer.Option(help="The column that names the person.")] = None,
+    sheet: Annotated[list[str] | None, typer.Option(help=SHEET_HELP)] = None,
+    decimal: Annotated[str | None, typer.Option(help=DECIMAL_HELP)] = None,
 ) -> None:
     """Fit models of people to their choices."""
     fitter = find_extension("fitters", task)
+    options = {"unit_column": unit_column, "sheets": sheet, "decimal": decimal}
     with progress_bar() as progress:
-        result: Fits = fitter(file, progress)
-    frames = result.tables()
+        result: Fits = fitter(file, progress, **{name: value for name, value in options.items() if value})
+    frames, caveats = result.tables(), getattr(result, "caveats", ())
     content = FORMAT | {"task": task}
     content |= {name: json.loads(frame.to_json(orient="records")) for name, frame in frames.items()}
+    content |= {"caveats": caveats} if caveats else {}
     files = {"fits.json": json.dumps(content, indent=2).encode()} | result.plots()
     folder = out or DEFAULT_PARENT / f"fit-{task}-{hashlib.sha256(b''.join(files.values())).hexdigest()[:8]}"
     _write_new(folder, files)
@@ -49,7 +58,7 @@ def fit(
         return
     for frame in frames.values():
         _print_frame(frame)
-    print(f"{result.legend}\nWrote {', '.join(paths)}")
+    print(result.legend, *caveats, f"Wrote {', '.join(paths)}", sep="\n")
 
 
 def _write_new(folder: Path, files: dict[str, bytes]) -> None:

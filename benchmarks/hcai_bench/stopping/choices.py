@@ -1,19 +1,24 @@
 """From a file to a frame of choices.
 
 The frame has a row for each problem, with each person's in the order played: `participant` (text), `length`,
-`distribution`, `stop` (the cat selected, from 0) and `weights` (an array).
+`distribution`, `stop` (the cat selected, from 0) and `weights` (an array). Its `attrs["caveats"]` say what was
+left out or assumed.
 """
 
 import re
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 from scipy import io
 
+from hcai_bench.cells import missing, numbers, refuse
+from hcai_bench.ids import read_ids, refuse_lookalikes
 from hcai_bench.recorded import RecordShelf, is_record
-from hcai_bench.tables import numbers, read_table, refuse
-from hcai_envs import InputError
+from hcai_bench.table_rows import is_summary_label, left_out
+from hcai_bench.tables import PERSON_COLUMN, Table, Wanted, column_name, read_tables
+from hcai_envs.errors import InputError, quote
 from hcai_envs.records import Episode, replay_together
 from hcai_envs.stopping import Stopping
 from hcai_envs.stopping.codes import HEAVIEST
@@ -23,16 +28,28 @@ from hcai_envs.validation import blame
 
 CONDITION = ["length", "distribution"]
 LARGEST_MAT = 2_000_000  # bytes; the authors' file has 32,438
+_VALUE = re.compile(r"value[ _.]?0*([0-9]+)")
+_KNOWN = ("distribution", "choice", "length", "block", "trial")
 _MAT_CONDITIONS = ((4, "neutral"), (4, "plentiful"), (8, "neutral"), (8, "plentiful"))
 
 
-def read_choices(path: Path) -> pd.DataFrame:
+def read_choices(
+    path: Path, unit_column: str | None = None, sheets: Sequence[str] = (), decimal: str | None = None
+) -> pd.DataFrame:
+    """The keywords are for tables, and are the options of `hcai fit`."""
+    is_mat, caveats = path.suffix.lower() == ".mat", list[str]()
+    if (is_record(path) or is_mat) and (unit_column or sheets or decimal):
+        raise InputError("--unit-column, --sheet and --decimal are for tables. Leave them out.")
     if is_record(path):
-        return _from_records(RecordShelf(Path()).episodes([str(path)], "stopping"))
-    with blame(path):
-        if path.suffix.lower() == ".mat":
-            return _from_mat(path)
-        return _from_table(read_table(path, ["distribution", "choice", "value1"]))
+        shelf = RecordShelf(Path())
+        choices = _from_records(shelf.episodes([str(path)], "stopping"))
+        caveats += shelf.remarks()
+    else:
+        with blame(path):
+            choices = _from_mat(path) if is_mat else _from_tables(path, unit_column, sheets, decimal, caveats)
+            _check_scale(choices)
+    choices.attrs = {"caveats": tuple(caveats)}
+    return choices
 
 
 def arrays(problems: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
@@ -59,7 +76,84 @@ def _from_records(episodes: list[Episode]) -> pd.DataFrame:
     return pd.DataFrame([problems[k] for k in sorted(problems)], columns=["participant", *CONDITION, "stop", "weights"])
 
 
-def _from_table(table: pd.DataFrame) -> pd.DataFrame:
+def _check_scale(choices: pd.DataFrame) -> None:
+    """Thresholds are compared with the optimal ones, which are for weights from 0 to 100."""
+    people = choices.assign(heaviest=choices.weights.map(np.max)).groupby("participant", sort=False)
+    heaviest, cats = people.heaviest.max(), people.length.sum()
+    for top, fewest in ((1, 2), (10, 20)):
+        if len(light := heaviest[(heaviest <= top) & (cats >= fewest)]):
+            raise InputError(
+                f"The weights of participant {quote(light.index[0])} all lie from 0 to {top}, "
+                f"but the task's run from 0 to {HEAVIEST}. Multiply them by {HEAVIEST // top}."
+            )
+
+
+def _from_tables(
+    path: Path, unit_column: str | None, sheets: Sequence[str], decimal: str | None, caveats: list[str]
+) -> pd.DataFrame:
+    named = [column_name(unit_column)] if unit_column else []
+    wanted = Wanted(
+        [["distribution", "choice", first, *named] for first in ("value1", "value_1", "value 1", "value.1", "value01")],
+        lambda name: name in _KNOWN or _VALUE.fullmatch(name) or PERSON_COLUMN.fullmatch(name),
+        everything=True,
+        sheets=sheets,
+        decimal=decimal,
+    )
+    parts, tables = [], read_tables(path, wanted)
+    for table in tables:
+        sheet = f"Sheet {quote(table.sheet)}" if sheets and table.sheet else ""
+        with blame(sheet):
+            cells = table.cells
+            labelled = cells.loc[:, [name for name in cells.columns if not _VALUE.fullmatch(name)]].apply(
+                is_summary_label
+            )
+            summary = labelled.any(axis=1) & ~cells.distribution.str.lower().isin(BETA_SHAPES)
+            table.notes += left_out("of means or totals", cells.index[summary])
+            table.cells = cells[~summary]
+            person = named[0] if named else _person_column(table)
+            if not person and len(tables) > 1:
+                raise InputError("No column names the person. Add a column participant to each sheet.")
+            parts.append(_from_table(table.cells, person))
+        caveats += [": ".join(filter(None, (sheet, note))) for note in table.notes]
+    choices = pd.concat(parts, ignore_index=True)
+    refuse_lookalikes(choices.participant.unique(), "participant")
+    if spread := sum(part.participant.nunique() for part in parts) - choices.participant.nunique():
+        caveats.append(f"In {spread:,} case(s) a participant goes on in a later sheet, and is fitted as one person.")
+    return choices
+
+
+def _person_column(table: Table) -> str | None:
+    """Everyone is fitted as one person only if no column could tell people apart."""
+    cells = table.cells
+    if "participant" in cells:
+        return "participant"
+    others = [name for name in cells.columns if name not in _KNOWN and not _VALUE.fullmatch(name)]
+    named = [name for name in others if PERSON_COLUMN.fullmatch(name) or (name == "id" and not cells[name].is_unique)]
+    if len(named) == 1:
+        table.notes.append(f"The participants are those of the column {quote(named[0])}.")
+        return named[0]
+    if candidates := named or [name for name in others if _groups_rows(cells[name])]:
+        raise InputError(
+            f"No column is named participant, and {quote(candidates)} may tell people apart. Give --unit-column, "
+            "or if this is one person, add a column participant with one name."
+        )
+    table.notes.append("No column names the participant, so all rows are fitted as one person's.")
+    return None
+
+
+def _groups_rows(column: pd.Series) -> bool:
+    """Its values come in runs, or each as often as the others, as people's names do."""
+    counts = column.value_counts()
+    in_runs = (column != column.shift()).sum() == len(counts)
+    return 1 < len(counts) < len(column) and not missing(column).any() and bool(in_runs or counts.nunique() == 1)
+
+
+def _from_table(table: pd.DataFrame, person: str | None) -> pd.DataFrame:
+    if table.empty:
+        raise InputError("There are no choices below the header.")
+    table = table.rename(columns=lambda name: _VALUE.sub(r"value\1", name) if _VALUE.fullmatch(name) else name)
+    if table.columns.has_duplicates:
+        raise InputError(f"Two columns mean {table.columns[table.columns.duplicated()][0]}. Remove one.")
     columns = [f"value{cat + 1}" for cat in range(table.columns.str.fullmatch(r"value\d+").sum())]
     for column in columns:
         if column not in table:
@@ -76,22 +170,21 @@ def _from_table(table: pd.DataFrame) -> pd.DataFrame:
 
     weights = pd.DataFrame(np.nan, table.index, columns)
     for cat, column in enumerate(columns):
-        inside, blank = length > cat, table[column].str.fullmatch(r"|na|nan|n/a|null|-", flags=re.IGNORECASE)
+        inside, blank = length > cat, missing(table[column])
         advice = "The row is cut short. Complete it, or give its sequence's size in the column length."
         refuse(table, inside & blank, column, advice)
         refuse(table, ~inside & ~blank, column, "That is past the row's length. Correct one of them.")
-        weights[column] = numbers(table.loc[inside, [column]], column)
+        weights[column] = numbers(table.loc[inside, [column]], column, below_thousand=True)
         refuse(table, inside & ~weights[column].between(0, HEAVIEST), column, f"Weights run from 0 to {HEAVIEST}.")
 
     choice, distribution = numbers(table, "choice"), table.distribution.str.lower()
     outside = (choice < 1) | (choice > length) | (choice % 1 != 0)
     refuse(table, outside, "choice", "That is outside its sequence. Give the cat's position, counting from 1.")
     refuse(table, ~distribution.isin(BETA_SHAPES), "distribution", f"Write {' or '.join(BETA_SHAPES)}.")
-    if "participant" in table:
-        refuse(table, table.participant == "", "participant", "Name the person on every row.")
-    else:
-        table = table.assign(participant="1")
-    choices = pd.DataFrame({"participant": table.participant, "length": length.astype(int)})
+    if person:
+        refuse(table, missing(table[person]), person, "Name the person on every row.")
+    people = read_ids(table[person], "participant") if person else "1"
+    choices = pd.DataFrame({"participant": people, "length": length.astype(int)})
     choices = choices.assign(distribution=distribution, stop=choice.astype(int) - 1)
     choices["weights"] = pd.Series(
         [row[:size] for row, size in zip(weights.to_numpy(), choices.length, strict=True)], table.index

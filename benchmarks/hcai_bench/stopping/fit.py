@@ -8,6 +8,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import product
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -36,6 +37,7 @@ Progress = Callable[[str, int, int], None]
 @dataclass(frozen=True)
 class StoppingFits:
     fits: pd.DataFrame
+    caveats: tuple[str, ...] = ()
     legend = (
         "First table: IBL. Second: Bias-from-optimal (BFO). Third: means over people.\n"
         "Held out: the share of even problems predicted by a fit to the odd ones, or by the optimal rule."
@@ -60,8 +62,10 @@ class StoppingFits:
         return {"thresholds.png": plots.thresholds({plots.PEOPLE: self.fits})}
 
 
-def fit_file(path: Path, progress: Progress = lambda *_: None) -> StoppingFits:
-    return StoppingFits(fit_choices(read_choices(path), progress))
+def fit_file(path: Path, progress: Progress = lambda *_: None, **reading: Any) -> StoppingFits:
+    """`reading` has the keywords of `read_choices`."""
+    choices = read_choices(path, **reading)
+    return StoppingFits(fit_choices(choices, progress), choices.attrs["caveats"])
 
 
 def fit_choices(choices: pd.DataFrame, progress: Progress = lambda *_: None) -> pd.DataFrame:
