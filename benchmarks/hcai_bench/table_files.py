@@ -164,13 +164,14 @@ def _other_workbook(path: Path) -> list[Sheet]:
     from python_calamine import CalamineWorkbook, MergedCellsNotSupported
 
     def read(name: str) -> Sheet:
-        sheet = book.get_sheet_by_name(name)
+        try:
+            sheet = book.get_sheet_by_name(name, load_merged_cells=True)
+            merged = [(top + 1, bottom + 1, left) for (top, left), (bottom, _) in sheet.merged_cell_ranges or ()]
+        except MergedCellsNotSupported:  # in ods, where the rows below a merged cell are then refused as empty
+            sheet, merged = book.get_sheet_by_name(name, load_merged_cells=False), []
         last_row, last_column = sheet.end or (0, 0)
         check_cells((last_row + 1) * (last_column + 1))
         rows = sheet.to_python(skip_empty_area=False)
-        merged = []
-        with suppress(MergedCellsNotSupported):  # in ods, where the rows below are then refused as empty
-            merged = [(top + 1, bottom + 1, left) for (top, left), (bottom, _) in sheet.merged_cell_ranges or ()]
         return _typed_sheet(name, lambda: rows, merged)
 
     with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as book:
