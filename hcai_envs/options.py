@@ -36,6 +36,10 @@ class Options(Settings):
         """These options, with the defaults that suit a team with no person in it."""
         return self
 
+    def solo(self, seat: int) -> Self | None:
+        """The game that one seat would play with nobody else, or None if there is no such game."""
+        return self.model_copy(update={"seats": 1}) if "seats" in type(self).model_fields else None
+
     @classmethod
     def named_values(cls) -> dict[str, list[str]]:
         """Shipped values for options that also take a file."""

@@ -11,6 +11,7 @@ from typing import Any, Literal
 from pydantic import PydanticSchemaGenerationError, TypeAdapter
 
 from hcai_envs.batch import Batch
+from hcai_envs.crashes import located_crashes
 from hcai_envs.errors import InputError, quote, unknown
 from hcai_envs.partner import FunctionPartner, Partner
 from hcai_envs.seeding import Seed
@@ -22,14 +23,19 @@ def _entries(group: str) -> dict[str, EntryPoint]:
     return {entry.name: entry for entry in entry_points(group=group)}
 
 
+def task_entries() -> dict[str, EntryPoint]:
+    return _entries("hcai.tasks")
+
+
 def task_names() -> list[str]:
-    return sorted(_entries("hcai.tasks"))
+    return sorted(task_entries())
 
 
 def find_task(name: str) -> type[Batch]:
     if name not in task_names():
         raise unknown("task", name, task_names())
-    return _entries("hcai.tasks")[name].load()
+    with located_crashes(f"Importing the task {name!r}"):
+        return task_entries()[name].load()
 
 
 def make_batch(task: str, games: int, /, *, seed: Seed = None, first_row: int = 0, **options: Any) -> Batch:
@@ -100,7 +106,8 @@ def _named_partner(task: str, text: str) -> Partner:
     entries = partner_entries(task)
     if name not in entries:
         raise unknown(f"{task} partner", name, entries)
-    factory = entries[name].load()
+    with located_crashes(f"Importing the partner {name!r}"):
+        factory = entries[name].load()
     parameters = inspect.signature(factory, eval_str=True).parameters
     settings = {}
     for key, _, value in (assignment.partition("=") for assignment in assignments):
@@ -108,7 +115,8 @@ def _named_partner(task: str, text: str) -> Partner:
             raise unknown(f"setting of {name}", key, parameters)
         with blame(f"{name}:{key}"):
             settings[key] = _setting(parameters[key], value)
-    return factory(**settings)
+    with located_crashes(f"Partner {name!r}"):
+        return factory(**settings)
 
 
 def _setting(parameter: inspect.Parameter, text: str) -> Any:

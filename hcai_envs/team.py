@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from hcai_envs.batch import Batch, as_actions
+from hcai_envs.crashes import describe_crash
 from hcai_envs.errors import InputError
 from hcai_envs.partner import Feedback, Partner, Seat, Turn
 from hcai_envs.registry import make_partner
@@ -38,6 +39,11 @@ class Team:
     @property
     def caveats(self) -> list[str]:
         return sorted({partner.caveat for partner in self.partners.values()} - {""})
+
+    def people(self) -> dict[int, np.ndarray]:
+        """For each seat with a fitted simulated person, (games,): whom each row copies."""
+        found = {index: self._call(index, partner.people) for index, partner in self.partners.items()}
+        return {index: people for index, people in found.items() if people is not None}
 
     def reset(self, mask: ArrayLike | None = None, *, seed: Seed = None) -> None:
         """Begin the next episode. With a seed, it is a new participant's first."""
@@ -95,14 +101,15 @@ class Team:
             if finished.any():
                 self._call(index, partner.end_episode, finished.copy())
 
-    def _call(self, index: int, hook: Callable[[Any], Any], argument: Any) -> Any:
+    def _call(self, index: int, hook: Callable[..., Any], *arguments: Any) -> Any:
         """Name the partner in whatever it raises."""
         try:
-            return hook(argument)
+            return hook(*arguments)
         except InputError as error:
             raise InputError(f"Partner {self.names[index]!r}: {error}") from error
         except Exception as error:
-            raise InputError(f"Partner {self.names[index]!r} raised {error!r} in {hook.__name__}.") from error
+            crash = f"raised {describe_crash(error)}, in {hook.__name__}"
+            raise InputError(f"Partner {self.names[index]!r} {crash}.") from error
 
     def _view(self, index: int) -> Any:
         partner = self.partners[index]

@@ -26,6 +26,14 @@ def shared():
     return folder
 
 
+@pytest.fixture(autouse=True)
+def own_settings(tmp_path_factory, monkeypatch):
+    """Stands in for the user's folder of settings."""
+    folder = tmp_path_factory.mktemp("settings")
+    monkeypatch.setattr("typer.get_app_dir", lambda name: str(folder))
+    return folder
+
+
 @pytest.fixture
 def hcai(tmp_path, monkeypatch, capsys):
     """Runs the command in an empty folder, and returns what it printed. A failure raises SystemExit."""

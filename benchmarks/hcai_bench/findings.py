@@ -5,11 +5,10 @@ from typing import Self
 
 import numpy as np
 import pandas as pd
-from scipy import stats
 
-from hcai_bench.contrasts import ROUNDING, Interval
 from hcai_bench.inference import ALPHA, Anova, Slope, compare_arms, learning_slope
 from hcai_bench.plan import PlannedArm, Setting, pairing
+from hcai_bench.samples import Interval, Sample, samples_in
 
 COMMON_COLUMNS = (
     *("setting", "task", "rules_version", "arm", "role", "human_seat"),
@@ -33,14 +32,11 @@ class ArmFindings:
     published: float | None
 
     @classmethod
-    def of(cls, arm: PlannedArm, scores: pd.DataFrame, published: float | None) -> Self:
+    def of(cls, arm: PlannedArm, scores: pd.DataFrame, sample: Sample, published: float | None) -> Self:
         names = [name for name in scores if name not in COMMON_COLUMNS]
-        units = scores.groupby("unit", sort=False)[["score", *names]].mean()
-        varies = np.ptp(units.score) > ROUNDING * units.score.abs().max()
-        mean, sd = float(units.score.mean()), float(units.score.std()) if varies else 0.0
-        reach = float(stats.t.isf(ALPHA / 2, max(len(units) - 1, 1))) * sd / len(units) ** 0.5
-        measures = {str(name): float(value) for name, value in units[names].mean().dropna().items()}
-        summary = mean, (mean - reach, mean + reach), sd, len(units), len(scores)
+        units = scores.groupby("unit", sort=False)[names].mean()
+        measures = {str(name): float(value) for name, value in units.mean().dropna().items()}
+        summary = sample.mean, sample.interval(1 - ALPHA), sample.sd, sample.size, sample.episodes
         return cls(arm.role, arm.human_seat, *summary, learning_slope(scores), measures, published)
 
     @property
@@ -60,9 +56,12 @@ class Findings:
     @classmethod
     def of(cls, setting: Setting, scores: pd.DataFrame) -> Self:
         by_arm = scores.groupby("arm", sort=False)
+        tables = [by_arm.get_group(arm.name) for arm in setting.arms]
+        higher_scores_are_better = setting.scale.higher_is_better or setting.scale.negated
+        samples = samples_in(tables, [arm.human_seat == "none" for arm in setting.arms], higher_scores_are_better)
         arms = {
-            arm.name: ArmFindings.of(arm, by_arm.get_group(arm.name), setting.published.get(arm.name))
-            for arm in setting.arms
+            arm.name: ArmFindings.of(arm, table, sample, setting.published.get(arm.name))
+            for arm, table, sample in zip(setting.arms, tables, samples, strict=True)
         }
         crossplay = {a: {b: arms[pairing(a, b)].mean for b in setting.crossplay} for a in setting.crossplay}
         anova = compare_arms(scores[scores.role.isin(["human", "team"])])

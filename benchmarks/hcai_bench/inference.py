@@ -8,7 +8,8 @@ import numpy as np
 import pandas as pd
 from scipy import special, stats
 
-from hcai_bench.contrasts import Interval, Pair
+from hcai_bench.contrasts import Pair
+from hcai_bench.samples import ABOVE, BELOW, Interval
 
 ALPHA = 0.05
 LARGEST_STUDY = 1_000_000
@@ -141,11 +142,14 @@ def units_needed(pairs: list[Pair], power: float) -> int | None:
 
 
 def _power(pair: Pair, units: np.ndarray) -> np.ndarray:
-    one, other = pair.first.sd, pair.second.sd
-    variance = (one - other) ** 2 + 2 * one * other * (1 - pair.correlation)
+    """Near a bound, the difference must also cover what that adds to the interval."""
+    first, second = pair.first.sample, pair.second.sample
+    doubt = np.hypot(first.doubt_with(units, BELOW, 1 - ALPHA), second.doubt_with(units, ABOVE, 1 - ALPHA))
+    variance = (first.sd - second.sd) ** 2 + 2 * first.sd * second.sd * (1 - pair.correlation)
     if not variance:
-        return np.ones(len(units))
-    share = (one / math.hypot(one, other)) ** 2
+        return 1.0 * (pair.difference() > doubt)
+    share = (first.sd / math.hypot(first.sd, second.sd)) ** 2
     freedom = (units - 1) * (1 if pair.shared > 1 else 1 / (share**2 + (1 - share) ** 2))
-    shift = np.minimum(pair.difference() / np.sqrt(variance / units), 100)
-    return 1 - np.nan_to_num(special.nctdtr(freedom, shift, special.stdtrit(freedom, 1 - ALPHA / 2)))
+    error, critical = np.sqrt(variance / units), special.stdtrit(freedom, 1 - ALPHA / 2)
+    shift = np.minimum((pair.difference() - np.hypot(critical * error, doubt)) / error + critical, 100)
+    return 1 - np.nan_to_num(special.nctdtr(freedom, shift.clip(0), critical))

@@ -1,5 +1,6 @@
 """Playing one team for many episodes."""
 
+import os
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -7,12 +8,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from hcai_envs import Options, Team
+from hcai_envs import InputError, Options, Team
 from hcai_envs.registry import find_task, make_partner
 from hcai_envs.validation import whole_number
 
 BATCH_SIZE = 1024
 MOST_EPISODES = 100_000_000
+MATCH_BYTES, STUDY_BYTES = 200, 700  # of memory for each episode, at the peak
+ASSUMED_MEMORY = 32 * 2**30  # on Windows
 
 
 @dataclass(frozen=True)
@@ -48,18 +51,27 @@ class Match:
                 "rounds": team.batch.ledger.round,
                 **team.batch.measures(),
             }
-            for seat, partner in team.partners.items():
-                if (people := partner.people()) is not None:
-                    columns[f"person_{seat}"] = people
+            columns |= {f"person_{seat}": people for seat, people in team.people().items()}
             played.append({name: values.copy() for name, values in columns.items()})
         return pd.DataFrame({name: np.concatenate([one[name] for one in played]) for name in played[0]})
 
     def play_all(self, rows: int) -> pd.DataFrame:
-        return pd.concat(map(self.play, batches(rows)), ignore_index=True)
+        require_room(rows * self.episodes, MATCH_BYTES)
+        return pd.concat(map(self.play, batches(range(rows))), ignore_index=True)
 
 
-def batches(rows: int) -> Iterator[range]:
-    return (range(first, min(first + BATCH_SIZE, rows)) for first in range(0, rows, BATCH_SIZE))
+def batches(rows: range) -> Iterator[range]:
+    return (rows[first : first + BATCH_SIZE] for first in range(0, len(rows), BATCH_SIZE))
+
+
+def require_room(episodes: int, bytes_each: int) -> None:
+    """Refuse a table of scores that this machine's memory cannot hold."""
+    memory = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES") if hasattr(os, "sysconf") else ASSUMED_MEMORY
+    if episodes * bytes_each > memory:
+        raise InputError(
+            f"That is {episodes:,} episodes, and this machine's memory holds the scores of about "
+            f"{memory // bytes_each:,}. Ask for fewer participants or episodes."
+        )
 
 
 def crossplay(task: str, partners: Sequence[str], episodes: int = 100, seed: int = 0, **options: Any) -> pd.DataFrame:

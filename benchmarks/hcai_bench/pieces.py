@@ -1,14 +1,18 @@
 """A study's work, cut into pieces that depend on no other, so that it does not matter who plays them or when."""
 
+import hashlib
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
-from hcai_bench.matches import batches
-from hcai_bench.plan import SELECTION, Plan, Seating, seed_for
+from hcai_bench.plan import Seating
+from hcai_bench.versions import Version
 from hcai_envs import InputError
 from hcai_envs.validation import blame
+
+SPOT_CHECK = 64  # rows
 
 
 @dataclass(frozen=True)
@@ -19,13 +23,22 @@ class Piece:
     arm: str
     seating: Seating
     rows: range
-    for_selection: bool = False  # played only to choose the best AI
+    version: Version
+
+    @cached_property
+    def key(self) -> str:
+        """Two pieces with one key have the same scores."""
+        match = self.seating.match
+        game = match.task, match.options.model_dump_json(), match.partners, match.seed, match.episodes
+        return hashlib.sha256(repr((game, self.seating.people, self.rows, self.version.digest)).encode()).hexdigest()
 
     def play(self) -> pd.DataFrame:
+        self.version.require_unchanged()
         with blame(f"{self.setting}, {self.arm}"):
             played = self.seating.match.play(self.rows)
             if not np.isfinite(played.score).all():
                 raise InputError("An episode's score is not finite, so it has no mean. Give the game finite rewards.")
+        self.version.require_unchanged()
         people = self.seating.people
         fitted = [column for seat in people if (column := f"person_{seat}") in played]
         if fitted:
@@ -38,16 +51,7 @@ class Piece:
             played["person_seat"] = people[0]
         return played.drop(columns=played.filter(regex=r"^person_\d").columns)
 
-
-def pieces_of(plan: Plan) -> list[Piece]:
-    pieces = []
-    for setting in plan.settings:
-        for arm in setting.arms:
-            for seating in arm.seatings:
-                pieces += [Piece(setting.name, arm.name, seating, rows) for rows in batches(setting.participants)]
-                if arm.role == "ai" and len(setting.arms_with("ai")) > 1:
-                    other = replace(seating, match=replace(seating.match, seed=seed_for(SELECTION, plan.study)))
-                    pieces += [
-                        Piece(setting.name, arm.name, other, rows, True) for rows in batches(setting.participants)
-                    ]
-    return pieces
+    def still_gives(self, stored: pd.DataFrame) -> bool:
+        """Play the first rows again. Another package's partner may read files that we cannot know of."""
+        again = replace(self, rows=self.rows[:SPOT_CHECK]).play()
+        return np.array_equal(again.score, stored.score[stored.row.isin(again.row)])

@@ -18,13 +18,16 @@ from hcai_envs.validation import blame
 
 # Arms with people share a seed, so that they meet the same simulated people. The others have their own.
 PEOPLE, AI, SELECTION, LIVE = range(4)
+# These keys of a study change nothing that a participant meets, and so may change once some have taken part.
+_ANALYSIS: Any = {"session": {"exclude"}, "ai_runs": True, "tasks": {"__all__": {"scale", "zero"}}}
 
 
 @dataclass(frozen=True)
 class Scale:
     name: str
-    zero: float = 0.0
+    zero: float = 0.0  # as a score
     higher_is_better: bool = True
+    negated: bool = field(default=False, repr=False)  # it measures the loss, which is minus the score
 
 
 @dataclass(frozen=True)
@@ -53,6 +56,12 @@ class PlannedArm:
     seatings: tuple[Seating, ...] = ()
     recorded: pd.DataFrame | None = None  # in place of seatings: its scores
     episodes: tuple[Episode, ...] = ()  # those that the scores came from
+    own_ai_of: tuple[str, ...] = ()  # of an AI arm that the study did not list: the teams whose AI it is
+
+    @property
+    def has_controls(self) -> bool:
+        """Whether it is also played with `idle` and with `random` in place of its simulated person."""
+        return self.role == "team" and bool(self.seatings)
 
 
 @dataclass(frozen=True)
@@ -64,13 +73,20 @@ class Setting:
     arms: tuple[PlannedArm, ...]
     task: type[Batch] | None = None  # None for a user's own table of scores
     options: Options | None = None
+    own_scale: Scale | None = None  # the task's, which `scale` is unless the study chooses another
     per_rounds: int | None = None
     participants: int = 0
+    episodes: int = 0  # for each participant
+    ai_runs: int | None = None  # None: as many as make the AI's mean precise
     crossplay: tuple[str, ...] = ()
     published: dict[str, float] = field(default_factory=dict)
 
     def arms_with(self, role: Role) -> list[PlannedArm]:
         return [arm for arm in self.arms if arm.role == role]
+
+    def baselines_of(self, team: PlannedArm) -> list[PlannedArm]:
+        """The AI arms, of which the best is this team's baseline."""
+        return [arm for arm in self.arms_with("ai") if not arm.own_ai_of or team.name in arm.own_ai_of]
 
 
 @dataclass(frozen=True)
@@ -85,10 +101,12 @@ class Plan:
 
     def fingerprint(self) -> str:
         """Changes with the study, and with the content of the layouts, partners and records that it names."""
-        digest = hashlib.sha256(self.study.model_dump_json(exclude={"session": {"exclude"}}).encode())
+        digest = hashlib.sha256(self.study.model_dump_json(exclude=_ANALYSIS).encode())
         for setting in self.settings:
-            digest.update(f"{setting.task and setting.task.rules_version} {setting.scale}".encode())
-            for arm in setting.arms:
+            digest.update(
+                f"{setting.task and setting.task.rules_version} {setting.own_scale or setting.scale}".encode()
+            )
+            for arm in (arm for arm in setting.arms if not arm.own_ai_of):
                 digest.update(f"{arm.name} {arm.role} {arm.human_seat} {arm.seats}".encode())
                 digest.update(b"" if arm.recorded is None else arm.recorded.to_csv().encode())
                 for seating in arm.seatings:
@@ -107,7 +125,7 @@ def seed_for(purpose: int, study: Study) -> int:
 
 
 def check_roles(setting: Setting) -> None:
-    roles = Counter(arm.role for arm in setting.arms)
+    roles = Counter(arm.role for arm in setting.arms if not arm.own_ai_of)
     with blame(setting.name):
         if roles["human"] != 1 or not roles["ai"] or not roles["team"]:
             found = ", ".join(f"{roles[role]} {role}" for role in ("human", "ai", "team"))

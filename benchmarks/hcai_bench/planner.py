@@ -7,7 +7,8 @@ from itertools import product
 from pathlib import Path
 from typing import Any
 
-from hcai_bench.matches import Match
+from hcai_bench.baselines import with_own_ais
+from hcai_bench.matches import STUDY_BYTES, Match, require_room
 from hcai_bench.names import without_folders
 from hcai_bench.plan import AI, PEOPLE, Plan, PlannedArm, Scale, Seating, Setting, check_roles, pairing, seed_for
 from hcai_bench.recorded import RecordShelf, recorded_arm, select_episodes
@@ -38,10 +39,12 @@ def plan_study(name_or_path: str | Path, live: bool = False) -> Plan:
 class Planner:
     def __init__(self, study: Study, folder: Path, live: bool = False) -> None:
         self.study, self.folder, self.live = study, folder, live
-        self.shelf = RecordShelf(folder)
+        states_exclusions = not live and study.session and "exclude" in study.session.model_fields_set
+        self.shelf = RecordShelf(folder, study.session if states_exclusions else None)
         self.caveats: dict[str, None] = {}
 
     def plan(self, name: str, text: str) -> Plan:
+        require_room(self.study.episode_count(), STUDY_BYTES)
         settings: list[Setting] = []
         for index, entry in enumerate(self.study.tasks):
             with blame(f"tasks[{index}]"):
@@ -49,7 +52,8 @@ class Planner:
             if len(settings) > MOST_SETTINGS:
                 raise InputError(f"A study may have at most {MOST_SETTINGS:,} games. Split it.")
         _refuse_repeats("tasks", [setting.name for setting in settings])
-        return Plan(name, self.study.redact(text), self.study, tuple(settings), tuple(self.caveats))
+        caveats = *self.caveats, *self.shelf.remarks()
+        return Plan(name, self.study.redact(text), self.study, tuple(settings), caveats, sources=self.shelf.sources())
 
     def _setting(self, entry: TaskEntry) -> Setting:
         task, options = find_task(entry.task), self._options(entry, {})
@@ -65,17 +69,25 @@ class Planner:
         for name in entry.published:
             if name not in names:
                 raise unknown("arm in published", name, names)
-        return Setting(
+        own_scale = _own_scale(task, options, entry.per_rounds)
+        setting = Setting(
             name=entry.name or entry.task,
-            scale=_scale(task, options, entry.per_rounds),
+            scale=_chosen_scale(entry, own_scale),
+            own_scale=own_scale,
             arms=tuple(arms),
             task=task,
             options=options,
             per_rounds=entry.per_rounds,
             participants=entry.participants or self.study.participants,
+            episodes=entry.episodes or self.study.episodes,
+            ai_runs=self.study.ai_runs,
             crossplay=tuple(partners),
             published=entry.published,
         )
+        setting, missing = with_own_ais(setting, self.study)
+        for name in missing:
+            self.caveats[f"The recorded AI {name} is not at hand, so it is no baseline. Name it in an AI arm."] = None
+        return setting
 
     def _pair(self, entry: TaskEntry, name: str, team: tuple[str, str]) -> PlannedArm:
         people = sum(self._stands_for_person(entry.task, partner) for partner in team)
@@ -120,13 +132,20 @@ class Planner:
         return str((self.folder / name).resolve()) if is_path(task, name, self.folder) else name
 
 
-def _scale(task: type[Batch], options: Options, per_rounds: int | None) -> Scale:
+def _own_scale(task: type[Batch], options: Options, per_rounds: int | None) -> Scale:
     zero = task.create(options, 1).zero_score()
     if not per_rounds:
         return Scale(task.scale, zero)
     if not (horizon := getattr(options, "horizon", None)):
         raise InputError(f"per_rounds is for a task with a horizon, and {task.name} has none. Remove it.")
     return Scale(f"{task.scale} per {per_rounds} steps", zero * (per_rounds / horizon))
+
+
+def _chosen_scale(entry: TaskEntry, own: Scale) -> Scale:
+    if entry.scale is None and entry.zero is None:
+        return own
+    name = (entry.scale or "score") + (f" per {entry.per_rounds} steps" if entry.per_rounds else "")
+    return Scale(name, entry.zero or 0.0, higher_is_better=entry.scale != "loss", negated=entry.scale == "loss")
 
 
 def _crossplay_partners(entry: TaskEntry) -> dict[str, str]:

@@ -42,9 +42,9 @@ def plan_scoring(names: Sequence[str], study_file: str | None) -> Plan:
         settings, left_out = _with_people(plan.settings, episodes)
     except InputError as error:
         raise InputError(f"{error} {remarks[0]}") from None
-    settings, absent = _with_baselines(settings, plan.study)
+    settings = tuple(_with_baseline(setting, plan.study) for setting in settings)
     sources = (*shelf.sources(), *plan.sources)
-    caveats = (*remarks, *left_out, *absent)
+    caveats = (*remarks, *left_out)
     return replace(plan, name=NAME, text="", settings=settings, caveats=caveats, attendance=attendance, sources=sources)
 
 
@@ -78,12 +78,12 @@ def _with_people(settings: Sequence[Setting], episodes: list[Episode]) -> tuple[
     return tuple(_filled(setting, played[setting.name]) for setting in settings if setting.name in played), left_out
 
 
-def _with_baselines(settings: Sequence[Setting], study: Study) -> tuple[tuple[Setting, ...], list[str]]:
-    """With an AI-alone arm for each AI that people met, and a remark on each that cannot be found."""
-    completed = [with_own_ais(setting, study) for setting in settings]
-    absent = sorted({name for _, missing in completed for name in missing})
-    remarks = [f"The recorded AI {name} is not at hand, so it is no baseline. Add --study FILE." for name in absent]
-    return tuple(setting for setting, _ in completed), remarks
+def _with_baseline(setting: Setting, study: Study) -> Setting:
+    """With an AI-alone arm for each AI that people met."""
+    completed, missing = with_own_ais(setting, study)
+    if missing:
+        raise InputError(f"People played with {missing[0]}, which must also play alone. Add --study FILE to find it.")
+    return completed
 
 
 def _filled(setting: Setting, played: dict[str, list[Episode]]) -> Setting:

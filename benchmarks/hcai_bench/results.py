@@ -12,9 +12,20 @@ import pandas as pd
 from hcai_bench.findings import Findings
 from hcai_bench.plan import Plan, PlannedArm, Setting
 from hcai_bench.rho import Complementarity
+from hcai_bench.samples import Interval
 
 FORMAT = "hcai-results"
 FORMAT_VERSION = 1
+
+
+@dataclass(frozen=True)
+class Control:
+    """The team's AI beside a partner that makes no effort, in the simulated person's place."""
+
+    partner: str  # idle or random
+    mean: float
+    person_adds: float  # above 0 if the team does better with the person
+    ci: Interval
 
 
 @dataclass(frozen=True)
@@ -26,6 +37,21 @@ class Comparison:
     ai: PlannedArm
     team: PlannedArm
     result: Complementarity
+    as_losses: Complementarity | None = None  # where the scores are losses, but the scale is not
+    controls: tuple[Control, ...] = ()
+
+    def pairing(self) -> list[str]:
+        shared = {"people alone": self.result.versus_human.paired_units, "AI alone": self.result.versus_ai.paired_units}
+        return [
+            f"Paired: {count:,} units are both in the team and in {arm}." for arm, count in shared.items() if count > 1
+        ]
+
+    def remarks(self) -> list[str]:
+        """What a reader of rho and the verdict alone would miss."""
+        remarks = [self.result.undefined] if self.result.undefined else []
+        if equal := [control.partner for control in self.controls if control.ci[0] <= 0]:
+            remarks.append(f"The simulated person is not shown to add anything over {' or '.join(equal)}.")
+        return remarks
 
     def about(self) -> dict[str, Any]:
         task = self.setting.task
@@ -33,7 +59,15 @@ class Comparison:
 
     def to_dict(self) -> dict[str, Any]:
         names = {arm.role: arm.name for arm in (self.human, self.ai, self.team)}
-        return self.about() | {"arm_names": names} | self.result.to_dict()
+        losses = self.as_losses
+        extras = {
+            "loss_ratio": losses and losses.rho,
+            "loss_ratio_ci": losses and losses.ci,
+            "controls": {
+                one.partner: {"mean": one.mean, "person_adds": one.person_adds, "ci": one.ci} for one in self.controls
+            },
+        }
+        return self.about() | {"arm_names": names} | self.result.to_dict() | extras
 
     def line(self) -> dict[str, Any]:
         """For a flat table."""
@@ -44,7 +78,9 @@ class Comparison:
         line |= dict(zip(("rho", "rho_low", "rho_high"), (result.rho, *(result.ci or (None, None))), strict=True))
         for name, contrast in (("human", result.versus_human), ("ai", result.versus_ai)):
             line |= {f"{key}_over_{name}": getattr(contrast, key) for key in ("ratio", "difference", "g")}
-        return line | {key: getattr(result, key) for key in ("verdict", "units_needed", "scale", "zero", "alone")}
+        line |= {key: getattr(result, key) for key in ("verdict", "units_needed", "scale", "zero", "alone")}
+        line |= {"loss_ratio": self.as_losses.rho} if self.as_losses else {}
+        return line | {f"person_adds_over_{control.partner}": control.person_adds for control in self.controls}
 
 
 @dataclass(frozen=True, repr=False)
@@ -72,7 +108,7 @@ class StudyResult:
             return "This study compares pairs, and has no rho."
         simulated = sum("simulated" in (one.human.human_seat, one.team.human_seat) for one in self.comparisons)
         if total == 1:
-            return self.comparisons[0].result.explanation + " This rests on simulated people." * simulated
+            return self.comparisons[0].result.explanation + (" This rests on simulated people." if simulated else "")
         always = all(one.team.human_seat == "simulated" for one in self.comparisons)
         rest = ", ".join(f"{verdict} in {count}" for verdict, count in verdicts.most_common())
         sentences = [

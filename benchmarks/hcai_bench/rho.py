@@ -10,12 +10,13 @@ from typing import Any, Literal
 
 import pandas as pd
 
-from hcai_bench.contrasts import LARGEST_SCORE, Arm, Interval, Pair, read_arms
+from hcai_bench.contrasts import Pair, gap
 from hcai_bench.inference import units_needed
 from hcai_bench.names import NOT_STATED
+from hcai_bench.samples import LARGEST_SCORE, Interval, Sample, read_arms
 from hcai_envs.errors import InputError, quote, unknown
 
-Verdict = Literal["complementarity", "augmentation only", "neither", "not enough evidence"]
+Verdict = Literal["complementarity", "augmentation only", "neither", "no complementarity", "not enough evidence"]
 Baseline = Literal["human", "ai"]
 
 BASELINES: tuple[Baseline, ...] = ("human", "ai")
@@ -133,13 +134,15 @@ def complementarity(
     """
     _check_options(zero, confidence, human_seat)
     zero, confidence = float(zero), float(confidence)
-    arms = read_arms(table)
-    measured = {name: arm.measured_from(zero) for name, arm in arms.items()}
-    pairs = {name: Pair.of(measured["team"], measured[name]) for name in BASELINES}
+    arms = read_arms(table, higher_is_better)
+    measured = {name: gap(arm.mean, zero) for name, arm in arms.items()}
+    pairs = {name: Pair.of(arms["team"], arms[name], confidence, zero) for name in BASELINES}
     if not higher_is_better:
         pairs = {name: pair.swapped() for name, pair in pairs.items()}
-    limits = {name: pair.fieller(confidence) for name, pair in pairs.items()}
-    contrasts = {name: _contrast(pairs[name], limits[name], confidence) for name in BASELINES}
+    limits = {name: pair.fieller() for name, pair in pairs.items()}
+    # How often the AI was run is arbitrary, so only people's spread measures an effect.
+    yardsticks = {"human": (arms["team"], arms["human"]), "ai": (arms["team"],)}
+    contrasts = {name: _contrast(pairs[name], limits[name], yardsticks[name]) for name in BASELINES}
     better = min(BASELINES, key=lambda name: pairs[name].difference())
 
     # rho is the smaller ratio. A baseline near zero sets no upper end, but its lower end still counts.
@@ -190,25 +193,29 @@ def _ratio(pair: Pair, limits: Interval) -> tuple[float, Interval]:
     return ratio, (min(limits[0], ratio), max(limits[1], ratio))
 
 
-def _contrast(pair: Pair, limits: Interval, confidence: float) -> Contrast:
+def _contrast(pair: Pair, limits: Interval, yardsticks: tuple[Sample, ...]) -> Contrast:
     defined = pair.first.mean >= 0 and pair.second.mean > 0 and math.isfinite(limits[1])
     ratio, ratio_ci = _ratio(pair, limits) if defined else (None, None)
-    return Contrast(ratio, ratio_ci, pair.difference(), pair.interval(confidence), pair.hedges_g(), pair.shared)
+    low, high = pair.interval()
+    if (bounds := yardsticks[0].bounds) and bounds.is_share:
+        low, high = max(low, -1.0), min(high, 1.0)
+    return Contrast(ratio, ratio_ci, pair.difference(), (low, high), pair.hedges_g(*yardsticks), pair.shared)
 
 
 def _why_undefined(
-    measured: Mapping[str, Arm], better: Baseline, bounded: bool, higher_is_better: bool, zero: float
+    measured: Mapping[str, float], better: Baseline, bounded: bool, higher_is_better: bool, zero: float
 ) -> str | None:
     for name, subject in ((better, "The better baseline"), ("team", "The team")):
-        if measured[name].mean < 0:
+        if measured[name] < 0:
             fix = (
-                "Set zero to the score of doing nothing, or give positive losses with higher_is_better=False."
+                "Set zero to the score of doing nothing. Or compare losses: set scale = 'loss' in a study, or give "
+                "positive losses with --lower-is-better (in Python, higher_is_better=False)."
                 if higher_is_better
-                else "Set zero to the smallest possible loss, or negate the losses and score them as gains."
+                else "Set zero to the best possible result, or score these as gains and not as losses."
             )
-            mean = measured[name].mean + zero
+            mean = measured[name] + zero
             return f"{subject} averages {mean:.4g}, below the scale's zero of {zero:g}. {fix}"
-    if measured[better].mean == 0:
+    if measured[better] == 0:
         return "The better baseline is at the scale's zero, so no ratio can be taken. Read the differences."
     if not bounded:
         divisor = "The better baseline" if higher_is_better else "The team's loss"
@@ -228,12 +235,15 @@ def _judge(versus_human: Contrast, versus_ai: Contrast) -> tuple[Verdict, str]:
         return "complementarity", "The team beats both people alone and AI alone."
     if human_low > 0 and ai_high <= 0:
         return "augmentation only", "The team beats people alone but does no better than AI alone."
+    if ai_high <= 0:
+        return (
+            "no complementarity",
+            "The team does no better than AI alone. It is unclear whether it beats people alone.",
+        )
     if human_low > 0:
         known = "The team beats people alone, but it is unclear whether it beats AI alone."
     elif ai_low > 0:
         known = "The team beats AI alone, but it is unclear whether it beats people alone."
-    elif ai_high <= 0:
-        known = "The team does no better than AI alone, and it is unclear whether it beats people alone."
     else:
         known = "It is unclear whether the team beats either people alone or AI alone."
     return "not enough evidence", known

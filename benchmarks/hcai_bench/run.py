@@ -1,23 +1,20 @@
 """Playing a study's arms and scoring its teams."""
 
-from collections import defaultdict
-from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import pandas as pd
 
+from hcai_bench.contrasts import Pair
 from hcai_bench.names import NOT_STATED
-from hcai_bench.pieces import Piece, pieces_of
 from hcai_bench.plan import Plan, PlannedArm, Setting
 from hcai_bench.planner import plan_study
-from hcai_bench.results import Comparison, StudyResult
+from hcai_bench.results import Comparison, Control, StudyResult
 from hcai_bench.rho import HUMAN_SEATS, complementarity
-from hcai_bench.workers import play_pieces
-from hcai_envs import InputError
-from hcai_envs.files import write_atomically
+from hcai_bench.samples import samples_in
+from hcai_bench.schedule import CONTROLS, Played, Progress, Purpose
+from hcai_bench.workers import Workers
 from hcai_envs.validation import blame, whole_number
 
-Progress = Callable[[str, int, int], None]  # what is being played, pieces done, pieces in all
 MOST_WORKERS = 1024
 
 
@@ -30,41 +27,15 @@ def run_study(
 ) -> StudyResult:
     """Run a study file, or a shipped study by its name. Pieces are kept in `store`, and those there not replayed."""
     plan = study if isinstance(study, Plan) else plan_study(study)
-    whole_number("workers", workers, 1, MOST_WORKERS)
-    pieces = pieces_of(plan)
-    played: dict[tuple[str, str, bool], list[pd.DataFrame]] = defaultdict(list)
-    for number, scores in sorted(_finished(pieces, progress, workers, scheduler, store), key=lambda item: item[0]):
-        played[pieces[number].setting, pieces[number].arm, pieces[number].for_selection].append(scores)
+    with Workers(whole_number("workers", workers, 1, MOST_WORKERS), scheduler) as players:
+        played = Played(plan, players, progress, store)
     tables: list[pd.DataFrame] = []
     comparisons: list[Comparison] = []
     for setting in plan.settings:
-        by_arm = {}
-        for arm in setting.arms:
-            parts = played.pop((setting.name, arm.name, False)) if arm.recorded is None else [arm.recorded]
-            by_arm[arm.name] = _labelled(pd.concat(parts, ignore_index=True), setting, arm)
-        tables += by_arm.values()
-        if setting.arms_with("team"):
-            with blame(setting.name):
-                comparisons += _compare(setting, by_arm, _best_ai(setting, played))
+        tables += [_labelled(played.scores(setting, arm), setting, arm) for arm in setting.arms]
+        with blame(setting.name):
+            comparisons += [_compare(setting, team, played) for team in setting.arms_with("team")]
     return StudyResult(plan, pd.concat(tables, ignore_index=True), tuple(comparisons))
-
-
-def _finished(
-    pieces: list[Piece], progress: Progress, workers: int, scheduler: str | None, store: Path | None
-) -> Iterator[tuple[int, pd.DataFrame]]:
-    stored = {number: path for number in range(len(pieces)) if store and (path := store / f"{number}.parquet").exists()}
-    for number, path in stored.items():
-        try:
-            yield number, pd.read_parquet(path)
-        except ValueError:
-            raise InputError(f"{path} is damaged. Delete it, and that piece will be played again.") from None
-    progress("Resuming" if stored else "Starting", len(stored), max(len(pieces), 1))
-    remaining = {number: piece for number, piece in enumerate(pieces) if number not in stored}
-    for done, (number, scores) in enumerate(play_pieces(remaining, workers, scheduler), len(stored) + 1):
-        if store:
-            write_atomically(store / f"{number}.parquet", scores.to_parquet())
-        progress(pieces[number].setting, done, len(pieces))
-        yield number, scores
 
 
 def _labelled(scores: pd.DataFrame, setting: Setting, arm: PlannedArm) -> pd.DataFrame:
@@ -72,33 +43,34 @@ def _labelled(scores: pd.DataFrame, setting: Setting, arm: PlannedArm) -> pd.Dat
     if setting.task:
         labels |= {"task": setting.task.name, "rules_version": setting.task.rules_version}
     labels |= {"arm": arm.name, "role": arm.role, "human_seat": arm.human_seat}
-    if setting.per_rounds:
-        scores = scores.assign(score=scores.score * setting.per_rounds / scores.rounds)
     return scores.assign(**labels)[[*labels, "unit", *scores.columns.drop("unit")]]
 
 
-def _best_ai(setting: Setting, played: dict[tuple[str, str, bool], list[pd.DataFrame]]) -> PlannedArm:
-    """Chosen on seeds of its own, because the highest of several noisy means is too high."""
-    arms = setting.arms_with("ai")
-    if len(arms) == 1:
-        return arms[0]
-    return max(arms, key=lambda arm: pd.concat(played[setting.name, arm.name, True]).score.mean())
-
-
-def _compare(setting: Setting, by_arm: dict[str, pd.DataFrame], ai: PlannedArm) -> Iterator[Comparison]:
-    (human,) = setting.arms_with("human")
+def _compare(setting: Setting, team: PlannedArm, played: Played) -> Comparison:
+    (human,), ai, scale = setting.arms_with("human"), played.best_ai(setting, team), setting.scale
+    scores = pd.concat(
+        [played.scores(setting, arm)[["unit", "score"]].assign(arm=arm.role) for arm in (human, ai, team)]
+    )
+    losses = scores.assign(score=0.0 - scores.score)
     sizes = [_company(arm.seats) for arm in (human, ai)]
-    for team in setting.arms_with("team"):
-        table = pd.concat([by_arm[arm.name][["unit", "score"]].assign(arm=arm.role) for arm in (human, ai, team)])
-        result = complementarity(
-            table,
-            higher_is_better=setting.scale.higher_is_better,
-            zero=setting.scale.zero,
-            scale=setting.scale.name,
-            alone=sizes[0] if sizes[0] == sizes[1] else f"people {sizes[0]}, AI {sizes[1]}",
-            human_seat={arm.role: arm.human_seat for arm in (human, team) if arm.human_seat in HUMAN_SEATS},
-        )
-        yield Comparison(setting, human, ai, team, result)
+    result = complementarity(
+        losses if scale.negated else scores,
+        higher_is_better=scale.higher_is_better,
+        zero=0.0 - scale.zero if scale.negated else scale.zero,
+        scale=scale.name,
+        alone=sizes[0] if sizes[0] == sizes[1] else f"people {sizes[0]}, AI {sizes[1]}",
+        human_seat={arm.role: arm.human_seat for arm in (human, team) if arm.human_seat in HUMAN_SEATS},
+    )
+    are_losses = scale.higher_is_better and all(arm.mean < 0 for arm in result.arms.values())
+    as_losses = complementarity(losses, higher_is_better=False) if are_losses else None
+    controls = tuple(_control(setting, team, partner, played) for partner in CONTROLS if team.has_controls)
+    return Comparison(setting, human, ai, team, result, as_losses, controls)
+
+
+def _control(setting: Setting, team: PlannedArm, partner: Purpose, played: Played) -> Control:
+    person, control = samples_in([played.scores(setting, team), played.scores(setting, team, partner)], [False, True])
+    pair = Pair.of(person, control, 0.95)
+    return Control(partner, control.mean, pair.difference(), pair.interval())
 
 
 def _company(seats: int) -> str:

@@ -57,6 +57,8 @@ class TaskEntry(Settings):
     name: str | None = None
     options: dict[str, Any] = Field(default_factory=dict)
     per_rounds: int | None = Field(default=None, ge=1)  # show scores per this many rounds
+    scale: Literal["score", "loss"] | None = None  # in place of the task's own
+    zero: float | None = None  # the score from which ratios are measured
     arms: tuple[Arm, ...] = ()  # in place of the study's
     participants: Participants | None = None
     episodes: Episodes | None = None
@@ -93,9 +95,21 @@ class Study(Settings):
     seed: int = Field(default=0, ge=0, le=LARGEST_SEED)
     participants: Participants = 16
     episodes: Episodes = 4
+    ai_runs: Participants | None = None  # of each AI-alone arm; by default, as many as make its mean precise
     tasks: tuple[TaskEntry, ...] = ()
     arms: tuple[Arm, ...] = ()
     session: Protocol | None = None
+
+    def episode_count(self) -> int:
+        """In all the arms that are listed and played."""
+        count = 0
+        for entry in self.tasks:
+            participants = entry.participants or self.participants
+            rows = len(entry.crossplay) ** 2 * participants
+            for arm in (arm for arm in entry.arms or self.arms if arm.team):
+                rows += ((arm.role == "ai" and self.ai_runs) or participants) * (2 if arm.both_seats else 1)
+            count += rows * (entry.episodes or self.episodes) * math.prod(map(len, entry.sweep.values()))
+        return count
 
     def redact(self, text: str) -> str:
         """This study as TOML or JSON, with each path that leaves its folder cut to the last part."""

@@ -3,8 +3,10 @@
 import multiprocessing
 import os
 import signal
+import sys
 import threading
-from collections.abc import Iterator, Mapping
+import time
+from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import (
     FIRST_COMPLETED,
     BrokenExecutor,
@@ -14,7 +16,7 @@ from concurrent.futures import (
     ProcessPoolExecutor,
     wait,
 )
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from importlib.util import find_spec
 from itertools import islice
 from multiprocessing.connection import Connection
@@ -25,27 +27,43 @@ from hcai_bench.pieces import Piece
 from hcai_envs import InputError
 
 MOST_AT_ONCE = 1024  # pieces handed out, but not yet stored
+MOST_ON_WINDOWS = 61  # processes that it can wait for
+PATIENCE = 20  # seconds that a cluster may be without a usable worker
 _KEPT = "Finished work is kept: run the same command again."
+
+Watch = Callable[[], None]  # raises if no piece can be played
 
 
 def available_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def play_pieces(pieces: Mapping[int, Piece], workers: int, scheduler: str | None) -> Iterator[tuple[int, pd.DataFrame]]:
-    """Each piece's number and scores, as it is finished."""
-    workers = min(workers, len(pieces))
-    if not pieces or (workers == 1 and not scheduler):
-        yield from ((number, piece.play()) for number, piece in pieces.items())
-        return
-    with _cluster(scheduler) if scheduler else _pool(workers) as executor:
-        waiting, running = iter(pieces.items()), dict[Future, int]()
+class Workers(ExitStack):
+    """They start when there first is work for them, and leave with the block."""
+
+    def __init__(self, count: int, scheduler: str | None) -> None:
+        super().__init__()
+        self.count = min(count, MOST_ON_WINDOWS) if sys.platform == "win32" else count
+        self.scheduler = scheduler
+        self._started: tuple[Executor, Watch] | None = None
+
+    def play(self, pieces: Mapping[str, Piece]) -> Iterator[tuple[str, pd.DataFrame]]:
+        """Each piece's key and scores, as it is finished."""
+        if not pieces or (min(self.count, len(pieces)) == 1 and not self.scheduler):
+            yield from ((key, piece.play()) for key, piece in pieces.items())
+            return
+        if self._started is None:
+            self._started = self.enter_context(_cluster(self.scheduler) if self.scheduler else _pool(self.count))
+        executor, watch = self._started
+        waiting, running = iter(pieces.items()), dict[Future, str]()
         while True:
-            for number, piece in islice(waiting, MOST_AT_ONCE - len(running)):
-                running[executor.submit(piece.play)] = number
+            for key, piece in islice(waiting, MOST_AT_ONCE - len(running)):
+                running[executor.submit(piece.play)] = key
             if not running:
                 return
-            for future in sorted(wait(running, return_when=FIRST_COMPLETED).done, key=_failed):
+            while not (done := wait(running, timeout=2, return_when=FIRST_COMPLETED).done):
+                watch()
+            for future in sorted(done, key=_failed):
                 yield running.pop(future), future.result()
 
 
@@ -54,12 +72,12 @@ def _failed(future: Future) -> bool:
 
 
 @contextmanager
-def _pool(workers: int) -> Iterator[Executor]:
+def _pool(workers: int) -> Iterator[tuple[Executor, Watch]]:
     context = multiprocessing.get_context("spawn")
     stop, stop_now = context.Pipe(duplex=False)
     with ProcessPoolExecutor(workers, context, _leave_when_closed, (stop,)) as pool:
         try:
-            yield pool
+            yield pool, lambda: None
         except BrokenExecutor:
             raise InputError(f"A worker process died, perhaps for lack of memory. {_KEPT}") from None
         finally:
@@ -78,10 +96,20 @@ def _leave_when_closed(stop: Connection) -> None:
 
 
 @contextmanager
-def _cluster(address: str) -> Iterator[Executor]:
+def _cluster(address: str) -> Iterator[tuple[Executor, Watch]]:
     if not find_spec("distributed"):
         raise InputError('This needs Dask. In a clone of hcai-envs, run: pip install ".[cluster]"')
     from distributed import Client, KilledWorker
+
+    def watch() -> None:
+        deadline = time.monotonic() + PATIENCE
+        while not client.run_on_scheduler(lambda dask_scheduler: len(dask_scheduler.running)):
+            if time.monotonic() > deadline:
+                raise InputError(
+                    f"The Dask scheduler at {address} has had no usable worker for {PATIENCE} seconds. "
+                    f"Start one with `dask worker {address}`, or give the paused ones more memory. {_KEPT}"
+                )
+            time.sleep(0.2)
 
     try:
         client = Client(address, timeout=10, set_as_default=False)
@@ -89,6 +117,12 @@ def _cluster(address: str) -> Iterator[Executor]:
         raise InputError(f"No Dask scheduler answers at {address}. Start one, or check the address.") from None
     with client:
         try:
-            yield client.get_executor(pure=False)
-        except (KilledWorker, CancelledError):
+            watch()
+            installed = client.run(find_spec, "hcai_bench") | {
+                address: client.run_on_scheduler(find_spec, "hcai_bench")
+            }
+            if lacking := [name for name, found in installed.items() if not found]:
+                raise InputError(f"hcai-envs is not installed at {lacking[0]}. Install it there, and start that again.")
+            yield client.get_executor(pure=False), watch
+        except (KilledWorker, CancelledError, ConnectionError):
             raise InputError(f"The cluster lost a piece of the study. {_KEPT}") from None

@@ -60,6 +60,10 @@ class KitchenOptions(Options):
     def trained_for(self) -> dict[str, Any]:
         return {key: value for key, value in self.game().items() if "start" not in key}
 
+    def solo(self, seat: int) -> Self:
+        """The cook starts where it would in the team, which may be a room of its own."""
+        return self.model_copy(update={"seats": 1, "start_cells": (self.cooks[seat].position,)})
+
     def as_arguments(self, **shown: Any) -> list[str]:
         name = self.layout.name
         return super().as_arguments(layout=name if name in CLASSIC_LAYOUTS else f"{name}.layout")

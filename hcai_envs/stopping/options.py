@@ -46,6 +46,12 @@ class StoppingOptions(Options):
     def for_partners(self) -> Self:
         return self.model_copy(update={"sequences": None})
 
+    def solo(self, seat: int) -> Self:
+        """It keeps its own scale, and there is no advice."""
+        return self.model_copy(
+            update={"seats": 1, "reading_noise": (self.reading_noise[seat],) * 2, "advice": "choice"}
+        )
+
     @model_validator(mode="before")
     @classmethod
     def _length_follows_sequences(cls, data: Any) -> Any:

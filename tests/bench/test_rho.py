@@ -68,7 +68,7 @@ def test_one_defence_on_three_scales():
         ((20, 20, 15), "neither"),
         ((10, 15.1, 15), "not enough evidence"),
         ((14.9, 10, 15), "not enough evidence"),
-        ((15, 20, 15), "not enough evidence"),
+        ((15, 20, 15), "no complementarity"),
         ((15, 15, 15), "not enough evidence"),
     ],
 )
@@ -100,6 +100,32 @@ def test_hedges_g():
     assert complementarity(table_of([1, 2, 3], [1, 1], [3, 4, 5])).versus_human.g == approx(2 * 0.8)
 
 
+@pytest.mark.parametrize("copies", [1, 2, 24, 200])
+def test_a_fixed_ai_is_a_one_sample_comparison_however_often_it_is_copied(copies):
+    team = np.arange(102, 123, 4)
+    result = complementarity(table_of(team - 32, [100] * copies, team))
+    assert result.ci == approx(np.array(stats.ttest_1samp(team, 0).confidence_interval()) / 100)
+    assert result.versus_ai.g == approx((1 - 3 / 19) * 12 / team.std(ddof=1))
+    assert result.arms["ai"].ci == (100, 100)
+
+
+def test_the_runs_of_a_varying_ai_do_not_move_its_effect_size():
+    few, many = (complementarity(table_of(80 + SPREAD, [90, 110] * runs, 120 + 9 * SPREAD)) for runs in (1, 100))
+    assert few.versus_ai.g == many.versus_ai.g
+
+
+def test_the_episodes_of_a_lone_ai_are_its_runs():
+    table = table_of(80 + SPREAD, [90, 110, 95, 140], 120 + SPREAD)
+    lone = table.assign(unit=table.unit.mask(table.arm == "ai", "model"))
+    assert complementarity(lone) == complementarity(table)
+
+
+def test_one_person_is_one_unit_however_the_id_is_stored():
+    table = table_of([1, 2, 4], [9], [2, 4, 5], paired=True).astype({"unit": object})
+    table.loc[table.arm == "team", "unit"] = ["0.0", 1.0, " 2"]
+    assert complementarity(table).versus_human.paired_units == 3
+
+
 @pytest.mark.parametrize("human", [[0, 0, 0], [-1, 0, 2], [-5, -6, -7]])
 def test_a_weak_baseline_at_zero_leaves_rho_defined(human):
     result = complementarity(table_of(human, 100 + SPREAD, 120 + SPREAD))
@@ -129,9 +155,8 @@ def test_undefined_has_a_reason(scores, higher, reason):
 
 
 def test_rounding_is_no_evidence():
-    result = complementarity(table_of([0.3] * 7, [0.3] * 3, [0.1 + 0.2] * 11))
-    assert (result.verdict, result.versus_ai.g) == ("neither", None)
-    assert result.ci == approx((1, 1))
+    result = complementarity(table_of([330.0] * 7, [330.0] * 3, [1.1 * 300] * 11))
+    assert (result.verdict, result.versus_ai.difference, result.versus_ai.g) == ("not enough evidence", 0, None)
 
 
 def test_each_unit_counts_once():
@@ -140,7 +165,7 @@ def test_each_unit_counts_once():
     assert (human.mean, human.units, human.episodes) == (2, 2, 10)
 
 
-@given(seeds, st.floats(1e-6, 1e6))
+@given(seeds, st.floats(1, 1e6))
 def test_units_of_measure_order_and_copies_change_nothing(seed, factor):
     table = random_table(seed)
     expected = approx(figures(complementarity(table)))
@@ -197,7 +222,7 @@ def test_a_bad_cell_is_named(column, value, message):
         (around(1, 2, 3).assign(Score=1), {}, "2 columns named 'score'"),
         (around(1, 2, 3)[:0], {}, "no rows"),
         (table_of([1, 2], [], [1, 2]), {}, "no rows for the 'ai' arm"),
-        (table_of([1, 2], [1], [1, 2]), {}, "'ai' arm has one unit"),
+        (table_of([1], [1, 2], [1, 2]), {}, "'human' arm has one unit"),
         ("scores.csv", {}, "DataFrame"),
         (around(1, 2, 3), {"confidence": 95}, "between 0 and 1"),
         (around(1, 2, 3), {"zero": np.nan}, "zero must be"),

@@ -13,7 +13,9 @@ import pandas as pd
 import psutil
 import pytest
 
-from hcai_envs import Partner, registry
+from hcai_bench import run_study
+from hcai_bench.workers import Workers
+from hcai_envs import InputError, Partner, registry
 
 STUDY = """
 participants = 8000
@@ -35,9 +37,10 @@ options = { seats = 1 }
 
 [[arms]]
 role = "team"
-team = ["proxy", "ibl"]
+team = ["ibl", "optimal"]
+person = 0
 """
-PIECES = 24
+PIECES = 26  # eight for each arm, and one for each control
 
 
 @pytest.fixture(scope="module")
@@ -104,7 +107,7 @@ def test_a_killed_command_leaves_no_worker_and_resumes(folder, start, expected):
     assert outcome(folder / "killed") == expected
 
 
-def test_a_dask_cluster_also_when_a_worker_is_killed(folder, start, expected):
+def test_a_dask_cluster_also_when_its_workers_are_killed(folder, start, expected, monkeypatch):
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
     address, local = (
@@ -128,6 +131,16 @@ def test_a_dask_cluster_also_when_a_worker_is_killed(folder, start, expected):
     assert command.wait(120) == 0
     assert outcome(folder / "wounded") == expected
 
+    monkeypatch.setattr("hcai_bench.workers.PATIENCE", 0.5)
+    for _ in ("during a study", "before one"):
+        with pytest.raises(InputError, match="no usable worker"):
+            run_study(folder / "study.toml", lambda _, done, total: done and workers[1].kill(), scheduler=address)
+
+
+def test_windows_gets_no_more_workers_than_it_can_wait_for(monkeypatch):
+    monkeypatch.setattr(sys, "platform", "win32")
+    assert Workers(128, None).count == 61
+
 
 class Faulty(Partner):
     fault = None
@@ -149,4 +162,4 @@ def test_a_faulty_partner_is_named_and_finished_work_is_kept(hcai, tmp_path, mon
         hcai("bench", "study.toml", "--out", "out", "--workers", 1)
     assert len(stored(tmp_path / "out")) == 2
     hcai("bench", "study.toml", "--out", "out", "--workers", 1)
-    assert len(pd.read_parquet(tmp_path / "out/scores.parquet")) == 3 * 8 * 12
+    assert (pd.read_parquet(tmp_path / "out/scores.parquet").role == "team").sum() == 8 * 12

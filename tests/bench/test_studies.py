@@ -2,6 +2,7 @@ import json
 import shutil
 import signal
 from pathlib import Path
+from xml.etree import ElementTree
 
 import numpy as np
 import pandas as pd
@@ -142,7 +143,8 @@ def test_the_best_ai_is_chosen_on_other_seeds_than_it_is_reported_on(study):
     for seed in range(12):
         edits = (
             ('["heuristic", "heuristic"]', '["heuristic", "random"]'),
-            ("episodes = 2", f"episodes = 1\nseed = {seed}"),
+            ('["proxy", "heuristic"]', '["proxy", "idle"]'),
+            ("episodes = 2", f"episodes = 1\nai_runs = 6\nseed = {seed}"),
         )
         result = run_study(study(*edits, extra=rivals))
         means = result.scores[result.scores.role == "ai"].groupby("arm").score.mean()
@@ -203,6 +205,15 @@ def test_names_stay_text(hcai, study, tmp_path):
     )
     assert name in printed and "(simulated)" in printed
     assert "<script>" not in (tmp_path / "out/report.html").read_text()
+    hcai(
+        "bench",
+        study(('task = "kitchen"', 'task = "kitchen"\nname = "a\\u001b[2Jb\\u0007"')),
+        "--out",
+        "bell",
+        "--workers",
+        1,
+    )
+    assert "ab: proxy" in "".join(ElementTree.parse(tmp_path / "bell/plots/rho.svg").getroot().itertext())
     hcai("bench", study(('task = "kitchen"', "task = 'kitchen'\nname = '=1+1'")), "--out", "csv", "--workers", 1)
     assert all(set(pd.read_csv(tmp_path / f"csv/{table}.csv").setting) == {"'=1+1"} for table in ("scores", "results"))
 
@@ -277,7 +288,7 @@ def test_per_rounds_needs_a_horizon(study):
 
 def test_a_run_that_stored_nothing_says_how_to_go_on_and_leaves_its_folder_free(hcai, study, monkeypatch, capsys):
     with monkeypatch.context() as patch, pytest.raises(SystemExit, match="130"):
-        patch.setattr("hcai_bench.pieces.Piece.play", lambda _: signal.raise_signal(signal.SIGINT))
+        patch.setattr("hcai_bench.pieces.Piece.play", lambda _: signal.default_int_handler(signal.SIGINT, None))
         hcai("bench", study(), "--out", "out", "--workers", 1)
     assert "run the same command again" in capsys.readouterr().err
     assert "Report" in hcai("bench", study(("120", "20")), "--out", "out", "--workers", 1)

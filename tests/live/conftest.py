@@ -4,14 +4,6 @@ from live.bot import Bot
 from live.studies import OPTIONS, STUDY
 
 
-@pytest.fixture(autouse=True)
-def own_settings(tmp_path_factory, monkeypatch):
-    """Stands in for the user's folder of settings."""
-    folder = tmp_path_factory.mktemp("settings")
-    monkeypatch.setattr("typer.get_app_dir", lambda name: str(folder))
-    return folder
-
-
 @pytest.fixture
 def write(tmp_path):
     def write(task="stopping", partner="heuristic", episodes=2, edit=("", "")):

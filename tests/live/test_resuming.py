@@ -94,3 +94,11 @@ def test_a_record_with_a_repeated_game_resumes_and_the_repeat_is_not_scored(hcai
     attendance = json.loads(hcai("score", "out", "--json"))["attendance"]
     assert attendance["repeated_games_left_out"] == attendance["unfinished_episodes_left_out"] == 1
     assert len(scored(record_of("a"))) == 6 and len(scored_episodes([record_of("a")])) == 5
+
+
+def test_participants_take_turns_at_several_lists_of_games(write, sit):
+    lists = [[[first, 1.0, 2.0, 3.0]] for first in (10.0, 20.0)]
+    write(episodes=1, edit=("{ length = 4 }", f"{{ sequences = {lists} }}"))
+    for name in "ab":
+        sit(name)
+    assert {cats_of(scored_episodes([record_of(name)])[0])[0] for name in "ab"} == {10, 20}

@@ -119,7 +119,9 @@ def _games(job: Job, partner: Partner | None, observation: str) -> VecEnv:
     recipe, batch = job.recipe, job.batch()
     options = dict(job.options.for_ai_alone()) | recipe.options
     options |= {"observation": observation} if observation != batch.observation else {}
-    return VecEnv(job.task, recipe.slots // batch.seats, partner or SELF, range(batch.seats), **options)
+    return VecEnv(
+        job.task, recipe.slots // batch.seats, partner or SELF, range(batch.seats), step_infos=False, **options
+    )
 
 
 def _model(coach: Coach, recipe: Recipe, seed: int) -> PPO:

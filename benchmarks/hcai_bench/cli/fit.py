@@ -20,7 +20,7 @@ FORMAT = {"format": "hcai-fits", "version": 1}
 class Fits(Protocol):
     """What a task's fitter returns, given a path and a function to report progress to.
 
-    The fitter also gets `unit_column`, `sheets` and `decimal` as keywords, each only if the user gave it.
+    The fitter also gets `unit_column`, `sheets`, `decimal` and `study` as keywords, each only if the user gave it.
     The result may have `caveats`, which are sentences on how the file was read.
     """
 
@@ -39,10 +39,15 @@ def fit(
     unit_column: Annotated[str | None, typer.Option(help="The column that names the person.")] = None,
     sheet: Annotated[list[str] | None, typer.Option(help=SHEET_HELP)] = None,
     decimal: Annotated[str | None, typer.Option(help=DECIMAL_HELP)] = None,
+    study: Annotated[
+        str | None, typer.Option(help="For records: a study file, whose exclusions replace theirs.")
+    ] = None,
 ) -> None:
     """Fit models of people to their choices."""
+    from hcai_bench.session.outputs import register_output
+
     fitter = find_extension("fitters", task)
-    options = {"unit_column": unit_column, "sheets": sheet, "decimal": decimal}
+    options = {"unit_column": unit_column, "sheets": sheet, "decimal": decimal, "study": study}
     with progress_bar() as progress:
         result: Fits = fitter(file, progress, **{name: value for name, value in options.items() if value})
     frames, caveats = result.tables(), getattr(result, "caveats", ())
@@ -52,6 +57,7 @@ def fit(
     files = {"fits.json": json.dumps(content, indent=2).encode()} | result.plots()
     folder = out or DEFAULT_PARENT / f"fit-{task}-{hashlib.sha256(b''.join(files.values())).hexdigest()[:8]}"
     _write_new(folder, files)
+    register_output(folder, "fit", [file], files)
     paths = [str(folder / name) for name in files]
     if as_json:
         print_json(content | {"files": paths})

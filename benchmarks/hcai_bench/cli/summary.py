@@ -1,5 +1,7 @@
 """A study's result, for the terminal."""
 
+from collections.abc import Iterator
+
 from rich.console import Console
 from rich.table import Table
 
@@ -22,9 +24,8 @@ def print_result(result: StudyResult) -> None:
     for comparisons in groups.values():
         print_group = _print_teams if len(result.of(comparisons[0].setting)) > 1 else _print_games
         print_group(screen, comparisons)
-        for one in comparisons:
-            if one.result.undefined:
-                screen.print(f"{one.setting.name}, {one.team.name}: {one.result.undefined}")
+        for line in _notes(comparisons):
+            screen.print(line)
         screen.print()
     for name, findings in result.findings.items():
         if findings.crossplay:
@@ -37,14 +38,20 @@ def _print_teams(screen: Console, comparisons: list[Comparison]) -> None:
     first = comparisons[0]
     screen.print(first.setting.name, style="bold")
     screen.print(f"People alone ({first.human.human_seat}): {_mean(first, 'human')}")
-    screen.print(f"AI alone ({first.ai.name}): {_mean(first, 'ai')}")
+    by_ai: dict[str, list[Comparison]] = {}
+    for one in comparisons:
+        by_ai.setdefault(one.ai.name, []).append(one)
+    for name, teams in by_ai.items():
+        against = f", for {', '.join(one.team.name for one in teams)}" if len(by_ai) > 1 else ""
+        screen.print(f"AI alone ({name}): {_mean(teams[0], 'ai')}{against}")
     screen.print(_rhos("Team", {one.team.name: one for one in comparisons}, ["team"]))
     screen.print(_scale(comparisons))
 
 
 def _print_games(screen: Console, comparisons: list[Comparison]) -> None:
     screen.print(_rhos("Game", {one.setting.name: one for one in comparisons}, ["human", "ai", "team"]))
-    screen.print(f"{_scale(comparisons)} Team: {comparisons[0].team.name}.")
+    ais = ", ".join(dict.fromkeys(one.ai.name for one in comparisons))
+    screen.print(f"{_scale(comparisons)} Team: {comparisons[0].team.name}. AI alone: {ais}.")
 
 
 def _rhos(heading: str, lines: dict[str, Comparison], roles: list[str]) -> Table:
@@ -54,13 +61,32 @@ def _rhos(heading: str, lines: dict[str, Comparison], roles: list[str]) -> Table
         "ai": "AI\nalone",
         "team": f"Person\nwith AI\n({first.team.human_seat})",
     }
-    rows = table(heading, *(headings[role] for role in roles), "rho [95%]", "Verdict")
+    columns = {headings[role]: [_mean(one, role) for one in lines.values()] for role in roles}
+    if any(one.controls for one in lines.values()):
+        columns["Person adds\nover idle,\nrandom"] = [
+            ", ".join(estimate(control.person_adds, None, ".3g") for control in one.controls) for one in lines.values()
+        ]
+    columns["rho [95%]"] = [estimate(one.result.rho, one.result.ci, ".2f") for one in lines.values()]
+    if any(one.as_losses for one in lines.values()):
+        losses = (one.as_losses for one in lines.values())
+        columns["Ratio of\nlosses"] = [estimate(one.rho, None, ".2f") if one else "" for one in losses]
+    rows = table(heading, *columns, "Verdict")
     for column in rows.columns[1:-1]:
         column.no_wrap = True
-    for name, one in lines.items():
-        rho = estimate(one.result.rho, one.result.ci, ".2f")
-        rows.add_row(name, *(_mean(one, role) for role in roles), rho, one.result.verdict)
+    for (name, one), *cells in zip(lines.items(), *columns.values(), strict=True):
+        rows.add_row(name, *cells, one.result.verdict)
     return rows
+
+
+def _notes(comparisons: list[Comparison]) -> Iterator[str]:
+    """Each once, with the rows that it is about unless it is about them all."""
+    by_game = len({one.setting.name for one in comparisons}) > 1
+    about: dict[str, list[str]] = {}
+    for one in comparisons:
+        for note in (*one.pairing(), *one.remarks()):
+            about.setdefault(note, []).append(one.setting.name if by_game else one.team.name)
+    for note, names in about.items():
+        yield note if len(names) == len(comparisons) else f"{'; '.join(names)}: {note}"
 
 
 def _crossplay(findings: Findings) -> Table:

@@ -12,6 +12,7 @@ from hcai_bench.report import plots
 from hcai_bench.report.typical import typical_replay
 from hcai_bench.results import StudyResult
 from hcai_bench.rho import estimate
+from hcai_envs.errors import printable
 
 _LIBRARIES = ("hcai-envs", "numpy", "numba", "scipy")
 MOST_REPLAYS = 12
@@ -39,7 +40,7 @@ def render_report(result: StudyResult) -> tuple[str, dict[str, bytes]]:
         estimate=estimate,
         versions=", ".join(f"{name} {version(name)}" for name in _LIBRARIES),
     )
-    return page, drawn
+    return printable(page), drawn
 
 
 def _section(result: StudyResult, setting: Setting, scores: pd.DataFrame, with_replay: bool) -> dict[str, Any]:

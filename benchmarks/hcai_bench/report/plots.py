@@ -10,15 +10,17 @@ from typing import Any
 import matplotlib as mpl
 import numpy as np
 import pandas as pd
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from hcai_bench.inference import learning_curve
 from hcai_bench.names import NOT_STATED
 from hcai_bench.plan import PlannedArm, Setting, pairing
 from hcai_bench.results import Comparison
+from hcai_envs.errors import printable
 
 COLOURS = {"human": "#E69F00", "ai": "#0072B2", "team": "#009E73"}
-INK, FAINT = "#22272e", "#d5d9de"
+INK, GREY, FAINT = "#22272e", "#57606a", "#d5d9de"
 _LINE_COLOURS = ("#E69F00", "#0072B2", "#009E73", "#CC79A7", "#D55E00", "#56B4E9", "#22272e", "#999933", "#882255")
 MOST_DOTS = 200
 _STYLE: Any = {
@@ -45,7 +47,7 @@ def as_svg(plot: Figure) -> bytes:
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")
         plot.savefig(content, format="svg", metadata={"Date": None, "Creator": None})
-    return content.getvalue()
+    return printable(content.getvalue().decode()).encode()
 
 
 def arm_label(arm: PlannedArm) -> str:
@@ -56,23 +58,33 @@ def arm_label(arm: PlannedArm) -> str:
 
 
 def forest(comparisons: Sequence[Comparison]) -> bytes:
-    """Each team's rho with its interval."""
-    with figure(9, 0.9 + 0.36 * len(comparisons)) as plot:
-        axes = plot.subplots()
-        for line, comparison in enumerate(comparisons):
-            result = comparison.result
-            if result.rho is None or result.ci is None:
-                axes.annotate(" undefined", (1, line), va="center", color="#666")
-            else:
-                axes.plot(result.ci, [line, line], color=COLOURS["team"], linewidth=2.5)
-                axes.plot(result.rho, line, "o", color=COLOURS["team"], markersize=7)
-        axes.axvline(1, color=INK, linewidth=1)
-        axes.set_yticks(range(len(comparisons)), [f"{c.setting.name}: {arm_label(c.team)}" for c in comparisons])
-        axes.set_ylim(len(comparisons) - 0.5, -0.5)
+    """Each team's rho with its interval, under the name of its scale."""
+    by_scale: dict[str | None, list[Comparison]] = {}
+    for comparison in comparisons:
+        by_scale.setdefault(comparison.result.scale, []).append(comparison)
+    with figure(9, 0.6 + 0.36 * len(comparisons) + 0.4 * len(by_scale)) as plot:
+        heights = [len(group) for group in by_scale.values()]
+        panels = plot.subplots(len(by_scale), sharex=True, squeeze=False, height_ratios=heights)[:, 0]
+        for axes, (scale, group) in zip(panels, by_scale.items(), strict=True):
+            _draw_rhos(axes, group)
+            axes.set_title(f"Scale: {scale or NOT_STATED}", loc="left", fontsize=10, color=GREY)
         axes.set_xlim(min(0.5, axes.get_xlim()[0]), max(1.2, axes.get_xlim()[1]))
         axes.set_xlabel("rho, with its 95% interval")
-        axes.grid(axis="x", color=FAINT)
         return as_svg(plot)
+
+
+def _draw_rhos(axes: Axes, comparisons: Sequence[Comparison]) -> None:
+    for line, comparison in enumerate(comparisons):
+        result = comparison.result
+        if result.rho is None or result.ci is None:
+            axes.annotate(" undefined", (1, line), va="center", color=GREY)
+        else:
+            axes.plot(result.ci, [line, line], color=COLOURS["team"], linewidth=2.5)
+            axes.plot(result.rho, line, "o", color=COLOURS["team"], markersize=7)
+    axes.axvline(1, color=INK, linewidth=1)
+    axes.set_yticks(range(len(comparisons)), [f"{c.setting.name}: {arm_label(c.team)}" for c in comparisons])
+    axes.set_ylim(len(comparisons) - 0.5, -0.5)
+    axes.grid(axis="x", color=FAINT)
 
 
 def arm_scores(arms: Sequence[PlannedArm], scores: pd.DataFrame) -> bytes:
@@ -100,6 +112,7 @@ def training_curve(curve: Sequence[tuple[int, float]], title: str) -> bytes:
 
 
 def learning_curves(arms: Sequence[PlannedArm], scores: pd.DataFrame) -> bytes:
+    limits = (0, 1) if scores.score.between(0, 1).all() else (-np.inf, np.inf)
     with figure(6.4, 3.2 + 0.22 * len(arms)) as plot:
         axes = plot.subplots()
         for number, arm in enumerate(arms):
@@ -107,9 +120,8 @@ def learning_curves(arms: Sequence[PlannedArm], scores: pd.DataFrame) -> bytes:
             episodes = curve.index + (arm.options is not None)  # ours count from 0
             colour, dashes = _LINE_COLOURS[number % len(_LINE_COLOURS)], {"human": ":", "ai": "--"}.get(arm.role, "-")
             axes.plot(episodes, curve["mean"], dashes, color=colour, label=" " + arm_label(arm))
-            axes.fill_between(
-                episodes, curve["mean"] - curve.reach, curve["mean"] + curve.reach, color=colour, alpha=0.15, lw=0
-            )
+            band = np.clip([curve["mean"] - curve.reach, curve["mean"] + curve.reach], *limits)
+            axes.fill_between(episodes, *band, color=colour, alpha=0.15, lw=0)
         axes.set(xlabel="episode", ylabel="mean score, with its 95% interval")
         axes.xaxis.get_major_locator().set_params(integer=True)  # type: ignore[call-arg]
         plot.legend(loc="outside lower left")

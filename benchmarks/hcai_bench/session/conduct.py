@@ -19,6 +19,8 @@ from hcai_envs import InputError
 from hcai_envs.records import Episode, Label, Record, RecordWriter
 from hcai_envs.registry import find_extension
 
+ROWS_APART = 1_048_583  # a prime, so that participants take turns at any number of lists of games
+
 
 def conduct(plan: Plan, ids: Sequence[str], folder: Path) -> Path | None:
     """Returns the record's path, or None if somebody declined. Raises `Quit` if they leave early."""
@@ -103,7 +105,8 @@ class _Sitting:
         match, people = block.seating.match, dict(zip(block.seating.people, self.opening.participants, strict=True))
         team = [Person(people[seat]) if seat in people else partner for seat, partner in enumerate(match.partners)]
         stage = 2 * label.block + label.practice
-        row = (self.opening.place << 20) + (stage << 4) + len(people)  # nobody else has these games
+        own_row = self.opening.place * ROWS_APART + (stage << 4) + len(people)  # nobody else has these games
+        row = begun[0].start.row if begun else own_row
         options = match.options
         if label.practice:  # it must not show games that the options list for scoring
             options = type(options).parse(begun[0].start.options) if begun else options.for_partners()

@@ -15,7 +15,7 @@ from scipy import io
 
 from hcai_bench.cells import missing, numbers, refuse
 from hcai_bench.ids import read_ids, refuse_lookalikes
-from hcai_bench.recorded import RecordShelf, is_record
+from hcai_bench.recorded import RecordShelf, is_record, protocol_of
 from hcai_bench.table_rows import is_summary_label, left_out
 from hcai_bench.tables import PERSON_COLUMN, Table, Wanted, column_name, read_tables
 from hcai_envs.errors import InputError, quote
@@ -34,14 +34,20 @@ _MAT_CONDITIONS = ((4, "neutral"), (4, "plentiful"), (8, "neutral"), (8, "plenti
 
 
 def read_choices(
-    path: Path, unit_column: str | None = None, sheets: Sequence[str] = (), decimal: str | None = None
+    path: Path,
+    unit_column: str | None = None,
+    sheets: Sequence[str] = (),
+    decimal: str | None = None,
+    study: str | None = None,
 ) -> pd.DataFrame:
-    """The keywords are for tables, and are the options of `hcai fit`."""
+    """The keywords are the options of `hcai fit`."""
     is_mat, caveats = path.suffix.lower() == ".mat", list[str]()
     if (is_record(path) or is_mat) and (unit_column or sheets or decimal):
         raise InputError("--unit-column, --sheet and --decimal are for tables. Leave them out.")
+    if study and not is_record(path):
+        raise InputError("--study is for the records of a session. Leave it out.")
     if is_record(path):
-        shelf = RecordShelf(Path())
+        shelf = RecordShelf(Path(), protocol_of(study))
         choices = _from_records(shelf.episodes([str(path)], "stopping"))
         caveats += shelf.remarks()
     else:

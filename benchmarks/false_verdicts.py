@@ -1,0 +1,52 @@
+"""How often a team that is no better than the AI is said to beat it, on bounded scores.
+
+Complementarity also needs the team to beat people alone, so it is claimed at most this often.
+"""
+
+from collections.abc import Callable
+from itertools import product
+
+import numpy as np
+
+from hcai_bench.contrasts import Pair
+from hcai_bench.samples import samples_of
+
+STUDIES = 2000
+UNITS, RATES, EPISODES = (2, 3, 5, 10, 30), (0.5, 0.7, 0.85, 0.95), (1, 5)
+rng = np.random.default_rng(0)
+
+Draw = Callable[[float, tuple[int, int]], np.ndarray]  # (units, episodes) scores with this true rate
+SCALES: dict[str, tuple[Draw, float, float]] = {  # with the scale's ends
+    "0/1": (lambda p, shape: rng.binomial(1, p, shape), 0, 1),
+    "0/1, people differ": (lambda p, shape: rng.binomial(1, rng.beta(2 * p, 2 - 2 * p, (shape[0], 1)), shape), 0, 1),
+    "a rating from 1 to 7": (lambda p, shape: 1 + rng.binomial(6, p, shape), 1, 7),
+    "a widely spread share": (lambda p, shape: rng.beta(2 * p, 2 - 2 * p, shape), 0, 1),
+    "a percentage": (lambda p, shape: 100 * rng.beta(12 * p, 12 - 12 * p, shape), 0, 100),
+}
+
+
+def beats_ai(human: np.ndarray, ai: np.ndarray, team: np.ndarray) -> bool:
+    if team.mean() <= ai.mean():
+        return False
+    arms = [
+        (1000 * number + np.arange(len(scores)).repeat(scores.shape[1]), scores.ravel().astype(float))
+        for number, scores in enumerate((human, ai, team))
+    ]
+    _, alone, together = samples_of(arms, [False, True, False])
+    return Pair.of(together, alone, 0.95).interval()[0] > 0
+
+
+def false_claims(scale: str, fixed_ai: bool, units: int, rate: float, episodes: int, studies: int = STUDIES) -> float:
+    (draw, low, high), shape = SCALES[scale], (units, episodes)
+    fixed = np.array([[low + rate * (high - low)]])
+    claims = (
+        beats_ai(draw(rate - 0.3, shape), fixed if fixed_ai else draw(rate, shape), draw(rate, shape))
+        for _ in range(studies)
+    )
+    return sum(claims) / studies
+
+
+if __name__ == "__main__":
+    for scale, fixed_ai in product(SCALES, (False, True)):
+        worst, cell = max((false_claims(scale, fixed_ai, *cell), cell) for cell in product(UNITS, RATES, EPISODES))
+        print(f"{scale}, {'a fixed' if fixed_ai else 'a sampled'} AI: at worst {worst:.1%}, in {cell}", flush=True)
