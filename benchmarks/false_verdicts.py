@@ -21,32 +21,38 @@ SCALES: dict[str, tuple[Draw, float, float]] = {  # with the scale's ends
     "0/1, people differ": (lambda p, shape: rng.binomial(1, rng.beta(2 * p, 2 - 2 * p, (shape[0], 1)), shape), 0, 1),
     "a rating from 1 to 7": (lambda p, shape: 1 + rng.binomial(6, p, shape), 1, 7),
     "a widely spread share": (lambda p, shape: rng.beta(2 * p, 2 - 2 * p, shape), 0, 1),
+    "unrounded points out of 12": (lambda p, shape: 12 * rng.beta(5 * p, 5 - 5 * p, shape), 0, 12),
     "a percentage": (lambda p, shape: 100 * rng.beta(12 * p, 12 - 12 * p, shape), 0, 100),
 }
 
 
-def beats_ai(human: np.ndarray, ai: np.ndarray, team: np.ndarray) -> bool:
+def beats_ai(human: np.ndarray, ai: np.ndarray, team: np.ndarray, paired: bool) -> bool:
     if team.mean() <= ai.mean():
         return False
     arms = [
         (1000 * number + np.arange(len(scores)).repeat(scores.shape[1]), scores.ravel().astype(float))
-        for number, scores in enumerate((human, ai, team))
+        for number, scores in zip((0, 1, 1 if paired else 2), (human, ai, team), strict=True)
     ]
     _, alone, together = samples_of(arms, [False, True, False])
     return Pair.of(together, alone, 0.95).interval()[0] > 0
 
 
-def false_claims(scale: str, fixed_ai: bool, units: int, rate: float, episodes: int, studies: int = STUDIES) -> float:
+def false_claims(scale: str, kind: str, units: int, rate: float, episodes: int, studies: int = STUDIES) -> float:
     (draw, low, high), shape = SCALES[scale], (units, episodes)
     fixed = np.array([[low + rate * (high - low)]])
     claims = (
-        beats_ai(draw(rate - 0.3, shape), fixed if fixed_ai else draw(rate, shape), draw(rate, shape))
+        beats_ai(
+            draw(rate - 0.3, shape),
+            fixed if kind == "fixed" else draw(rate, shape),
+            draw(rate, shape),
+            kind == "paired",
+        )
         for _ in range(studies)
     )
     return sum(claims) / studies
 
 
 if __name__ == "__main__":
-    for scale, fixed_ai in product(SCALES, (False, True)):
-        worst, cell = max((false_claims(scale, fixed_ai, *cell), cell) for cell in product(UNITS, RATES, EPISODES))
-        print(f"{scale}, {'a fixed' if fixed_ai else 'a sampled'} AI: at worst {worst:.1%}, in {cell}", flush=True)
+    for scale, kind in product(SCALES, ("sampled", "paired", "fixed")):
+        worst, cell = max((false_claims(scale, kind, *cell), cell) for cell in product(UNITS, RATES, EPISODES))
+        print(f"{scale}, a {kind} AI: at worst {worst:.1%}, in {cell}", flush=True)

@@ -12,8 +12,10 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy import special
 
-USUAL_CEILINGS = (5, 7, 10, 100)  # of ratings and percentages
+USUAL_CEILINGS = (5, 7, 10, 20, 50, 100)  # of ratings, marks and percentages
 REACHED = 0.8  # a usual ceiling counts once some score is this share of it
+ROUND_NUMBERS = np.outer([1, 10, 100], [2, 3, 4, 5, 6, 7, 8, 9, 10, 12, 15, 24, 25])  # other likely ceilings
+CROWDED = 1.75  # sds: a round number counts once an arm's mean is this close to it
 NEAR = 5  # sds, and more in a small sample: a bound that is further from the mean changes nothing
 AT_THE_BOUND = 0.03  # as a share of the range
 MOST_FAILURES = 3  # chosen by simulation, with `benchmarks/false_verdicts.py`
@@ -54,11 +56,19 @@ class Bounds:
             ceiling = 0.0  # of negated losses
         if ceiling is None and low >= 0:
             ceiling = next((usual for usual in USUAL_CEILINGS if REACHED * usual <= high <= usual), None)
+        if ceiling is None and low >= 0 and high <= ROUND_NUMBERS.max():
+            above = float(ROUND_NUMBERS[high <= ROUND_NUMBERS].min())
+            ceiling = above if any(_crowds_under(above, scores, high - low) for _, scores in arms) else None
         return cls(low, high, floor, ceiling)
 
     @property
     def is_share(self) -> bool:
         return (self.floor, self.ceiling) == (0, 1)
+
+    def holds_most(self, means: NDArray[np.float64]) -> bool:
+        """Whether at least half of these units are at a limit."""
+        middle, close = np.median(means), AT_THE_BOUND * (self.highest - self.lowest)
+        return any(abs(middle - limit) <= close for limit in (self.floor, self.ceiling) if limit is not None)
 
     def reach(self, means: NDArray[np.float64], sd: float, side: int, tail: float, size: ArrayLike) -> np.ndarray:
         """How far below (`side` -1) or above (1) its mean an arm's true mean may lie. 0 if no bound is near.
@@ -77,8 +87,16 @@ class Bounds:
         near = bound is not None and spread and 1 - place < NEAR * spread * _t_over_z(len(means), tail)
         if not place or (spread and not near):
             return np.zeros_like(size)
-        piled_up = not spread or np.median(places) >= 1 - AT_THE_BOUND
-        return abs(span) * (place - (_one_more_unit if piled_up else _korn_graubard)(place, spread, size, tail))
+        limit = _one_more_unit if not spread or self.holds_most(means) else _korn_graubard
+        return abs(span) * (place - limit(place, spread, size, tail))
+
+
+def _crowds_under(ceiling: float, scores: NDArray[np.float64], span: float) -> bool:
+    """Whether they are all but at it, or are close to it and trail off below."""
+    shortfall, sd = ceiling - scores.mean(), scores.std()
+    return shortfall < AT_THE_BOUND * span or (
+        shortfall < CROWDED * sd and np.median(scores) > scores.mean() + 1e-9 * sd
+    )
 
 
 def _t_over_z(size: np.ndarray | int, tail: float) -> np.ndarray:

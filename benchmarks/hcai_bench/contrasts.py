@@ -29,6 +29,8 @@ class Pair:
     shared: int
     correlation: float  # between the two arms' means
     confidence: float
+    piled_up: bool  # at a limit, in either arm: what was not seen there may be anything
+    sameness: float  # added to the interval if every unit has the very same difference
 
     @classmethod
     def of(cls, first: Sample, second: Sample, confidence: float, zero: float = 0.0) -> Self:
@@ -40,7 +42,12 @@ class Pair:
             Term(sample, gap(sample.mean, zero), sample.doubt(BELOW, confidence), sample.doubt(ABOVE, confidence))
             for sample in (first, second)
         )
-        return cls(one, other, shared, among_shared * shared / math.sqrt(first.size * second.size), confidence)
+        correlation, sameness = among_shared * shared / math.sqrt(first.size * second.size), 0.0
+        if correlation == 1 and math.isclose(first.sd, second.sd, rel_tol=1e-9):
+            # As in the sign test, a share of people whom we did not meet may have the opposite difference.
+            unseen = 1 - ((1 - confidence) / 2) ** (1 / shared)
+            sameness = unseen * (2 * abs(gap(first.mean, second.mean)) or first.sd)
+        return cls(one, other, shared, correlation, confidence, first.is_piled_up or second.is_piled_up, sameness)
 
     def swapped(self) -> Self:
         return replace(self, first=self.second, second=self.first)
@@ -55,9 +62,18 @@ class Pair:
         one, other = a * first.sample.error, b * second.sample.error
         error = math.sqrt((one - other) ** 2 + 2 * one * other * (1 - self.correlation))
         reach = t_reach(error, self._freedom(one, other), self.confidence) if error else 0.0
-        below = math.hypot(reach, a * first.doubt_below, b * second.doubt_above)
-        above = math.hypot(reach, a * first.doubt_above, b * second.doubt_below)
+        reach = math.hypot(reach, math.sqrt(a * b) * self.sameness)
+        kept = self.doubt_kept(a, b)
+        below = math.hypot(reach, kept * a * first.doubt_below, kept * b * second.doubt_above)
+        above = math.hypot(reach, kept * a * first.doubt_above, kept * b * second.doubt_below)
         return centre - below, centre + above
+
+    def doubt_kept(self, a: float = 1.0, b: float = 1.0) -> float:
+        """Pairing shrinks the doubt about skewed scores as it shrinks the error."""
+        one, other = a * self.first.sample.error, b * self.second.sample.error
+        if self.piled_up or not (one and other):
+            return 1.0
+        return math.sqrt(min(max(1 - 2 * one * other * self.correlation / (one**2 + other**2), 0), 1))
 
     def _freedom(self, one: float, other: float) -> float:
         """Welch's degrees of freedom, moved towards the paired test's by the share of paired means."""

@@ -145,9 +145,10 @@ def _power(pair: Pair, units: np.ndarray) -> np.ndarray:
     """Near a bound, the difference must also cover what that adds to the interval."""
     first, second = pair.first.sample, pair.second.sample
     doubt = np.hypot(first.doubt_with(units, BELOW, 1 - ALPHA), second.doubt_with(units, ABOVE, 1 - ALPHA))
+    doubt *= pair.doubt_kept()
     variance = (first.sd - second.sd) ** 2 + 2 * first.sd * second.sd * (1 - pair.correlation)
     if not variance:
-        return 1.0 * (pair.difference() > doubt)
+        return 1.0 * (pair.difference() > doubt) * (0.5**units < ALPHA / 2 if pair.sameness else 1)
     share = (first.sd / math.hypot(first.sd, second.sd)) ** 2
     freedom = (units - 1) * (1 if pair.shared > 1 else 1 / (share**2 + (1 - share) ** 2))
     error, critical = np.sqrt(variance / units), special.stdtrit(freedom, 1 - ALPHA / 2)

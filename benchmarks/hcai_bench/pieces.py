@@ -51,7 +51,18 @@ class Piece:
             played["person_seat"] = people[0]
         return played.drop(columns=played.filter(regex=r"^person_\d").columns)
 
-    def still_gives(self, stored: pd.DataFrame) -> bool:
+    def still_gives(self, earlier: pd.DataFrame) -> bool:
         """Play the first rows again. Another package's partner may read files that we cannot know of."""
-        again = replace(self, rows=self.rows[:SPOT_CHECK]).play()
-        return np.array_equal(again.score, stored.score[stored.row.isin(again.row)])
+        again = self._first_rows().play()
+        return np.array_equal(again.score, earlier.score[earlier.row.isin(again.row)])
+
+    def require_same_play(self, earlier: pd.DataFrame) -> None:
+        """A partner that never plays alike twice cannot be checked, and passes."""
+        if not self.still_gives(earlier) and self.still_gives(self._first_rows().play()):
+            raise InputError(
+                f"{self.setting}, {self.arm} no longer plays as it did when the study began. Was a file that it reads "
+                "replaced? A result must come from one version, so run the same command again."
+            )
+
+    def _first_rows(self) -> "Piece":
+        return replace(self, rows=self.rows[:SPOT_CHECK])

@@ -54,6 +54,10 @@ class Sample:
     def error(self) -> float:
         return self.sd / math.sqrt(self.size)
 
+    @property
+    def is_piled_up(self) -> bool:
+        return bool(self.bounds and self.bounds.holds_most(self.means))
+
     def interval(self, confidence: float) -> Interval:
         """The t interval, widened near a bound. A share's stays within 0 and 1."""
         reach = t_reach(self.error, self.size - 1, confidence)

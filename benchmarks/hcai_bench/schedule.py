@@ -42,8 +42,11 @@ class Played:
         self.plan, self._workers, self._progress, self._store = plan, workers, progress, store
         self._version = cache(Version.of)
         self._tables: dict[tuple[str, str, Purpose], list[pd.DataFrame]] = defaultdict(list)
+        self._first_played: dict[str, tuple[Piece, pd.DataFrame]] = {}  # of each version with others' code in it
         self._play(games for setting in plan.settings for games in _first_games(setting))
         self._play([games for setting in plan.settings for games in self._further_runs(setting)])
+        for piece, scores in self._first_played.values():
+            piece.require_same_play(scores)
 
     def scores(self, setting: Setting, arm: PlannedArm, purpose: Purpose = "scores") -> pd.DataFrame:
         """A line for each episode."""
@@ -87,6 +90,8 @@ class Played:
             if self._store:
                 write_atomically(self._store / f"{key}.parquet", scores.to_parquet(write_page_checksum=True))
             finished[key] = scores
+            if not (piece := distinct[key]).version.is_ours:
+                self._first_played.setdefault(piece.version.digest, (piece, scores))
             self._progress(distinct[key].setting, len(finished), len(distinct))
         for games, piece in pieces:
             self._tables[games.setting.name, games.arm.name, games.purpose].append(finished[piece.key])

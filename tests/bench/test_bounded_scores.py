@@ -73,3 +73,29 @@ def test_power_is_kept():
 
 def test_two_equal_runs_of_an_ai_on_a_coarse_scale_are_a_sample():
     assert complementarity(table_of(human=wins(3, 40), ai=[0, 0], team=wins(20, 40))).verdict == "not enough evidence"
+
+
+def paired_table(human, team, ai):
+    table = table_of(human=human, ai=[ai], team=team)
+    return table.assign(unit=table.unit.str.replace("team", "human"))
+
+
+def test_pairing_keeps_its_power_on_skewed_scores():
+    seconds = np.array([20, 25, 31, 38, 44, 52, 60, 75, 90, 120])
+    faster = seconds * np.resize([0.88, 0.92, 0.9], 10)
+    result = complementarity(paired_table(seconds, faster, 200), higher_is_better=False)
+    assert result.verdict == "complementarity" and 1.05 < result.ci[0] < result.ci[1] < 1.2
+
+
+@pytest.mark.parametrize("people", range(2, 10))
+def test_equal_paired_differences_count_as_in_the_sign_test(people):
+    alone = 500.0 + 3 * np.arange(people)
+    beats = complementarity(paired_table(alone, alone + 1, 100)).versus_human.difference_ci[0] > 0
+    assert beats == (stats.binomtest(people, people).pvalue < 0.05)
+
+
+@pytest.mark.parametrize("ceiling", [12, 20, 50])
+def test_a_round_number_that_scores_crowd_under_is_a_ceiling(ceiling):
+    team = ceiling * (1 - np.array([1e-4, 2e-3, 5e-3, 0.01, 0.09]))
+    result = complementarity(table_of(human=np.array([0.5, 0.6]) * ceiling, ai=[0.9 * ceiling], team=team))
+    assert result.versus_ai.difference_ci[0] < 0 < stats.ttest_1samp(team - 0.9 * ceiling, 0).confidence_interval().low

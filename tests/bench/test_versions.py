@@ -92,6 +92,8 @@ def test_so_is_one_whose_weights_lie_outside_its_package(install, run, tmp_path)
     (tmp_path / "bar").write_text("80")
     new, _ = run()
     assert new.equals(run(store=None)[0]) and not new.equals(old)
+    with pytest.raises(InputError, match="mine no longer plays as it did"):
+        run(store=None, progress=lambda _, done, total: done == total and (tmp_path / "bar").write_text("10"))
 
 
 def test_shipped_weights_and_partners_within_settings_are_part_of_a_version(install):

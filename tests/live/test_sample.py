@@ -101,3 +101,12 @@ def test_the_ai_that_people_met_is_a_baseline(hcai, write, sit):
     sit("a")
     sit("b")
     assert scored_by(hcai)[1]["results"][0]["arm_names"]["ai"].startswith("optimal")
+
+
+def test_an_exclusion_outlives_the_only_record_that_held_it(hcai, write, sit):
+    for name in ("a", "b", "pilot"):
+        sit(name)
+    write(edit=("step_ms = 1", 'step_ms = 1\nexclude.ids = ["pilot"]'))
+    sit("z")
+    hcai("session", "study.toml", "--out", "out", "--withdraw", "z")
+    assert set(exported_by(hcai).participant) == {"a", "b"}

@@ -9,7 +9,16 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from hcai_bench.session.notes import END, Cell, Opening, opening_of
+from hcai_bench.session.notes import (
+    END,
+    UNFINISHED,
+    Cell,
+    Excluded,
+    Opening,
+    noted_exclusion,
+    opening_of,
+    reason_to_exclude,
+)
 from hcai_bench.session.withdrawals import begin_withdrawal, count_withdrawal, unfinished_withdrawals
 from hcai_bench.study import Study
 from hcai_envs import InputError
@@ -88,12 +97,28 @@ class Desk:
             if not theirs and name.lower() not in map(str.lower, gone):
                 raise unknown("participant", name, [one for found in openings.values() for one in found.participants])
             for path in theirs:
+                self._keep_exclusions(openings[path], {one: openings[one] for one in openings if one not in theirs})
+            for path in theirs:
                 with self._occupied(openings[path]):
                     if path == theirs[-1]:
                         gone += self._delete(begin_withdrawal(path), delete_outputs)
                     else:  # one person is counted once, however many records they have
                         gone += self._delete(path, delete_outputs)
         return tuple(dict.fromkeys(gone))
+
+    def _keep_exclusions(self, leaving: Opening, staying: dict[Path, Opening]) -> None:
+        """A record's copy of the study may be the only one that excludes somebody. Their own record then says so."""
+        protocol = leaving.study.session
+        if protocol is None or any(opening.study.session == protocol for opening in staying.values()):
+            return
+        for path, opening in staying.items():
+            record = read_whole_record(path)
+            reason = reason_to_exclude(record, protocol) if opening.fingerprint == leaving.fingerprint else None
+            if reason and reason not in (UNFINISHED, reason_to_exclude(record), noted_exclusion(record)):
+                if path.suffix == ".gz":
+                    raise InputError(f"{path} must be marked as excluded first. Unzip it, and withdraw again.")
+                with self._occupied(opening), RecordWriter(path, new=False) as writer:
+                    writer.note(Excluded(reason=reason).model_dump())
 
     def _delete(self, record: Path, delete_outputs: Callable[[Path], None]) -> tuple[str, ...]:
         participants = Opening.parse(read_first_note(record), record).participants

@@ -33,6 +33,13 @@ class Answer(Settings):
     ms: int
 
 
+class Excluded(Settings):
+    """Added when the only other record that held this exclusion is withdrawn."""
+
+    kind: Literal["excluded"] = "excluded"
+    reason: str
+
+
 END = {"kind": "end"}
 UNFINISHED = "for not finishing"
 
@@ -43,6 +50,10 @@ def opening_of(notes: list[dict[str, Any]]) -> Opening | None:
 
 def answers_in(record: Record) -> list[Answer]:
     return [Answer.parse(note) for note in record.notes if note.get("kind") == "answer"]
+
+
+def noted_exclusion(record: Record) -> str | None:
+    return next((Excluded.parse(note).reason for note in record.notes if note.get("kind") == "excluded"), None)
 
 
 def reason_to_exclude(record: Record, protocol: Protocol | None = None) -> str | None:

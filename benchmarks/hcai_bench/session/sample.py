@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Collection
 
 from hcai_bench.protocol import Exclusions, Protocol
-from hcai_bench.session.notes import END, opening_of, reason_to_exclude
+from hcai_bench.session.notes import END, noted_exclusion, opening_of, reason_to_exclude
 from hcai_envs import InputError
 from hcai_envs.records import Episode, Label, Record
 
@@ -30,7 +30,10 @@ def reasons_to_exclude(records: Collection[Record], protocol: Protocol | None = 
             copies[opening.fingerprint].append(opening.study.session)
     strictest = {fingerprint: _strictest(found) for fingerprint, found in copies.items()}
     return [
-        reason_to_exclude(record, protocol or strictest.get(opening.fingerprint)) if opening else None
+        reason_to_exclude(record, protocol or strictest.get(opening.fingerprint))
+        or (None if protocol else noted_exclusion(record))
+        if opening
+        else None
         for record, opening in zip(records, openings, strict=True)
     ]
 
