@@ -44,9 +44,7 @@ class Pair:
         )
         correlation, sameness = among_shared * shared / math.sqrt(first.size * second.size), 0.0
         if correlation == 1 and math.isclose(first.sd, second.sd, rel_tol=1e-9):
-            # As in the sign test, a share of people whom we did not meet may have the opposite difference.
-            unseen = 1 - ((1 - confidence) / 2) ** (1 / shared)
-            sameness = unseen * (2 * abs(gap(first.mean, second.mean)) or first.sd)
+            sameness = _sameness(first, second, confidence)
         return cls(one, other, shared, correlation, confidence, first.is_piled_up or second.is_piled_up, sameness)
 
     def swapped(self) -> Self:
@@ -114,6 +112,17 @@ class Pair:
 
 def gap(one: float, other: float) -> float:
     return 0.0 if math.isclose(one, other, rel_tol=ROUNDING) else one - other
+
+
+def _sameness(first: Sample, second: Sample, confidence: float) -> float:
+    """On a coarse scale, small differences are all equal by chance.
+
+    As in the sign test, a share of people whom we did not meet may have the opposite difference.
+    """
+    unseen = 1 - ((1 - confidence) / 2) ** (1 / first.size)
+    gaps = np.diff(np.sort(np.concatenate([first.means, second.means])))
+    step = float(gaps[gaps > 1e-9 * gaps.max()].min())
+    return unseen * 2 * min(abs(gap(first.mean, second.mean)) or step, 2 * step)
 
 
 def _reciprocal(value: float) -> float:

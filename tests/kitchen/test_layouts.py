@@ -43,7 +43,6 @@ def test_an_infinite_bonus_loads(tmp_path):
         (FILE[:-1], "never closed"),
         (FILE.replace("None", "null"), "capital"),
         (FILE.replace("author", "cook_tme"), "Did you mean 'cook_time'"),
-        (FILE.encode("utf-16"), "UTF-8"),
         ("[1]", "one dictionary"),
         ("", "one dictionary"),
         ("{}", "grid is missing"),

@@ -74,5 +74,5 @@ def test_a_wrapper_takes_any_player():
 def test_with_the_true_weight_no_team_beats_the_optimal_player():
     results = [comparison.result for comparison in run_study("stopping").comparisons]
     assert len(results) == 7 and all(result.ci[0] <= 1 for result in results)
-    assert results[0].verdict == "neither"  # ignoring advice is the same as playing alone
+    assert results[0].versus_human.difference == 0  # ignoring advice is the same as playing alone
     assert {result.arms["team"].units for result in results} == {56}
