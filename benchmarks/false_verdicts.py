@@ -8,8 +8,8 @@ from itertools import product
 
 import numpy as np
 
-from hcai_bench.contrasts import Pair
-from hcai_bench.samples import samples_of
+from hcai_bench.stats.contrasts import Pair
+from hcai_bench.stats.samples import samples_of
 
 STUDIES = 2000
 UNITS, RATES, EPISODES = (2, 3, 5, 10, 30), (0.5, 0.7, 0.85, 0.95), (1, 5)

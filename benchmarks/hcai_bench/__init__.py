@@ -4,17 +4,17 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from hcai_bench.matches import crossplay, match
-    from hcai_bench.rho import Complementarity, complementarity
-    from hcai_bench.run import run_study
+    from hcai_bench.stats.rho import Complementarity, complementarity
+    from hcai_bench.study.matches import crossplay, match
+    from hcai_bench.study.running.run import run_study
 
 __all__ = ["Complementarity", "complementarity", "crossplay", "match", "run_study"]
 _MODULES = {
-    "Complementarity": "rho",
-    "complementarity": "rho",
-    "crossplay": "matches",
-    "match": "matches",
-    "run_study": "run",
+    "Complementarity": "stats.rho",
+    "complementarity": "stats.rho",
+    "crossplay": "study.matches",
+    "match": "study.matches",
+    "run_study": "study.running.run",
 }
 
 

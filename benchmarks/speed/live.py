@@ -13,9 +13,9 @@ from pathlib import Path
 import numpy as np
 from numba.core import event as numba_events
 
-from hcai_bench.live.display import Display
+from hcai_bench.kitchen.screens import KitchenControls
 from hcai_bench.live.game import LiveGame, Person
-from hcai_bench.live.kitchen import KitchenControls
+from hcai_bench.window.display import Display
 from hcai_envs import InputError
 from hcai_envs.drawing import pygame
 from hcai_envs.records import RecordWriter, read_record

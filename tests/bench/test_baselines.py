@@ -6,7 +6,7 @@ import pytest
 from pytest import approx
 
 from hcai_bench import match, run_study
-from hcai_bench.planner import plan_study
+from hcai_bench.study.planning.from_file import plan_study
 from hcai_envs import InputError
 
 

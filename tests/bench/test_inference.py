@@ -4,7 +4,7 @@ import pytest
 from scipy import stats
 
 from hcai_bench import complementarity
-from hcai_bench.inference import compare_arms, learning_curve, learning_slope
+from hcai_bench.stats.inference import compare_arms, learning_curve, learning_slope
 
 
 def table(columns, shared):

@@ -14,7 +14,7 @@ import psutil
 import pytest
 
 from hcai_bench import run_study
-from hcai_bench.workers import Workers
+from hcai_bench.study.running.workers import Workers
 from hcai_envs import InputError, Partner, registry
 
 STUDY = """
@@ -131,7 +131,7 @@ def test_a_dask_cluster_also_when_its_workers_are_killed(folder, start, expected
     assert command.wait(120) == 0
     assert outcome(folder / "wounded") == expected
 
-    monkeypatch.setattr("hcai_bench.workers.PATIENCE", 0.5)
+    monkeypatch.setattr("hcai_bench.study.running.workers.PATIENCE", 0.5)
     for _ in ("during a study", "before one"):
         with pytest.raises(InputError, match="no usable worker"):
             run_study(folder / "study.toml", lambda _, done, total: done and workers[1].kill(), scheduler=address)

@@ -10,11 +10,11 @@ import pytest
 
 import hcai_agents
 from hcai_bench import crossplay, match, run_study
-from hcai_bench.inference import learning_curve
-from hcai_bench.planner import plan_study
 from hcai_bench.report.typical import played_again
-from hcai_bench.rho import estimate
-from hcai_bench.study import shipped_studies
+from hcai_bench.stats.inference import learning_curve
+from hcai_bench.stats.rho import estimate
+from hcai_bench.study.file import shipped_studies
+from hcai_bench.study.planning.from_file import plan_study
 from hcai_envs import InputError
 
 STUDY = """
@@ -288,7 +288,9 @@ def test_per_rounds_needs_a_horizon(study):
 
 def test_a_run_that_stored_nothing_says_how_to_go_on_and_leaves_its_folder_free(hcai, study, monkeypatch, capsys):
     with monkeypatch.context() as patch, pytest.raises(SystemExit, match="130"):
-        patch.setattr("hcai_bench.pieces.Piece.play", lambda _: signal.default_int_handler(signal.SIGINT, None))
+        patch.setattr(
+            "hcai_bench.study.running.pieces.Piece.play", lambda _: signal.default_int_handler(signal.SIGINT, None)
+        )
         hcai("bench", study(), "--out", "out", "--workers", 1)
     assert "run the same command again" in capsys.readouterr().err
     assert "Report" in hcai("bench", study(("120", "20")), "--out", "out", "--workers", 1)

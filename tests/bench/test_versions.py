@@ -10,7 +10,7 @@ import pytest
 
 import hcai_agents
 from hcai_bench import run_study, versions
-from hcai_bench.pieces import Piece
+from hcai_bench.study.running.pieces import Piece
 from hcai_envs import InputError, registry
 
 STUDY = """

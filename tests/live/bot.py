@@ -11,7 +11,7 @@ from contextlib import ExitStack
 from math import inf
 from unittest.mock import patch
 
-from hcai_bench.live.display import Display
+from hcai_bench.window.display import Display
 from hcai_envs.drawing import pygame
 
 

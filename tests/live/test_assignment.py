@@ -3,8 +3,8 @@ from itertools import pairwise
 
 import pytest
 
-from hcai_bench.planner import plan_study
 from hcai_bench.session.assignment import assign, latin_square
+from hcai_bench.study.planning.from_file import plan_study
 from hcai_envs import InputError
 
 

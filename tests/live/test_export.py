@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 from hcai_bench import export
-from hcai_bench.spreadsheet import write_parts
+from hcai_bench.data.spreadsheet import write_parts
 from hcai_envs import Team, make_batch, registry
 from hcai_envs.cyber.scene import Scene as CyberScene
 from hcai_envs.kitchen import codes

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from hcai_bench.replay_gif import gif_bytes
+from hcai_bench.report.gif import gif_bytes
 from hcai_envs import make_batch
 from hcai_envs.records import Episode, Holder, Start, write_record
 from live.bot import Bot, click, close_window, tap

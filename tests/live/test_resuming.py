@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from hcai_bench.session.sample import scored_episodes
+from hcai_bench.study.participants.sample import scored_episodes
 from hcai_envs import Partner, Team, registry
 from hcai_envs.records import RecordWriter
 from hcai_envs.seeding import uniform

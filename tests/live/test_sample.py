@@ -7,9 +7,9 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from hcai_bench.planner import plan_study
-from hcai_bench.recorded import RecordShelf
 from hcai_bench.stopping.choices import read_choices
+from hcai_bench.study.planning.from_file import plan_study
+from hcai_bench.study.planning.recorded_arms import RecordShelf
 from live.bot import usual_answer
 from live.studies import IN_AN_ARM, quitting, record_of
 

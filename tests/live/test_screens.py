@@ -1,8 +1,8 @@
 import pytest
 
 from hcai_bench.live import screens
-from hcai_bench.live.display import Display, Quit
-from hcai_bench.protocol import Question
+from hcai_bench.study.protocol import Question
+from hcai_bench.window.display import Display, Quit
 from hcai_envs import InputError
 from hcai_envs.drawing import pygame
 from live.bot import Bot, click, close_window, post, tap
@@ -86,7 +86,7 @@ def test_a_held_key_does_not_type_into_the_next_question():
 
 def test_pause_hides_the_screen_stops_the_clock_and_can_quit(monkeypatch):
     clock, seen = [0.0], []
-    monkeypatch.setattr("hcai_bench.live.display.time.perf_counter", lambda: clock[0])
+    monkeypatch.setattr("hcai_bench.window.display.time.perf_counter", lambda: clock[0])
 
     def linger(display):
         clock[0] += 100

@@ -15,10 +15,10 @@ import pytest
 
 import hcai_agents
 import hcai_envs
-from hcai_bench.planner import plan_study
-from hcai_bench.record_scores import plan_scoring
 from hcai_bench.session.desk import Desk
-from hcai_bench.session.notes import END, answers_in
+from hcai_bench.study.participants.notes import END, answers_in
+from hcai_bench.study.planning.from_file import plan_study
+from hcai_bench.study.planning.from_records import plan_scoring
 from hcai_envs import InputError
 from hcai_envs.records import RecordWriter
 from live.bot import Bot, close_window, usual_answer

@@ -11,8 +11,8 @@ import pytest
 
 from hcai_bench import run
 from hcai_bench.session.desk import Desk
-from hcai_bench.session.outputs import register_output
-from hcai_bench.session.withdrawals import Withdrawals
+from hcai_bench.study.participants.outputs import register_output
+from hcai_bench.study.participants.withdrawals import Withdrawals
 from hcai_envs.files import write_atomically
 from live.studies import IN_AN_ARM
 

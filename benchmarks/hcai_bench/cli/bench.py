@@ -4,11 +4,11 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from hcai_bench.cli.common import AsJson, interruptible, print_json, progress_bar
-from hcai_bench.study import DEFAULT_STUDY
+from hcai_bench.study.file import DEFAULT_STUDY
 from hcai_envs.validation import whole_number
 
 if TYPE_CHECKING:
-    from hcai_bench.plan import Plan
+    from hcai_bench.study.planning.plan import Plan
 
 
 def bench(
@@ -19,9 +19,9 @@ def bench(
     as_json: AsJson = False,
 ) -> None:
     """Play the arms of a study, print rho, and write a report. Run it again to resume."""
-    from hcai_bench.planner import plan_study
-    from hcai_bench.run import MOST_WORKERS
-    from hcai_bench.workers import available_cores
+    from hcai_bench.study.planning.from_file import plan_study
+    from hcai_bench.study.running.run import MOST_WORKERS
+    from hcai_bench.study.running.workers import available_cores
 
     workers = whole_number("--workers", available_cores() if workers is None else workers, 1, MOST_WORKERS)
     run_and_show(plan_study(study), out, as_json, workers, scheduler)
@@ -29,8 +29,8 @@ def bench(
 
 def run_and_show(plan: "Plan", out: Path | None, as_json: bool, workers: int = 1, scheduler: str | None = None) -> None:
     from hcai_bench.cli.summary import print_result
-    from hcai_bench.output import PIECES, claimed_folder, write_results
-    from hcai_bench.run import run_study
+    from hcai_bench.report.folder import PIECES, claimed_folder, write_results
+    from hcai_bench.study.running.run import run_study
 
     advice = "Finished work is kept: run the same command again."
     notices: list[str] = []

@@ -13,10 +13,10 @@ def export(
     study: Annotated[str | None, typer.Option(help="A study file, whose exclusions replace the records'.")] = None,
 ) -> None:
     """Write records as one tidy CSV."""
-    from hcai_bench.export import tidy_parts
-    from hcai_bench.recorded import RecordShelf, protocol_of
-    from hcai_bench.session.outputs import registering
-    from hcai_bench.spreadsheet import write_parts
+    from hcai_bench.data.export import tidy_parts
+    from hcai_bench.data.spreadsheet import write_parts
+    from hcai_bench.study.participants.outputs import registering
+    from hcai_bench.study.planning.recorded_arms import RecordShelf, protocol_of
 
     if out.exists():
         raise InputError(f"{out} exists. Delete it, or choose another --out.")

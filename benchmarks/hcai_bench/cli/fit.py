@@ -44,7 +44,7 @@ def fit(
     ] = None,
 ) -> None:
     """Fit models of people to their choices."""
-    from hcai_bench.session.outputs import register_output
+    from hcai_bench.study.participants.outputs import register_output
 
     fitter = find_extension("fitters", task)
     options = {"unit_column": unit_column, "sheets": sheet, "decimal": decimal, "study": study}

@@ -2,7 +2,7 @@ import inspect
 import json
 
 from hcai_bench.cli.common import console, table
-from hcai_bench.study import shipped_studies
+from hcai_bench.study.file import shipped_studies
 from hcai_envs.registry import find_task, partner_entries, shipped_records, task_names
 
 

@@ -16,7 +16,7 @@ def match(
     as_json: AsJson = False,
 ) -> None:
     """Play one team, and print its score."""
-    from hcai_bench.matches import MOST_EPISODES, Match
+    from hcai_bench.study.matches import MOST_EPISODES, Match
 
     task_type, names = find_task(task), tuple(name.strip() for name in team.split(","))
     game = Match.of(task, parse_assignments(assignments), names, seed)

@@ -27,8 +27,8 @@ def play(
     out: Annotated[Path, typer.Option(metavar="DIR", help="The folder for the record.")] = DEFAULT_PARENT,
 ) -> None:
     """Play a task yourself in a window, and record it."""
-    from hcai_bench.live.display import Display, Quit
     from hcai_bench.live.game import LiveGame
+    from hcai_bench.window.display import Display, Quit
 
     whole_number("--episodes", episodes, 1)
     options = parse_assignments(assignments)

@@ -29,13 +29,13 @@ def replay(
     index = whole_number("--episode", episode, 1, len(episodes)) - 1
     whole_number("--seat", seat, 0, len(episodes[index].start.holders) - 1)
     if gif:
-        from hcai_bench.replay_gif import gif_bytes
+        from hcai_bench.report.gif import gif_bytes
 
         write_atomically(gif, gif_bytes(episodes[index], seat=seat))
         print(f"Wrote {gif}")
         return
-    from hcai_bench.live.display import Display, Quit
-    from hcai_bench.replay import Viewer
+    from hcai_bench.window.display import Display, Quit
+    from hcai_bench.window.replay import Viewer
 
     with Display(f"hcai: {Path(record).name}") as display, suppress(Quit):
         Viewer(display, episodes, index, seat).run()

@@ -17,7 +17,7 @@ def session(
     yes: Annotated[bool, typer.Option("--yes", help="With --withdraw: delete a teammate's play unasked.")] = False,
 ) -> None:
     """Run a participant through a study, or go on with their unfinished session."""
-    from hcai_bench.planner import plan_study
+    from hcai_bench.study.planning.from_file import plan_study
 
     folder = out or DEFAULT_PARENT / f"{Path(study).stem}-participants"
     if bool(withdraw) == bool(participant):
@@ -26,8 +26,8 @@ def session(
         _withdraw(withdraw, folder, ask=not yes)
         return
 
-    from hcai_bench.live.display import Quit
     from hcai_bench.session.conduct import conduct
+    from hcai_bench.window.display import Quit
 
     try:
         record = conduct(plan_study(study, live=True), participant or [], folder)

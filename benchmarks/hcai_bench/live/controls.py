@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from typing import Any, ClassVar, Generic, TypeVar
 
-from hcai_bench.live.page import Page
+from hcai_bench.window.page import Page
 from hcai_envs.batch import Batch
 
 Game = TypeVar("Game", bound=Batch)

@@ -10,11 +10,11 @@ from typing import Any
 import numpy as np
 
 from hcai_bench.live.controls import RealTimeControls, TurnControls
-from hcai_bench.live.display import FRAME, GUARD, Display, Draw
-from hcai_bench.live.keyboard import Keyboard
-from hcai_bench.live.page import ENTER, MIDDLE, Page, key_of
-from hcai_bench.live.screens import busy, notice
 from hcai_bench.live.seats import Background, Person
+from hcai_bench.window.display import FRAME, GUARD, Display, Draw
+from hcai_bench.window.keyboard import Keyboard
+from hcai_bench.window.page import ENTER, MIDDLE, Page, key_of
+from hcai_bench.window.screens import busy, notice
 from hcai_envs import InputError, Options, Partner, Team
 from hcai_envs import drawing as kit
 from hcai_envs.records import Episode, Label, RecordWriter, Start

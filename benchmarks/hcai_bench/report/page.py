@@ -7,11 +7,11 @@ import pandas as pd
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from matplotlib.image import imsave
 
-from hcai_bench.plan import Setting
 from hcai_bench.report import plots
 from hcai_bench.report.typical import typical_replay
-from hcai_bench.results import StudyResult
-from hcai_bench.rho import estimate
+from hcai_bench.stats.rho import estimate
+from hcai_bench.study.planning.plan import Setting
+from hcai_bench.study.results import StudyResult
 from hcai_envs.errors import printable
 
 _LIBRARIES = ("hcai-envs", "numpy", "numba", "scipy")

@@ -13,10 +13,10 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from hcai_bench.inference import learning_curve
 from hcai_bench.names import NOT_STATED
-from hcai_bench.plan import PlannedArm, Setting, pairing
-from hcai_bench.results import Comparison
+from hcai_bench.stats.inference import learning_curve
+from hcai_bench.study.planning.plan import PlannedArm, Setting, pairing
+from hcai_bench.study.results import Comparison
 from hcai_envs.errors import printable
 
 COLOURS = {"human": "#E69F00", "ai": "#0072B2", "team": "#009E73"}

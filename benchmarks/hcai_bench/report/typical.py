@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from hcai_bench.plan import PlannedArm, Seating, Setting
-from hcai_bench.replay_gif import gif_bytes
+from hcai_bench.report.gif import gif_bytes
+from hcai_bench.study.planning.plan import PlannedArm, Seating, Setting
 from hcai_envs.records import Episode, Holder, Start
 
 TURNS, SIZE = 50, 480

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hcai_bench.plan import Plan, PlannedArm, Seating, Setting
-from hcai_bench.protocol import Protocol
+from hcai_bench.study.planning.plan import Plan, PlannedArm, Seating, Setting
+from hcai_bench.study.protocol import Protocol
 from hcai_envs import InputError
 
 

@@ -7,14 +7,14 @@ from contextlib import suppress
 from pathlib import Path
 
 from hcai_bench.live import screens
-from hcai_bench.live.display import Display, Quit
 from hcai_bench.live.game import LiveGame, Person
-from hcai_bench.plan import LIVE, Plan, seed_for
-from hcai_bench.protocol import Protocol
 from hcai_bench.session.assignment import Block, assign, conditions
 from hcai_bench.session.desk import Desk, check_ids
-from hcai_bench.session.notes import END, Answer, Cell, Opening, answers_in
-from hcai_bench.session.portable import portable_study
+from hcai_bench.study.participants.notes import END, Answer, Cell, Opening, answers_in
+from hcai_bench.study.planning.plan import LIVE, Plan, seed_for
+from hcai_bench.study.planning.portable import portable_study
+from hcai_bench.study.protocol import Protocol
+from hcai_bench.window.display import Display, Quit
 from hcai_envs import InputError
 from hcai_envs.records import Episode, Label, Record, RecordWriter
 from hcai_envs.registry import find_extension

@@ -9,7 +9,8 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from hcai_bench.session.notes import (
+from hcai_bench.study.file import Study
+from hcai_bench.study.participants.notes import (
     END,
     UNFINISHED,
     Cell,
@@ -19,8 +20,7 @@ from hcai_bench.session.notes import (
     opening_of,
     reason_to_exclude,
 )
-from hcai_bench.session.withdrawals import begin_withdrawal, count_withdrawal, unfinished_withdrawals
-from hcai_bench.study import Study
+from hcai_bench.study.participants.withdrawals import begin_withdrawal, count_withdrawal, unfinished_withdrawals
 from hcai_envs import InputError
 from hcai_envs.errors import quote, unknown
 from hcai_envs.files import replace_durably, sync_folder

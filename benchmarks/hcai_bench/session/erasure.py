@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from hcai_bench.output import LOCK, MARKER, PIECES, PLOTS
-from hcai_bench.session.outputs import Output, digest_of, forget_output, outputs_of
+from hcai_bench.report.folder import LOCK, MARKER, PIECES, PLOTS
 from hcai_bench.session.unlisted import erase_unlisted
+from hcai_bench.study.participants.outputs import Output, digest_of, forget_output, outputs_of
 from hcai_envs.files import sync_folder
 from hcai_envs.records.reading import record_key
 

@@ -8,12 +8,12 @@ from pathlib import Path
 
 import pandas as pd
 
+from hcai_bench.data.spreadsheet import csv_text
 from hcai_bench.names import DEFAULT_PARENT
-from hcai_bench.output import Marker
-from hcai_bench.session.notes import Opening
-from hcai_bench.session.outputs import register_output
-from hcai_bench.session.sample import first_attempts
-from hcai_bench.spreadsheet import csv_text
+from hcai_bench.report.folder import Marker
+from hcai_bench.study.participants.notes import Opening
+from hcai_bench.study.participants.outputs import register_output
+from hcai_bench.study.participants.sample import first_attempts
 from hcai_envs.files import sync_folder
 from hcai_envs.records import read_whole_record
 from hcai_envs.records.reading import read_first_note

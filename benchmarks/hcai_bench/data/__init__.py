@@ -1,0 +1,1 @@
+"""Tables in and out: users' tables of scores, and records as tables."""

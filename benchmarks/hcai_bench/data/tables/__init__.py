@@ -1,0 +1,1 @@
+"""Reading any table as people and their programs save it."""

@@ -1,0 +1,1 @@
+"""rho and the other statistics: numbers in, numbers out."""

@@ -1,0 +1,156 @@
+"""Statistics beyond rho: ANOVA and Tukey's test over people, learning slopes, and the size of a study."""
+
+import math
+from dataclasses import dataclass
+from itertools import combinations
+
+import numpy as np
+import pandas as pd
+from scipy import special, stats
+
+from hcai_bench.stats.contrasts import Pair
+from hcai_bench.stats.samples import ABOVE, BELOW, Interval
+
+ALPHA = 0.05
+LARGEST_STUDY = 1_000_000
+
+
+@dataclass(frozen=True)
+class Difference:
+    first: str
+    second: str
+    difference: float  # first minus second
+    ci: Interval  # simultaneous, over all the pairs
+    p: float
+
+
+@dataclass(frozen=True)
+class Anova:
+    repeated: bool  # the same people are in every arm
+    arms: tuple[str, ...]
+    f: float
+    freedom: tuple[int, int]
+    p: float
+    p_corrected: float | None  # of repeated measures: Greenhouse and Geisser's, which needs no sphericity
+    tukey: tuple[Difference, ...]
+    left_out: str
+
+
+@dataclass(frozen=True)
+class Slope:
+    """The change in score from one episode to the next."""
+
+    slope: float
+    ci: Interval
+    units: int
+
+
+def compare_arms(scores: pd.DataFrame) -> Anova | None:
+    """Over unit means, from columns arm, unit and score. None if there is nothing to test.
+
+    Where arms share people, it is the repeated-measures test of those arms, over the people who are in them all.
+    """
+    means = scores.groupby(["unit", "arm"], observed=True, sort=False).score.mean().unstack()
+    present = means.notna()
+    sharing = means.loc[:, present[present.sum(axis=1) > 1].any()]
+    if len(complete := sharing.dropna()) > 1 and sharing.shape[1] > 1:
+        lost = int(sharing.notna().any(axis=1).sum()) - len(complete)
+        others = [f"{arm} (other people)" for arm in means if arm not in sharing]
+        return _repeated(complete, "; ".join(others + [f"{lost} who are not in every arm"] * bool(lost)))
+    alone = means[present.sum(axis=1) == 1]
+    groups = {str(arm): alone[arm].dropna().to_numpy() for arm in alone}
+    if len(groups) < 2 or min(map(len, groups.values())) < 2:
+        return None
+    return _independent(groups, f"{len(means) - len(alone)} who are in several arms" * (len(means) > len(alone)))
+
+
+def _independent(groups: dict[str, np.ndarray], left_out: str) -> Anova | None:
+    if not any(np.ptp(values) for values in groups.values()):
+        return None
+    arms, anova, tukey = tuple(groups), stats.f_oneway(*groups.values()), stats.tukey_hsd(*groups.values())
+    interval = tukey.confidence_interval(1 - ALPHA)
+    low, high = np.asarray(interval.low), np.asarray(interval.high)
+    pairs = tuple(
+        Difference(arms[a], arms[b], float(tukey.statistic[a, b]), (low[a, b], high[a, b]), float(tukey.pvalue[a, b]))
+        for a, b in combinations(range(len(arms)), 2)
+    )
+    freedom = len(arms) - 1, sum(map(len, groups.values())) - len(arms)
+    return Anova(False, arms, float(anova.statistic), freedom, float(anova.pvalue), None, pairs, left_out)
+
+
+def _repeated(means: pd.DataFrame, left_out: str) -> Anova | None:
+    arms, values = tuple(map(str, means.columns)), means.to_numpy()
+    people, count = values.shape
+    freedom, by_arm = (count - 1, (count - 1) * (people - 1)), values.mean(axis=0)
+    residuals = values - by_arm - values.mean(axis=1, keepdims=True) + values.mean()
+    if np.abs(residuals).max() <= 1e-12 * np.abs(values).max():
+        return None
+    error = (residuals**2).sum() / freedom[1]
+    f = float(people * by_arm.var(ddof=1) / error)
+    covariance = residuals.T @ residuals
+    sphericity = np.trace(covariance) ** 2 / (freedom[0] * (covariance**2).sum())
+    spread, unit = stats.studentized_range(count, freedom[1]), math.sqrt(error / people)
+    reach, pairs = float(spread.isf(ALPHA)) * unit, []
+    for a, b in combinations(range(count), 2):
+        gap = float(by_arm[a] - by_arm[b])
+        pairs.append(Difference(arms[a], arms[b], gap, (gap - reach, gap + reach), float(spread.sf(abs(gap) / unit))))
+    p, corrected = (float(stats.f.sf(f, share * freedom[0], share * freedom[1])) for share in (1, sphericity))
+    return Anova(True, arms, f, freedom, p, corrected, tuple(pairs), left_out)
+
+
+def learning_slope(scores: pd.DataFrame) -> Slope | None:
+    """The mean of each unit's least-squares slope, from one arm's columns unit, episode and score."""
+    if "episode" not in scores or scores.episode.nunique() < 2:
+        return None
+    when = scores.episode - scores.groupby("unit", observed=True).episode.transform("mean")
+    sums = pd.DataFrame({"both": when * scores.score, "square": when**2}).groupby(scores.unit, observed=True).sum()
+    slopes = (sums.both / sums.square)[sums.square > 0]
+    if len(slopes) < 2:
+        return None
+    mean, reach = float(slopes.mean()), float(stats.t.isf(ALPHA / 2, len(slopes) - 1) * stats.sem(slopes))
+    return Slope(mean, (mean - reach, mean + reach), len(slopes))
+
+
+def learning_curve(scores: pd.DataFrame, most_points: int = 200) -> pd.DataFrame:
+    """By episode, or by run of episodes if there are many: the mean over units, and half its 95% interval."""
+    if (count := scores.episode.nunique()) > most_points:
+        run = (scores.episode.rank(method="dense") - 1) // math.ceil(count / most_points)
+        scores = scores.assign(episode=scores.episode.groupby(run).transform("mean"))
+    by_unit = scores.groupby(["episode", "unit"], observed=True).score.mean()
+    curve = by_unit.groupby("episode").agg(["mean", "sem", "count"])
+    return curve.assign(reach=curve["sem"] * stats.t.isf(ALPHA / 2, curve["count"] - 1))
+
+
+def units_needed(pairs: list[Pair], power: float) -> int | None:
+    """Units in each arm for that chance of beating every baseline, if the pilot's means and sds are the truth.
+
+    The tests' powers are multiplied, which errs towards more units. None if a pilot mean does not favour the team.
+    """
+
+    def chances(units: np.ndarray) -> np.ndarray:
+        return np.prod([_power(pair, units) for pair in pairs], axis=0)
+
+    if min(pair.difference() for pair in pairs) <= 0:
+        return None
+    sizes = np.unique(np.geomspace(2, LARGEST_STUDY, 40).astype(int))
+    enough = np.flatnonzero(chances(sizes) >= power)
+    if not len(enough):
+        return None
+    between = np.linspace(sizes[max(enough[0] - 1, 0)], sizes[enough[0]], 256)  # exact up to about 1,000 units
+    sizes = np.unique(between.round().astype(int))
+    return int(sizes[np.argmax(chances(sizes) >= power)])
+
+
+def _power(pair: Pair, units: np.ndarray) -> np.ndarray:
+    """Near a bound, the difference must also cover what that adds to the interval."""
+    first, second = pair.first.sample, pair.second.sample
+    doubt = np.hypot(first.doubt_with(units, BELOW, 1 - ALPHA), second.doubt_with(units, ABOVE, 1 - ALPHA))
+    doubt *= pair.doubt_kept()
+    variance = (first.sd - second.sd) ** 2 + 2 * first.sd * second.sd * (1 - pair.correlation)
+    if not variance:
+        return 1.0 * (pair.difference() > doubt) * (0.5**units < ALPHA / 2 if pair.sameness else 1)
+    share = (first.sd / math.hypot(first.sd, second.sd)) ** 2
+    freedom = (units - 1) * (1 if pair.shared > 1 else 1 / (share**2 + (1 - share) ** 2))
+    error, critical = np.sqrt(variance / units), special.stdtrit(freedom, 1 - ALPHA / 2)
+    shift = np.minimum((pair.difference() - np.hypot(critical * error, doubt)) / error + critical, 100)
+    return 1 - np.nan_to_num(special.nctdtr(freedom, shift.clip(0), critical))

@@ -1,0 +1,1 @@
+"""A study: its file, its plan, playing it, and what it found."""

@@ -1,0 +1,90 @@
+"""All that is found in one setting besides rho."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from hcai_bench.stats.inference import ALPHA, Anova, Slope, compare_arms, learning_slope
+from hcai_bench.stats.samples import Interval, Sample, samples_in
+from hcai_bench.study.planning.plan import PlannedArm, Setting, pairing
+
+COMMON_COLUMNS = (
+    *("setting", "task", "rules_version", "arm", "role", "human_seat"),
+    *("unit", "row", "person_seat", "episode", "score", "rounds"),
+)
+
+
+@dataclass(frozen=True)
+class ArmFindings:
+    """Over unit means."""
+
+    role: str
+    human_seat: str
+    mean: float
+    ci: Interval
+    sd: float
+    units: int
+    episodes: int
+    slope: Slope | None
+    measures: dict[str, float]  # the task's own
+    published: float | None
+
+    @classmethod
+    def of(cls, arm: PlannedArm, scores: pd.DataFrame, sample: Sample, published: float | None) -> Self:
+        names = [name for name in scores if name not in COMMON_COLUMNS]
+        units = scores.groupby("unit", sort=False)[names].mean()
+        measures = {str(name): float(value) for name, value in units.mean().dropna().items()}
+        summary = sample.mean, sample.interval(1 - ALPHA), sample.sd, sample.size, sample.episodes
+        return cls(arm.role, arm.human_seat, *summary, learning_slope(scores), measures, published)
+
+    @property
+    def against_published(self) -> str:
+        if self.published is None or self.ci[0] <= self.published <= self.ci[1]:
+            return "within our interval"
+        return f"ours is {'higher' if self.mean > self.published else 'lower'} by {abs(self.mean - self.published):.3g}"
+
+
+@dataclass(frozen=True)
+class Findings:
+    arms: dict[str, ArmFindings]
+    anova: Anova | None  # of the arms with people in them
+    crossplay: dict[str, dict[str, float]]  # by the partner in seat 0, then in seat 1
+    published: list[str]  # how our result compares with the published one
+
+    @classmethod
+    def of(cls, setting: Setting, scores: pd.DataFrame) -> Self:
+        by_arm = scores.groupby("arm", sort=False)
+        tables = [by_arm.get_group(arm.name) for arm in setting.arms]
+        higher_scores_are_better = setting.scale.higher_is_better or setting.scale.negated
+        samples = samples_in(tables, [arm.human_seat == "none" for arm in setting.arms], higher_scores_are_better)
+        arms = {
+            arm.name: ArmFindings.of(arm, table, sample, setting.published.get(arm.name))
+            for arm, table, sample in zip(setting.arms, tables, samples, strict=True)
+        }
+        crossplay = {a: {b: arms[pairing(a, b)].mean for b in setting.crossplay} for a in setting.crossplay}
+        anova = compare_arms(scores[scores.role.isin(["human", "team"])])
+        return cls(arms, anova, crossplay, _beside_published(arms))
+
+
+def _beside_published(arms: dict[str, ArmFindings]) -> list[str]:
+    """By means alone, since the publications' unit scores are not at hand."""
+    known = {name: (arm.mean, arm.published) for name, arm in arms.items() if arm.published is not None}
+    if len(known) < 2:
+        return []
+    ours, theirs = (" > ".join(sorted(known, key=lambda name: -known[name][side])) for side in (0, 1))
+    remarks = [
+        f"The order is the published one: {ours}."
+        if ours == theirs
+        else f"The order differs. Ours: {ours}. Published: {theirs}."
+    ]
+    baselines = [[known[name] for name in known if arms[name].role == role] for role in ("human", "ai")]
+    for name in (name for name in known if arms[name].role == "team" and all(baselines)):
+        beats_people, beats_ai = (np.greater(known[name], np.max(alone, axis=0)) for alone in baselines)
+        words = np.where(beats_people, np.where(beats_ai, "complementarity", "augmentation only"), "neither")
+        verdicts = (
+            f"{words[0]}, as published" if words[0] == words[1] else f"{words[0]} here, but {words[1]} as published"
+        )
+        remarks.append(f"By its mean, {name} shows {verdicts}.")
+    return remarks

@@ -1,0 +1,143 @@
+"""The study file: which games are played, by which arms, and how often."""
+
+import json
+import math
+import re
+import tomllib
+from itertools import chain, product
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import Field, model_validator
+
+from hcai_bench.names import without_folders
+from hcai_bench.study.protocol import Protocol
+from hcai_envs.errors import InputError, unknown
+from hcai_envs.seeding import LARGEST_SEED
+from hcai_envs.validation import Settings
+
+SHIPPED = Path(__file__).with_name("shipped")
+DEFAULT_STUDY = "overview"
+MOST_SETTINGS = 1000
+LARGEST_FILE = 1_000_000  # bytes
+_LEAVES_FOLDER = re.compile(r"(^|=)(\.\.|~|[A-Za-z]:)?[/\\]")
+
+Role = Literal["human", "ai", "team"]
+Participants = Annotated[int, Field(ge=2, le=10_000_000)]
+Episodes = Annotated[int, Field(ge=1, le=1_000_000)]
+
+
+class Arm(Settings):
+    role: Role
+    name: str | None = None
+    team: tuple[str, ...] = ()  # a partner for each seat
+    records: tuple[str, ...] = ()
+    ai: str | None = None  # of records: only the games with this partner
+    both_seats: bool = False  # also play the team in reverse order
+    person: int | None = Field(default=None, ge=0)  # which of a team stands for the person, if its name does not say
+    options: dict[str, Any] = Field(default_factory=dict)
+
+    @property
+    def label(self) -> str:
+        return self.name or (" + " if self.team else ", ").join(map(without_folders, self.team or self.records))
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if bool(self.team) == bool(self.records):
+            raise InputError('Give either team, such as ["proxy", "heuristic"], or records.')
+        if self.ai and not self.records:
+            raise InputError("ai picks among records. Name a partner to play in team.")
+        if self.person is not None and (self.role != "team" or self.person >= len(self.team)):
+            raise InputError('person is a position in team, from 0, and only for an arm whose role is "team".')
+        return self
+
+
+class TaskEntry(Settings):
+    task: str
+    name: str | None = None
+    options: dict[str, Any] = Field(default_factory=dict)
+    per_rounds: int | None = Field(default=None, ge=1)  # show scores per this many rounds
+    scale: Literal["score", "loss"] | None = None  # in place of the task's own
+    zero: float | None = None  # the score from which ratios are measured
+    arms: tuple[Arm, ...] = ()  # in place of the study's
+    participants: Participants | None = None
+    episodes: Episodes | None = None
+    sweep: dict[str, Annotated[list[Any], Field(min_length=1)]] = Field(default_factory=dict)  # options to vary
+    crossplay: tuple[str, ...] = Field(default=(), max_length=32)  # each plays with each, in both seats
+    published: dict[str, float] = Field(default_factory=dict)  # mean scores, by arm
+
+    def swept(self) -> list[Self]:
+        """An entry for each combination of the swept options."""
+        entries = []
+        for values in product(*self.sweep.values()):
+            chosen = dict(zip(self.sweep, values, strict=True))
+            shown = {**({} if self.name else self.options), **chosen}
+            shown |= {key: without_folders(value) for key, value in shown.items() if isinstance(value, str)}
+            name = ", ".join([self.name or self.task, *(f"{key} {value}" for key, value in shown.items())])
+            entries.append(self.model_copy(update={"name": name, "options": self.options | chosen, "sweep": {}}))
+        return entries
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if both := self.sweep.keys() & self.options.keys():
+            raise InputError(f"{min(both)} is in both options and sweep. Keep one.")
+        if math.prod(map(len, self.sweep.values())) > MOST_SETTINGS:
+            raise InputError(f"A sweep may have at most {MOST_SETTINGS:,} combinations. Split the study.")
+        if self.sweep and self.published:
+            raise InputError("published describes one game. Give it in an entry without a sweep.")
+        return self
+
+
+class Study(Settings):
+    title: str = "Study"
+    description: str = ""
+    source: str = ""  # of the published figures
+    seed: int = Field(default=0, ge=0, le=LARGEST_SEED)
+    participants: Participants = 16
+    episodes: Episodes = 4
+    ai_runs: Participants | None = None  # of each AI-alone arm; by default, as many as make its mean precise
+    tasks: tuple[TaskEntry, ...] = ()
+    arms: tuple[Arm, ...] = ()
+    session: Protocol | None = None
+
+    def episode_count(self) -> int:
+        """In all the arms that are listed and played."""
+        count = 0
+        for entry in self.tasks:
+            participants = entry.participants or self.participants
+            rows = len(entry.crossplay) ** 2 * participants
+            for arm in (arm for arm in entry.arms or self.arms if arm.team):
+                rows += ((arm.role == "ai" and self.ai_runs) or participants) * (2 if arm.both_seats else 1)
+            count += rows * (entry.episodes or self.episodes) * math.prod(map(len, entry.sweep.values()))
+        return count
+
+    def redact(self, text: str) -> str:
+        """This study as TOML or JSON, with each path that leaves its folder cut to the last part."""
+        arms = [*self.arms, *(arm for entry in self.tasks for arm in entry.arms)]
+        values = [value for arm in arms for value in (*arm.team, *arm.records, *arm.options.values())]
+        for entry in self.tasks:
+            values += chain(entry.crossplay, entry.options.values(), *entry.sweep.values())
+        for path in sorted(filter(_LEAVES_FOLDER.search, map(str, values)), key=len, reverse=True):
+            for spelling in (json.dumps(path, ensure_ascii=False)[1:-1], path):
+                text = text.replace(spelling, without_folders(path))
+        return text
+
+
+def shipped_studies() -> list[str]:
+    return sorted(path.stem for path in SHIPPED.glob("*.toml"))
+
+
+def find_study(name_or_path: str | Path) -> Path:
+    path = Path(name_or_path)
+    if name_or_path in shipped_studies():
+        return SHIPPED / f"{name_or_path}.toml"
+    if name_or_path == path.stem and not path.is_file():
+        raise InputError(f"{unknown('study', name_or_path, shipped_studies())} Or give a .toml file's path.")
+    return path
+
+
+def parse_study(text: str) -> Study:
+    try:
+        return Study.parse(tomllib.loads(text))
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise InputError(f"This is not valid TOML: {error}.") from None

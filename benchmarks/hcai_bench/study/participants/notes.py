@@ -1,0 +1,84 @@
+"""What a session writes into a record besides play, and the exclusions that follow from it."""
+
+from typing import Any, Literal
+
+import numpy as np
+
+from hcai_bench.study.file import Study
+from hcai_bench.study.protocol import Protocol
+from hcai_envs.records import Record
+from hcai_envs.validation import Settings
+
+Cell = tuple[str, str]  # a setting and an arm, by name
+
+
+class Opening(Settings):
+    """The first note. It is written only after everyone has consented."""
+
+    kind: Literal["opening"] = "opening"
+    participants: tuple[str, ...]
+    place: int  # in the order of assignment
+    fingerprint: str
+    study: Study  # its protocol, and the arms that nobody plays live, with no path in it
+    assigned: tuple[Cell, ...] = ()  # the blocks to be played, in order; release 0.1.0 did not store them
+    nonce: str = ""  # random, so that no two sessions begin alike
+
+
+class Answer(Settings):
+    kind: Literal["answer"] = "answer"
+    participant: str
+    question: str
+    block: int | None  # None after the whole session
+    value: int | str
+    ms: int
+
+
+class Excluded(Settings):
+    """Added when the only other record that held this exclusion is withdrawn."""
+
+    kind: Literal["excluded"] = "excluded"
+    reason: str
+
+
+END = {"kind": "end"}
+UNFINISHED = "for not finishing"
+
+
+def opening_of(notes: list[dict[str, Any]]) -> Opening | None:
+    return Opening.parse(notes[0]) if notes and notes[0].get("kind") == "opening" else None
+
+
+def answers_in(record: Record) -> list[Answer]:
+    return [Answer.parse(note) for note in record.notes if note.get("kind") == "answer"]
+
+
+def noted_exclusion(record: Record) -> str | None:
+    return next((Excluded.parse(note).reason for note in record.notes if note.get("kind") == "excluded"), None)
+
+
+def reason_to_exclude(record: Record, protocol: Protocol | None = None) -> str | None:
+    """Of one record, by `protocol` or else by its own copy. A pair is excluded as one."""
+    opening = opening_of(record.notes)
+    if not (opening and (protocol := protocol or opening.study.session)):
+        return None
+    if {name.lower() for name in opening.participants} & {name.lower() for name in protocol.exclude.ids}:
+        return "by id"
+    if protocol.exclude.dropouts and END not in record.notes:
+        return UNFINISHED
+    asked = opening.study.session.questions if opening.study.session else ()
+    questions = {question.name: question for question in (*asked, *protocol.questions)}
+    expected = {name: question.expect for name, question in questions.items() if question.expect is not None}
+    for answer in answers_in(record):
+        if str(expected.get(answer.question, answer.value)).lower().strip() != str(answer.value).lower().strip():
+            return "by an attention check"
+    scored = [episode for episode in record.episodes if episode.score is not None and not episode.practice]
+    for name in opening.participants if scored else ():
+        responses = sum(
+            np.isfinite(episode.ms[:, seat]).sum()
+            for episode in scored
+            for seat, holder in enumerate(episode.start.holders)
+            if holder.name == name and holder.kind == "live" and episode.ms is not None
+        )
+        if responses / len(scored) < protocol.exclude.fewest_responses:
+            return "for too few responses"
+    return None

@@ -1,0 +1,60 @@
+"""The study that records of `hcai play` imply: each AI that was met plays alone, as people did."""
+
+import json
+from collections import defaultdict
+from dataclasses import replace
+from statistics import mode
+
+from hcai_bench.study.file import Arm, Study, TaskEntry
+from hcai_bench.study.planning.recorded_arms import ais_in, changed_options
+from hcai_envs import InputError
+from hcai_envs.records import Episode, Label
+from hcai_envs.registry import find_task
+
+PEOPLE_ALONE = "people"
+
+
+def infer_study(episodes: list[Episode]) -> tuple[Study, list[Episode]]:
+    """The study, and the episodes with people in them, labelled with their places in it."""
+    games = defaultdict(list)
+    for episode in episodes:
+        if episode.unit:
+            games[_game_of(episode)].append(episode)
+    if not games:
+        raise InputError("The records hold no finished episode with a person in it.")
+    tasks, labelled = [], []
+    for number, played in enumerate(games.values(), 1):
+        name = played[0].start.task + f" {number}" * (len(games) > 1)
+        tasks.append(_entry(name, played))
+        for episode in played:
+            label = Label(setting=name, arm=_arm_of(episode), block=0)
+            labelled.append(replace(episode, start=episode.start.model_copy(update={"label": label})))
+    return Study(title="Recorded play", tasks=tuple(tasks), participants=32, episodes=10), labelled
+
+
+def _game_of(episode: Episode) -> str:
+    """The same however many played it."""
+    options = find_task(episode.start.task).options_type
+    alone = {"seats": 1} if "seats" in options.model_fields else {}
+    return json.dumps([episode.start.task, options.parse(episode.start.options | alone).game()])
+
+
+def _arm_of(episode: Episode) -> str:
+    return " + ".join([PEOPLE_ALONE, *ais_in(episode)])
+
+
+def _entry(name: str, episodes: list[Episode]) -> TaskEntry:
+    arms = {_arm_of(episode): episode.start for episode in episodes}
+    if PEOPLE_ALONE not in arms or len(arms) < 2:
+        raise InputError(f"rho needs records of people alone and of people with an AI; {name} has only {list(arms)}.")
+    alone = arms[PEOPLE_ALONE]
+    options = changed_options(alone)
+    horizons = [horizon for episode in episodes if (horizon := episode.start.options.get("horizon"))]
+    partners = sorted({partner for episode in episodes for partner in ais_in(episode)})
+    return TaskEntry(
+        task=alone.task,
+        name=name,
+        options=options | ({"horizon": mode(horizons)} if horizons else {}),
+        arms=tuple(Arm(role="ai", team=(partner,) * len(alone.holders)) for partner in partners),
+        per_rounds=mode(horizons) if len(set(horizons)) > 1 else None,
+    )

@@ -1,0 +1,183 @@
+"""From a study file to its plan. Every mistake is found here, before any game is played."""
+
+import os
+from collections import Counter
+from dataclasses import replace
+from itertools import product
+from pathlib import Path
+from typing import Any
+
+from hcai_bench.names import without_folders
+from hcai_bench.study.file import LARGEST_FILE, MOST_SETTINGS, Arm, Study, TaskEntry, find_study, parse_study
+from hcai_bench.study.matches import STUDY_BYTES, Match, require_room
+from hcai_bench.study.planning.baselines import with_own_ais
+from hcai_bench.study.planning.plan import (
+    AI,
+    PEOPLE,
+    Plan,
+    PlannedArm,
+    Scale,
+    Seating,
+    Setting,
+    check_roles,
+    pairing,
+    seed_for,
+)
+from hcai_bench.study.planning.recorded_arms import RecordShelf, recorded_arm, select_episodes
+from hcai_envs import Batch, InputError, Options
+from hcai_envs.errors import unknown
+from hcai_envs.files import read_text
+from hcai_envs.registry import find_task, is_path, make_partner
+from hcai_envs.validation import blame
+
+PERSON = "person"  # in a team: the participant in a session, and `proxy` elsewhere
+
+
+def plan_study(name_or_path: str | Path, live: bool = False) -> Plan:
+    """With `live`, people will take the people's seats. Otherwise simulated people do."""
+    path = find_study(name_or_path)
+    with blame(name_or_path):
+        text = read_text(path, LARGEST_FILE)
+        plan = Planner(parse_study(text), path.parent, live).plan(path.stem, text)
+        if not plan.settings:
+            raise InputError('The study has no game. Add a [[tasks]] table, with task = "kitchen" for example.')
+        for setting in plan.settings:
+            if {arm.role for arm in setting.arms} != {"pair"}:
+                check_roles(setting)
+    return plan
+
+
+class Planner:
+    def __init__(self, study: Study, folder: Path, live: bool = False) -> None:
+        self.study, self.folder, self.live = study, folder, live
+        states_exclusions = not live and study.session and "exclude" in study.session.model_fields_set
+        self.shelf = RecordShelf(folder, study.session if states_exclusions else None)
+        self.caveats: dict[str, None] = {}
+
+    def plan(self, name: str, text: str) -> Plan:
+        require_room(self.study.episode_count(), STUDY_BYTES)
+        settings: list[Setting] = []
+        for index, entry in enumerate(self.study.tasks):
+            with blame(f"tasks[{index}]"):
+                settings += map(self._setting, entry.swept())
+            if len(settings) > MOST_SETTINGS:
+                raise InputError(f"A study may have at most {MOST_SETTINGS:,} games. Split it.")
+        _refuse_repeats("tasks", [setting.name for setting in settings])
+        caveats = *self.caveats, *self.shelf.remarks()
+        return Plan(name, self.study.redact(text), self.study, tuple(settings), caveats, sources=self.shelf.sources())
+
+    def _setting(self, entry: TaskEntry) -> Setting:
+        task, options = find_task(entry.task), self._options(entry, {})
+        arms = []
+        for arm in entry.arms or self.study.arms:
+            with blame(f"arm {arm.label!r}"):
+                arms.append(self._arm(entry, arm))
+        partners = _crossplay_partners(entry)
+        with blame("crossplay"):
+            for first, second in product(partners, repeat=2):
+                arms.append(self._pair(entry, pairing(first, second), (partners[first], partners[second])))
+        _refuse_repeats("arms", names := [arm.name for arm in arms])
+        for name in entry.published:
+            if name not in names:
+                raise unknown("arm in published", name, names)
+        own_scale = _own_scale(task, options, entry.per_rounds)
+        setting = Setting(
+            name=entry.name or entry.task,
+            scale=_chosen_scale(entry, own_scale),
+            own_scale=own_scale,
+            arms=tuple(arms),
+            task=task,
+            options=options,
+            per_rounds=entry.per_rounds,
+            participants=entry.participants or self.study.participants,
+            episodes=entry.episodes or self.study.episodes,
+            ai_runs=self.study.ai_runs,
+            crossplay=tuple(partners),
+            published=entry.published,
+        )
+        setting, missing = with_own_ais(setting, self.study)
+        for name in missing:
+            self.caveats[f"The recorded AI {name} is not at hand, so it is no baseline. Name it in an AI arm."] = None
+        return setting
+
+    def _pair(self, entry: TaskEntry, name: str, team: tuple[str, str]) -> PlannedArm:
+        people = sum(self._stands_for_person(entry.task, partner) for partner in team)
+        arm = Arm(role=("ai", "team", "human")[people], name=name, team=team)
+        return replace(self._arm(entry, arm), role="pair")
+
+    def _stands_for_person(self, task: str, name: str) -> bool:
+        return name == PERSON or make_partner(task, self._partner(task, name)).simulates_person
+
+    def _options(self, entry: TaskEntry, overrides: dict[str, Any]) -> Options:
+        given = {key: self._located(value) for key, value in (entry.options | overrides).items()}
+        return find_task(entry.task).options_type.parse(given)
+
+    def _located(self, value: Any) -> Any:
+        """A file that a study names is looked for beside the study."""
+        is_file = isinstance(value, str) and Path(value).suffix and os.path.isfile(self.folder / value)  # noqa: PTH113
+        return str((self.folder / value).resolve()) if is_file else value
+
+    def _arm(self, entry: TaskEntry, arm: Arm) -> PlannedArm:
+        options = self._options(entry, arm.options)
+        options = options.for_ai_alone() if arm.role == "ai" else options
+        if arm.records:
+            episodes = select_episodes(self.shelf.episodes(arm.records, entry.task), options, arm)
+            return recorded_arm(arm.label, episodes, options, entry.per_rounds)
+        partners = [self._partner(entry.task, name) for name in arm.team]
+        people = _people_in(arm, [self._stands_for_person(entry.task, name) for name in arm.team])
+        if self.live:
+            partners = ["idle" if seat in people else name for seat, name in enumerate(partners)]
+        seed = seed_for(AI if arm.role == "ai" else PEOPLE, self.study)
+        match = Match(entry.task, options, tuple(partners), seed, entry.episodes or self.study.episodes)
+        seatings = [Seating(match, tuple(sorted(people)))]
+        if arm.both_seats:
+            seatings.append(seatings[0].reversed())
+        for seating in seatings:
+            self.caveats |= dict.fromkeys(seating.match.team(range(1)).caveats)  # a partner may refuse the game here
+        kind = "none" if arm.role == "ai" else "live" if self.live else "simulated"
+        return PlannedArm(arm.label, arm.role, kind, len(partners), options, tuple(seatings))
+
+    def _partner(self, task: str, name: str) -> str:
+        if name == PERSON:
+            return "idle" if self.live else "proxy"
+        return str((self.folder / name).resolve()) if is_path(task, name, self.folder) else name
+
+
+def _own_scale(task: type[Batch], options: Options, per_rounds: int | None) -> Scale:
+    zero = task.create(options, 1).zero_score()
+    if not per_rounds:
+        return Scale(task.scale, zero)
+    if not (horizon := getattr(options, "horizon", None)):
+        raise InputError(f"per_rounds is for a task with a horizon, and {task.name} has none. Remove it.")
+    return Scale(f"{task.scale} per {per_rounds} steps", zero * (per_rounds / horizon))
+
+
+def _chosen_scale(entry: TaskEntry, own: Scale) -> Scale:
+    if entry.scale is None and entry.zero is None:
+        return own
+    name = (entry.scale or "score") + (f" per {entry.per_rounds} steps" if entry.per_rounds else "")
+    return Scale(name, entry.zero or 0.0, higher_is_better=entry.scale != "loss", negated=entry.scale == "loss")
+
+
+def _crossplay_partners(entry: TaskEntry) -> dict[str, str]:
+    """By the name that results show. Two paths with one ending are told apart by their places in the list."""
+    _refuse_repeats("partners in crossplay", list(entry.crossplay))
+    names = [without_folders(partner) for partner in entry.crossplay]
+    names = [f"{name} ({place})" if names.count(name) > 1 else name for place, name in enumerate(names, 1)]
+    return dict(zip(names, entry.crossplay, strict=True))
+
+
+def _people_in(arm: Arm, simulated: list[bool]) -> set[int]:
+    """The positions in the team that stand for people."""
+    people = {k for k, is_person in enumerate(simulated) if is_person or k == arm.person or arm.role == "human"}
+    if arm.role == "ai" and people:
+        raise InputError(f"{arm.team[min(people)]} stands for a person, so this is not AI alone.")
+    if arm.role == "team" and not 0 < len(people) < len(arm.team):
+        raise InputError('A team needs a person and an AI. Name "person" once, or set person to a position in team.')
+    return people
+
+
+def _refuse_repeats(what: str, names: list[str]) -> None:
+    for name, count in Counter(names).items():
+        if count > 1:
+            raise InputError(f"{count} {what} are called {name!r}. Give each its own name.")

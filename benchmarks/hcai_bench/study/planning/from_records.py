@@ -1,0 +1,108 @@
+"""From records to a plan: people's arms come from their play, and the AI-alone arm is still to be simulated."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from hcai_bench.study.file import Study
+from hcai_bench.study.participants.attendance import count_attendance, describe_attendance
+from hcai_bench.study.participants.notes import opening_of
+from hcai_bench.study.participants.sample import scored_episodes
+from hcai_bench.study.planning.baselines import with_own_ais
+from hcai_bench.study.planning.free_play import infer_study
+from hcai_bench.study.planning.from_file import Planner, plan_study
+from hcai_bench.study.planning.plan import Plan, Setting, check_roles
+from hcai_bench.study.planning.portable import require_no_files
+from hcai_bench.study.planning.recorded_arms import RecordShelf, changed_options, protocol_of, recorded_arm, role_of
+from hcai_envs import InputError, Options
+from hcai_envs.records import Episode, Record
+from hcai_envs.registry import find_task
+from hcai_envs.validation import blame
+
+NAME = "score"
+
+
+def plan_scoring(names: Sequence[str], study_file: str | None) -> Plan:
+    shelf = RecordShelf(Path(), protocol_of(study_file))
+    records = shelf.records(names)
+    if not records:
+        raise InputError(f"There is no record in {', '.join(names)}. Check the path.")
+    episodes = scored_episodes(records.values(), shelf.protocol)
+    if study := _study_in(records.values()):
+        plan = plan_study(study_file, live=True) if study_file else _plan_from_copy(study)
+    elif study_file:
+        raise InputError("--study is for the records of a session. To use free play in a study, name it in an arm.")
+    else:
+        study, episodes = infer_study(episodes)
+        with blame("The AI-alone arm (a saved partner must be in the current folder)"):
+            plan = Planner(study, Path()).plan(NAME, "")
+    attendance = count_attendance(records, shelf.protocol)
+    remarks = list(describe_attendance(attendance))
+    try:
+        settings, left_out = _with_people(plan.settings, episodes)
+    except InputError as error:
+        raise InputError(f"{error} {remarks[0]}") from None
+    settings = tuple(_with_baseline(setting, plan.study) for setting in settings)
+    sources = (*shelf.sources(), *plan.sources)
+    caveats = (*remarks, *left_out)
+    return replace(plan, name=NAME, text="", settings=settings, caveats=caveats, attendance=attendance, sources=sources)
+
+
+def _study_in(records: Collection[Record]) -> Study | None:
+    """The one study that all these sessions ran, or None for free play."""
+    openings = [opening for record in records if (opening := opening_of(record.notes))]
+    if len({opening.fingerprint for opening in openings}) > 1 or 0 < len(openings) < len(records):
+        raise InputError("These records come from different studies, or from sessions and free play. Score them apart.")
+    return openings[0].study if openings else None
+
+
+def _plan_from_copy(study: Study) -> Plan:
+    require_no_files(study)
+    with blame("The AI-alone arm"):
+        return Planner(study, Path()).plan(NAME, "")
+
+
+def _with_people(settings: Sequence[Setting], episodes: list[Episode]) -> tuple[tuple[Setting, ...], list[str]]:
+    """The settings that were played, with people's arms from their episodes, and a remark on each arm left out."""
+    played: dict[str, dict[str, list[Episode]]] = {}
+    for episode in episodes:
+        if label := episode.start.label:
+            played.setdefault(label.setting, {}).setdefault(label.arm, []).append(episode)
+    if not played or played.keys() - {setting.name for setting in settings}:
+        raise InputError(f"No finished episode is of this study's games; the records have {list(played) or 'none'}.")
+    left_out = []
+    for setting, arms in played.items():
+        for name, own in list(arms.items()) if len(arms) > 2 else ():
+            if len({episode.unit for episode in own}) < 2 and role_of(own[0]) == "team":
+                left_out.append(f"{setting}, {name} is left out: only {arms.pop(name)[0].unit} has played it.")
+    return tuple(_filled(setting, played[setting.name]) for setting in settings if setting.name in played), left_out
+
+
+def _with_baseline(setting: Setting, study: Study) -> Setting:
+    """With an AI-alone arm for each AI that people met."""
+    completed, missing = with_own_ais(setting, study)
+    if missing:
+        raise InputError(f"People played with {missing[0]}, which must also play alone. Add --study FILE to find it.")
+    return completed
+
+
+def _filled(setting: Setting, played: dict[str, list[Episode]]) -> Setting:
+    arms = [arm for arm in setting.arms if arm.role == "ai" or not arm.seatings]
+    planned = {arm.name: arm.options for arm in setting.arms}
+    for name, episodes in sorted(played.items()):
+        with blame(f"{setting.name}, {name}"):
+            options = find_task(episodes[0].start.task).options_type.parse(changed_options(episodes[0].start))
+            _require_same_game(options, planned.get(name) or options)
+            arms.append(recorded_arm(name, episodes, options, setting.per_rounds))
+    arms.sort(key=lambda arm: ("human", "ai", "team").index(arm.role))
+    setting = replace(setting, arms=tuple(arms), crossplay=())
+    with blame("Too few people have played"):
+        check_roles(setting)
+    return setting
+
+
+def _require_same_game(played: Options, planned: Options) -> None:
+    """Or the AI alone would play another game than people did."""
+    recorded, wanted = (one.game() | {"horizon": getattr(one, "horizon", None)} for one in (played, planned))
+    if changed := [key for key in wanted if recorded.get(key) != wanted[key]]:
+        raise InputError(f"The study and the records differ in {', '.join(changed)}. Give the study that was run.")

@@ -1,0 +1,134 @@
+"""The work that a study asks for: its games, their arms, and who sits where."""
+
+import hashlib
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any, Literal
+
+import numpy as np
+import pandas as pd
+
+from hcai_bench.study.file import Role, Study
+from hcai_bench.study.matches import Match
+from hcai_envs import Batch, InputError, Options
+from hcai_envs.records import Episode
+from hcai_envs.validation import blame
+
+# Arms with people share a seed, so that they meet the same simulated people. The others have their own.
+PEOPLE, AI, SELECTION, LIVE = range(4)
+# These keys of a study change nothing that a participant meets, and so may change once some have taken part.
+_ANALYSIS: Any = {"session": {"exclude"}, "ai_runs": True, "tasks": {"__all__": {"scale", "zero"}}}
+
+
+@dataclass(frozen=True)
+class Scale:
+    name: str
+    zero: float = 0.0  # as a score
+    higher_is_better: bool = True
+    negated: bool = field(default=False, repr=False)  # it measures the loss, which is minus the score
+
+
+@dataclass(frozen=True)
+class Seating:
+    match: Match
+    people: tuple[int, ...]  # the seats that stand for people
+
+    def reversed(self) -> "Seating":
+        partners = self.match.partners[::-1]
+        people = sorted(len(partners) - 1 - seat for seat in self.people)
+        return Seating(replace(self.match, partners=partners), tuple(people))
+
+    def partner_files(self) -> Iterator[Path]:
+        """Of the user's own saved partners."""
+        for path in filter(Path.is_absolute, map(Path, self.match.partners)):
+            yield from sorted(path.glob("partner.*")) if path.is_dir() else [path]
+
+
+@dataclass(frozen=True)
+class PlannedArm:
+    name: str
+    role: Role | Literal["pair"]  # a pair is one cell of the cross-play matrix
+    human_seat: str  # recorded, live, simulated or none
+    seats: int  # 0 if not known
+    options: Options | None = None
+    seatings: tuple[Seating, ...] = ()
+    recorded: pd.DataFrame | None = None  # in place of seatings: its scores
+    episodes: tuple[Episode, ...] = ()  # those that the scores came from
+    own_ai_of: tuple[str, ...] = ()  # of an AI arm that the study did not list: the teams whose AI it is
+
+    @property
+    def has_controls(self) -> bool:
+        """Whether it is also played with `idle` and with `random` in place of its simulated person."""
+        return self.role == "team" and bool(self.seatings)
+
+
+@dataclass(frozen=True)
+class Setting:
+    """One game, and the arms that are compared on it."""
+
+    name: str
+    scale: Scale
+    arms: tuple[PlannedArm, ...]
+    task: type[Batch] | None = None  # None for a user's own table of scores
+    options: Options | None = None
+    own_scale: Scale | None = None  # the task's, which `scale` is unless the study chooses another
+    per_rounds: int | None = None
+    participants: int = 0
+    episodes: int = 0  # for each participant
+    ai_runs: int | None = None  # None: as many as make the AI's mean precise
+    crossplay: tuple[str, ...] = ()
+    published: dict[str, float] = field(default_factory=dict)
+
+    def arms_with(self, role: Role) -> list[PlannedArm]:
+        return [arm for arm in self.arms if arm.role == role]
+
+    def baselines_of(self, team: PlannedArm) -> list[PlannedArm]:
+        """The AI arms, of which the best is this team's baseline."""
+        return [arm for arm in self.arms_with("ai") if not arm.own_ai_of or team.name in arm.own_ai_of]
+
+
+@dataclass(frozen=True)
+class Plan:
+    name: str
+    text: str  # of the study file
+    study: Study
+    settings: tuple[Setting, ...]
+    caveats: tuple[str, ...] = ()  # to print beside its results
+    attendance: dict[str, Any] = field(default_factory=dict)  # of live participants
+    sources: tuple[Path, ...] = ()  # the user's records that it was made from
+
+    def fingerprint(self) -> str:
+        """Changes with the study, and with the content of the layouts, partners and records that it names."""
+        digest = hashlib.sha256(self.study.model_dump_json(exclude=_ANALYSIS).encode())
+        for setting in self.settings:
+            digest.update(
+                f"{setting.task and setting.task.rules_version} {setting.own_scale or setting.scale}".encode()
+            )
+            for arm in (arm for arm in setting.arms if not arm.own_ai_of):
+                digest.update(f"{arm.name} {arm.role} {arm.human_seat} {arm.seats}".encode())
+                digest.update(b"" if arm.recorded is None else arm.recorded.to_csv().encode())
+                for seating in arm.seatings:
+                    digest.update(seating.match.options.model_dump_json().encode())
+                    for file in seating.partner_files():
+                        digest.update(file.read_bytes())
+        return digest.hexdigest()
+
+
+def pairing(first: str, second: str) -> str:
+    return f"{first} with {second}"
+
+
+def seed_for(purpose: int, study: Study) -> int:
+    return int(np.random.SeedSequence([purpose, study.seed]).generate_state(1, np.uint64)[0])
+
+
+def check_roles(setting: Setting) -> None:
+    roles = Counter(arm.role for arm in setting.arms if not arm.own_ai_of)
+    with blame(setting.name):
+        if roles["human"] != 1 or not roles["ai"] or not roles["team"]:
+            found = ", ".join(f"{roles[role]} {role}" for role in ("human", "ai", "team"))
+            raise InputError(f'rho needs one arm with role "human" and one or more "ai" and "team"; found {found}.')
+        if roles["ai"] > 1 and not all(arm.seatings for arm in setting.arms_with("ai")):
+            raise InputError("The best AI is chosen on fresh games, so a recorded AI arm must be the only one.")

@@ -1,0 +1,56 @@
+"""The copy of a study that each record holds, from which the AI-alone arm is played later."""
+
+from typing import Any
+
+from hcai_bench.names import without_folders
+from hcai_bench.study.file import Arm, Study, TaskEntry
+from hcai_bench.study.planning.plan import Plan, PlannedArm, Setting
+from hcai_envs import InputError, Options
+from hcai_envs.registry import partner_entries, shipped_records
+
+_OWN = "./"  # in place of a file's folders, so that it cannot pass for a shipped partner or record
+
+
+def portable_study(plan: Plan) -> Study:
+    """The study without its live arms or any path. Sweeps and layouts are written out."""
+    entries = [entry for task in plan.study.tasks for entry in task.swept()]
+    tasks = (_entry(entry, setting, plan.study) for entry, setting in zip(entries, plan.settings, strict=True))
+    return plan.study.model_copy(update={"tasks": tuple(tasks), "arms": ()})
+
+
+def require_no_files(study: Study) -> None:
+    """Whatever has such a file's name in the folder at hand may well be another."""
+    for name in (name for entry in study.tasks for arm in entry.arms for name in (*arm.team, *arm.records)):
+        if name.startswith(_OWN):
+            raise InputError(f"The study names {name.removeprefix(_OWN)}, and records hold no paths. Add --study FILE.")
+
+
+def _entry(entry: TaskEntry, setting: Setting, study: Study) -> TaskEntry:
+    arms = zip(entry.arms or study.arms, setting.arms, strict=False)  # cross-play pairs come last
+    return entry.model_copy(
+        update={
+            "name": setting.name,
+            "options": _written_out(entry.options, setting.options),
+            "arms": tuple(_arm(entry.task, arm, planned) for arm, planned in arms if arm.role == "ai" or arm.records),
+            "crossplay": (),
+            "published": {},
+        }
+    )
+
+
+def _arm(task: str, arm: Arm, planned: PlannedArm) -> Arm:
+    def portable(name: str, is_shipped: bool) -> str:
+        return name if is_shipped and name == without_folders(name) else _OWN + without_folders(name)
+
+    return arm.model_copy(
+        update={
+            "name": planned.name,
+            "options": _written_out(arm.options, planned.options),
+            "team": tuple(portable(name, name.partition(":")[0] in partner_entries(task)) for name in arm.team),
+            "records": tuple(portable(name, name in shipped_records()) for name in arm.records),
+        }
+    )
+
+
+def _written_out(given: dict[str, Any], parsed: Options | None) -> dict[str, Any]:
+    return parsed.model_dump(include=set(given), exclude_none=True) if parsed else {}

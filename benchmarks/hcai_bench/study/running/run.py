@@ -1,0 +1,77 @@
+"""Playing a study's arms and scoring its teams."""
+
+from pathlib import Path
+
+import pandas as pd
+
+from hcai_bench.names import NOT_STATED
+from hcai_bench.stats.contrasts import Pair
+from hcai_bench.stats.rho import HUMAN_SEATS, complementarity
+from hcai_bench.stats.samples import samples_in
+from hcai_bench.study.planning.from_file import plan_study
+from hcai_bench.study.planning.plan import Plan, PlannedArm, Setting
+from hcai_bench.study.results import Comparison, Control, StudyResult
+from hcai_bench.study.running.schedule import CONTROLS, Played, Progress, Purpose
+from hcai_bench.study.running.workers import Workers
+from hcai_envs.validation import blame, whole_number
+
+MOST_WORKERS = 1024
+
+
+def run_study(
+    study: str | Path | Plan,
+    progress: Progress = lambda *_: None,
+    workers: int = 1,
+    scheduler: str | None = None,
+    store: Path | None = None,
+) -> StudyResult:
+    """Run a study file, or a shipped study by its name. Pieces are kept in `store`, and those there not replayed."""
+    plan = study if isinstance(study, Plan) else plan_study(study)
+    with Workers(whole_number("workers", workers, 1, MOST_WORKERS), scheduler) as players:
+        played = Played(plan, players, progress, store)
+    tables: list[pd.DataFrame] = []
+    comparisons: list[Comparison] = []
+    for setting in plan.settings:
+        tables += [_labelled(played.scores(setting, arm), setting, arm) for arm in setting.arms]
+        with blame(setting.name):
+            comparisons += [_compare(setting, team, played) for team in setting.arms_with("team")]
+    return StudyResult(plan, pd.concat(tables, ignore_index=True), tuple(comparisons))
+
+
+def _labelled(scores: pd.DataFrame, setting: Setting, arm: PlannedArm) -> pd.DataFrame:
+    labels: dict[str, str | int] = {"setting": setting.name}
+    if setting.task:
+        labels |= {"task": setting.task.name, "rules_version": setting.task.rules_version}
+    labels |= {"arm": arm.name, "role": arm.role, "human_seat": arm.human_seat}
+    return scores.assign(**labels)[[*labels, "unit", *scores.columns.drop("unit")]]
+
+
+def _compare(setting: Setting, team: PlannedArm, played: Played) -> Comparison:
+    (human,), ai, scale = setting.arms_with("human"), played.best_ai(setting, team), setting.scale
+    scores = pd.concat(
+        [played.scores(setting, arm)[["unit", "score"]].assign(arm=arm.role) for arm in (human, ai, team)]
+    )
+    losses = scores.assign(score=0.0 - scores.score)
+    sizes = [_company(arm.seats) for arm in (human, ai)]
+    result = complementarity(
+        losses if scale.negated else scores,
+        higher_is_better=scale.higher_is_better,
+        zero=0.0 - scale.zero if scale.negated else scale.zero,
+        scale=scale.name,
+        alone=sizes[0] if sizes[0] == sizes[1] else f"people {sizes[0]}, AI {sizes[1]}",
+        human_seat={arm.role: arm.human_seat for arm in (human, team) if arm.human_seat in HUMAN_SEATS},
+    )
+    are_losses = scale.higher_is_better and all(arm.mean < 0 for arm in result.arms.values())
+    as_losses = complementarity(losses, higher_is_better=False) if are_losses else None
+    controls = tuple(_control(setting, team, partner, played) for partner in CONTROLS if team.has_controls)
+    return Comparison(setting, human, ai, team, result, as_losses, controls)
+
+
+def _control(setting: Setting, team: PlannedArm, partner: Purpose, played: Played) -> Control:
+    person, control = samples_in([played.scores(setting, team), played.scores(setting, team, partner)], [False, True])
+    pair = Pair.of(person, control, 0.95)
+    return Control(partner, control.mean, pair.difference(), pair.interval())
+
+
+def _company(seats: int) -> str:
+    return {0: NOT_STATED, 1: "one", 2: "two of a kind"}.get(seats, f"{seats} of a kind")

@@ -1,0 +1,128 @@
+"""Who plays the pieces: this process, a pool of this machine's cores, or a Dask cluster."""
+
+import multiprocessing
+import os
+import signal
+import sys
+import threading
+import time
+from collections.abc import Callable, Iterator, Mapping
+from concurrent.futures import (
+    FIRST_COMPLETED,
+    BrokenExecutor,
+    CancelledError,
+    Executor,
+    Future,
+    ProcessPoolExecutor,
+    wait,
+)
+from contextlib import ExitStack, contextmanager
+from importlib.util import find_spec
+from itertools import islice
+from multiprocessing.connection import Connection
+
+import pandas as pd
+
+from hcai_bench.study.running.pieces import Piece
+from hcai_envs import InputError
+
+MOST_AT_ONCE = 1024  # pieces handed out, but not yet stored
+MOST_ON_WINDOWS = 61  # processes that it can wait for
+PATIENCE = 20  # seconds that a cluster may be without a usable worker
+_KEPT = "Finished work is kept: run the same command again."
+
+Watch = Callable[[], None]  # raises if no piece can be played
+
+
+def available_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+class Workers(ExitStack):
+    """They start when there first is work for them, and leave with the block."""
+
+    def __init__(self, count: int, scheduler: str | None) -> None:
+        super().__init__()
+        self.count = min(count, MOST_ON_WINDOWS) if sys.platform == "win32" else count
+        self.scheduler = scheduler
+        self._started: tuple[Executor, Watch] | None = None
+
+    def play(self, pieces: Mapping[str, Piece]) -> Iterator[tuple[str, pd.DataFrame]]:
+        """Each piece's key and scores, as it is finished."""
+        if not pieces or (min(self.count, len(pieces)) == 1 and not self.scheduler):
+            yield from ((key, piece.play()) for key, piece in pieces.items())
+            return
+        if self._started is None:
+            self._started = self.enter_context(_cluster(self.scheduler) if self.scheduler else _pool(self.count))
+        executor, watch = self._started
+        waiting, running = iter(pieces.items()), dict[Future, str]()
+        while True:
+            for key, piece in islice(waiting, MOST_AT_ONCE - len(running)):
+                running[executor.submit(piece.play)] = key
+            if not running:
+                return
+            while not (done := wait(running, timeout=2, return_when=FIRST_COMPLETED).done):
+                watch()
+            for future in sorted(done, key=_failed):
+                yield running.pop(future), future.result()
+
+
+def _failed(future: Future) -> bool:
+    return future.cancelled() or future.exception() is not None
+
+
+@contextmanager
+def _pool(workers: int) -> Iterator[tuple[Executor, Watch]]:
+    context = multiprocessing.get_context("spawn")
+    stop, stop_now = context.Pipe(duplex=False)
+    with ProcessPoolExecutor(workers, context, _leave_when_closed, (stop,)) as pool:
+        try:
+            yield pool, lambda: None
+        except BrokenExecutor:
+            raise InputError(f"A worker process died, perhaps for lack of memory. {_KEPT}") from None
+        finally:
+            stop_now.close()
+
+
+def _leave_when_closed(stop: Connection) -> None:
+    """A worker leaves at once when the study ends, fails or is killed. Ctrl-C is the parent's business."""
+
+    def watch() -> None:
+        stop.poll(None)
+        os._exit(0)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=watch, daemon=True).start()
+
+
+@contextmanager
+def _cluster(address: str) -> Iterator[tuple[Executor, Watch]]:
+    if not find_spec("distributed"):
+        raise InputError('This needs Dask. In a clone of hcai-envs, run: pip install ".[cluster]"')
+    from distributed import Client, KilledWorker
+
+    def watch() -> None:
+        deadline = time.monotonic() + PATIENCE
+        while not client.run_on_scheduler(lambda dask_scheduler: len(dask_scheduler.running)):
+            if time.monotonic() > deadline:
+                raise InputError(
+                    f"The Dask scheduler at {address} has had no usable worker for {PATIENCE} seconds. "
+                    f"Start one with `dask worker {address}`, or give the paused ones more memory. {_KEPT}"
+                )
+            time.sleep(0.2)
+
+    try:
+        client = Client(address, timeout=10, set_as_default=False)
+    except (OSError, ValueError):
+        raise InputError(f"No Dask scheduler answers at {address}. Start one, or check the address.") from None
+    with client:
+        try:
+            watch()
+            installed = client.run(find_spec, "hcai_bench") | {
+                address: client.run_on_scheduler(find_spec, "hcai_bench")
+            }
+            if lacking := [name for name, found in installed.items() if not found]:
+                raise InputError(f"hcai-envs is not installed at {lacking[0]}. Install it there, and start that again.")
+            yield client.get_executor(pure=False), watch
+        except (KilledWorker, CancelledError, ConnectionError):
+            raise InputError(f"The cluster lost a piece of the study. {_KEPT}") from None
