@@ -10,11 +10,11 @@ from scipy.special import softmax
 
 from hcai_agents.kitchen.people import pair_of, recorded_games
 from hcai_agents.kitchen.training import odd_pairs
-from hcai_agents.rl.clone import clone_people
-from hcai_agents.rl.clone_examples import read_examples
-from hcai_agents.rl.job import Job
-from hcai_agents.rl.partner import Clone
-from hcai_agents.rl.policy import Policy
+from hcai_agents.policy.network import Policy
+from hcai_agents.policy.partner import Clone
+from hcai_agents.training.job import Job
+from hcai_agents.training.methods.clone import clone_people
+from hcai_agents.training.trajectories import read_examples
 from hcai_envs import Team, make_batch
 from hcai_envs.kitchen import KitchenOptions
 from hcai_envs.kitchen.codes import STAY

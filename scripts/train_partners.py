@@ -12,10 +12,10 @@ from fnmatch import fnmatch
 from pathlib import Path
 
 from hcai_agents.kitchen.training import even_pairs, odd_pairs
-from hcai_agents.rl.job import Job
-from hcai_agents.rl.methods import train
-from hcai_agents.rl.partner import shipped_folder
-from hcai_agents.rl.policy import Policy
+from hcai_agents.policy.network import Policy
+from hcai_agents.policy.partner import shipped_folder
+from hcai_agents.training.job import Job
+from hcai_agents.training.train import train
 from hcai_envs.kitchen import CLASSIC_LAYOUTS
 from hcai_envs.registry import find_task
 
@@ -37,7 +37,7 @@ PARTNERS = [  # task, method, label, options
 
 def clone(job: Job, jobs: list[Job], people: str) -> Path:
     """One training imitates half of the pairs in all five kitchens. Returns the folder for this job's."""
-    from hcai_agents.rl.clone import clone_people
+    from hcai_agents.training.methods.clone import clone_people
 
     folder = job.out.parents[1] / people
     kitchens = [one for one in jobs if one.method == "clone"]

@@ -7,8 +7,8 @@ from unittest.mock import patch
 
 from timing import cores
 
-from hcai_agents.rl.job import Job
-from hcai_agents.rl.methods import train
+from hcai_agents.training.job import Job
+from hcai_agents.training.train import train
 from hcai_envs.adapters.sb3 import VecEnv
 from hcai_envs.registry import find_task, task_names
 

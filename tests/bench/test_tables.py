@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hcai_bench import table_files
+from hcai_bench.data.tables import files as table_files
 from hcai_bench.data.tables.cells import numbers
 from hcai_bench.data.tables.reading import Wanted, read_tables
 from hcai_envs import InputError

@@ -1,7 +1,7 @@
 import pytest
 
-from hcai_bench.live import screens
 from hcai_bench.study.protocol import Question
+from hcai_bench.window import screens
 from hcai_bench.window.display import Display, Quit
 from hcai_envs import InputError
 from hcai_envs.drawing import pygame

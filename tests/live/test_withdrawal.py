@@ -9,10 +9,10 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from hcai_bench import run
 from hcai_bench.session.desk import Desk
 from hcai_bench.study.participants.outputs import register_output
 from hcai_bench.study.participants.withdrawals import Withdrawals
+from hcai_bench.study.running import run
 from hcai_envs.files import write_atomically
 from live.studies import IN_AN_ARM
 

@@ -8,11 +8,11 @@ import torch
 
 from hcai_agents.kitchen.people import pair_of
 from hcai_agents.kitchen.training import odd_pairs
-from hcai_agents.rl.clone import about_clone, clone_people
-from hcai_agents.rl.clone_examples import read_examples
-from hcai_agents.rl.clone_imitation import Imitator
-from hcai_agents.rl.job import Job
-from hcai_agents.rl.partner import Clone, TrainedPartner
+from hcai_agents.policy.partner import Clone, TrainedPartner
+from hcai_agents.training.imitation import Imitator
+from hcai_agents.training.job import Job
+from hcai_agents.training.methods.clone import about_clone, clone_people
+from hcai_agents.training.trajectories import read_examples
 from hcai_envs import InputError, Team, make_batch
 from hcai_envs.kitchen.codes import STAY
 from hcai_envs.kitchen.layout_file import CLASSIC_LAYOUTS

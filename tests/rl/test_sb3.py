@@ -7,7 +7,7 @@ from stable_baselines3.common.evaluation import evaluate_policy
 from stable_baselines3.common.preprocessing import is_image_space
 
 from games import every_game, gym_id
-from hcai_agents.rl.ppo import own_generators
+from hcai_agents.training.ppo import own_generators
 from hcai_bench import match
 from hcai_envs import InputError, make_batch
 from hcai_envs.adapters.sb3 import VecEnv

@@ -21,10 +21,10 @@ from stable_baselines3.common.torch_layers import FlattenExtractor
 from stable_baselines3.common.vec_env import VecNormalize
 from torch import nn
 
-from hcai_agents.rl import sb3_archive
-from hcai_agents.rl.loading import load_partner
-from hcai_agents.rl.ppo import own_generators
-from hcai_agents.rl.sb3_file import ACTIVATIONS
+from hcai_agents.policy.loading import load_partner
+from hcai_agents.policy.sb3 import archive as sb3_archive
+from hcai_agents.policy.sb3.actor import ACTIVATIONS
+from hcai_agents.training.ppo import own_generators
 from hcai_bench import match
 from hcai_envs import InputError, Team, make_batch
 from hcai_envs.adapters.sb3 import VecEnv

@@ -10,11 +10,11 @@ import torch
 from stable_baselines3 import PPO
 
 from hcai_agents.kitchen.training import even_pairs, odd_pairs
-from hcai_agents.rl.job import Job
-from hcai_agents.rl.methods import train
-from hcai_agents.rl.partner import shipped_folder
-from hcai_agents.rl.policy import Policy, read_about
-from hcai_agents.rl.ppo import export, own_generators
+from hcai_agents.policy.network import Policy, read_about
+from hcai_agents.policy.partner import shipped_folder
+from hcai_agents.training.job import Job
+from hcai_agents.training.ppo import export, own_generators
+from hcai_agents.training.train import train
 from hcai_bench import match
 from hcai_envs import InputError
 from hcai_envs.adapters.sb3 import VecEnv

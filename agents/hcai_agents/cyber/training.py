@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from hcai_agents.rl.job import Recipe
+from hcai_agents.training.job import Recipe
 from hcai_envs.cyber import Cage2Options, action_id, actions
 from hcai_envs.cyber import network as net
 from hcai_envs.cyber.options import BoardOptions

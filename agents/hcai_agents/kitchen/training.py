@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from hcai_agents.kitchen.people import pair_of, recorded_games
-from hcai_agents.rl.job import Recipe
+from hcai_agents.training.job import Recipe
 from hcai_envs.kitchen import KitchenOptions
 from hcai_envs.kitchen.codes import FLOOR
 from hcai_envs.kitchen.state import Floorplan

@@ -1,6 +1,6 @@
 """How stopping players are trained. `proxy` is fitted to all 56 people, so no model of them is a training partner."""
 
-from hcai_agents.rl.job import Recipe
+from hcai_agents.training.job import Recipe
 from hcai_envs.stopping import StoppingOptions
 
 

@@ -27,7 +27,7 @@ def train(
     resume: Annotated[bool, typer.Option("--resume", help="Go on from the checkpoint in --out.")] = False,
 ) -> None:
     """Train a partner."""
-    from hcai_agents.rl.loading import require_training_extra
+    from hcai_agents.policy.loading import require_training_extra
 
     if method not in METHODS:
         raise unknown("method", method, METHODS)
@@ -36,8 +36,8 @@ def train(
     whole_number("--steps", 1 if steps is None else steps, 1)
     require_training_extra()
 
-    from hcai_agents.rl import methods
-    from hcai_agents.rl.job import Job
+    from hcai_agents.training import train as methods
+    from hcai_agents.training.job import Job
     from hcai_bench.report.plots import training_curve
     from hcai_bench.study.participants.outputs import register_output
     from hcai_bench.study.planning.recorded_arms import RecordShelf, protocol_of

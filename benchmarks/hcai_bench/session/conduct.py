@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from hcai_bench.live import screens
 from hcai_bench.live.game import LiveGame, Person
 from hcai_bench.session.assignment import Block, assign, conditions
 from hcai_bench.session.desk import Desk, check_ids
@@ -14,6 +13,7 @@ from hcai_bench.study.participants.notes import END, Answer, Cell, Opening, answ
 from hcai_bench.study.planning.plan import LIVE, Plan, seed_for
 from hcai_bench.study.planning.portable import portable_study
 from hcai_bench.study.protocol import Protocol
+from hcai_bench.window import screens
 from hcai_bench.window.display import Display, Quit
 from hcai_envs import InputError
 from hcai_envs.records import Episode, Label, Record, RecordWriter

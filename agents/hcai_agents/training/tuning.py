@@ -13,8 +13,8 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from hcai_agents.rl.clone_imitation import Imitator, Layers, log_chances
-from hcai_agents.rl.job import Recipe
+from hcai_agents.training.imitation import Imitator, Layers, log_chances
+from hcai_agents.training.job import Recipe
 from hcai_envs.adapters.outputs import allowed_outputs, seat_actions
 from hcai_envs.registry import make_batch
 

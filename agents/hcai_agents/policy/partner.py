@@ -7,7 +7,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from hcai_agents.rl.policy import ABOUT, About, Policy, read_about
+from hcai_agents.policy.network import ABOUT, About, Policy, read_about
 from hcai_envs import InputError, Partner, Seat, Turn
 from hcai_envs.adapters.outputs import fit_actions
 from hcai_envs.registry import partner_home

@@ -7,7 +7,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from hcai_agents.rl.policy import About
+from hcai_agents.policy.network import About
 from hcai_envs import Batch, Options
 from hcai_envs.records import Episode
 from hcai_envs.registry import find_task, partner_home

@@ -4,8 +4,8 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-from hcai_agents.rl.partner import TrainedPartner
-from hcai_agents.rl.policy import ABOUT, WEIGHTS, Policy
+from hcai_agents.policy.network import ABOUT, WEIGHTS, Policy
+from hcai_agents.policy.partner import TrainedPartner
 from hcai_envs import InputError, Partner
 from hcai_envs.validation import blame
 
@@ -31,7 +31,7 @@ def load_partner(source: Any) -> Partner:
 
 def _sb3_partner(source: Any) -> Partner:
     require_training_extra()
-    from hcai_agents.rl.sb3_file import FileActor  # these import torch
-    from hcai_agents.rl.sb3_partner import ModelActor, SB3Partner
+    from hcai_agents.policy.sb3.actor import FileActor  # these import torch
+    from hcai_agents.policy.sb3.partner import ModelActor, SB3Partner
 
     return SB3Partner(FileActor(source) if isinstance(source, Path) else ModelActor(source))

@@ -5,12 +5,12 @@ import json
 from dataclasses import replace
 from typing import Any
 
-from hcai_agents.rl.clone import clone_people
-from hcai_agents.rl.job import Curve, Job, Progress
-from hcai_agents.rl.partner import TrainedPartner
-from hcai_agents.rl.policy import ABOUT, Policy
-from hcai_agents.rl.population import Population
-from hcai_agents.rl.ppo import train_ppo
+from hcai_agents.policy.network import ABOUT, Policy
+from hcai_agents.policy.partner import TrainedPartner
+from hcai_agents.training.job import Curve, Job, Progress
+from hcai_agents.training.methods.clone import clone_people
+from hcai_agents.training.population import Population
+from hcai_agents.training.ppo import train_ppo
 from hcai_envs import InputError
 from hcai_envs.files import write_atomically
 

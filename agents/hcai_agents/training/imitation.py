@@ -6,9 +6,9 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from hcai_agents.rl.clone_examples import Examples
-from hcai_agents.rl.job import Progress
-from hcai_agents.rl.policy import About, Policy
+from hcai_agents.policy.network import About, Policy
+from hcai_agents.training.job import Progress
+from hcai_agents.training.trajectories import Examples
 
 HIDDEN = (128, 128)
 EPOCHS, FEWEST_UPDATES, MINIBATCH = 6, 150, 512

@@ -4,12 +4,12 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from hcai_agents.rl.clone_examples import game_of, read_examples
-from hcai_agents.rl.clone_imitation import Imitator
-from hcai_agents.rl.clone_tuning import STEPS, Practice, tune
-from hcai_agents.rl.job import Curve, Job, Progress
-from hcai_agents.rl.partner import TrainedPartner
-from hcai_agents.rl.policy import About, Policy
+from hcai_agents.policy.network import About, Policy
+from hcai_agents.policy.partner import TrainedPartner
+from hcai_agents.training.imitation import Imitator
+from hcai_agents.training.job import Curve, Job, Progress
+from hcai_agents.training.trajectories import game_of, read_examples
+from hcai_agents.training.tuning import STEPS, Practice, tune
 from hcai_envs import Team
 from hcai_envs.records import Episode
 

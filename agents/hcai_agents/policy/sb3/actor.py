@@ -13,8 +13,8 @@ import torch
 from pydantic import AliasPath, BaseModel, Field, PositiveInt, ValidationError
 from torch import Tensor, nn
 
-from hcai_agents.rl.sb3_archive import DAMAGED, NeedsPython, array_bytes, read_archive
-from hcai_agents.rl.sb3_partner import Actor, Memory
+from hcai_agents.policy.sb3.archive import DAMAGED, NeedsPython, array_bytes, read_archive
+from hcai_agents.policy.sb3.partner import Actor, Memory
 from hcai_envs import InputError
 from hcai_envs.errors import quote
 

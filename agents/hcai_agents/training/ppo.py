@@ -20,9 +20,9 @@ from stable_baselines3 import PPO
 from stable_baselines3.common.logger import Logger
 from stable_baselines3.common.vec_env import VecEnvWrapper
 
-from hcai_agents.rl.job import Curve, Job, Progress, Recipe
-from hcai_agents.rl.partner import TrainedPartner
-from hcai_agents.rl.policy import About, Policy
+from hcai_agents.policy.network import About, Policy
+from hcai_agents.policy.partner import TrainedPartner
+from hcai_agents.training.job import Curve, Job, Progress, Recipe
 from hcai_envs import InputError, Partner, Team
 from hcai_envs.adapters.sb3 import SELF, VecEnv
 from hcai_envs.files import write_atomically

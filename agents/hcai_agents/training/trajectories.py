@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hcai_agents.rl.policy import About
+from hcai_agents.policy.network import About
 from hcai_envs import Batch, InputError, Options
 from hcai_envs.adapters.outputs import allowed_outputs, seat_actions
 from hcai_envs.records import Episode, replay_together

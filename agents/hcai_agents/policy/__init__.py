@@ -1,0 +1,1 @@
+"""Saved networks, and playing them. Our own need no torch."""

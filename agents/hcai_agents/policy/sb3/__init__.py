@@ -1,0 +1,1 @@
+"""Users' Stable-Baselines3 models and files as partners."""

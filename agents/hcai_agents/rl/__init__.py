@@ -1,1 +1,0 @@
-"""Trained partners. Training needs SB3 and torch; playing needs neither."""

@@ -1,0 +1,1 @@
+"""Training partners, with SB3 and torch."""
