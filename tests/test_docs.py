@@ -6,9 +6,9 @@ from pathlib import Path
 
 import pytest
 
-from live.bot import Bot
+from support.bot import Bot
+from support.paths import ROOT
 
-ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 

@@ -18,7 +18,7 @@ ROUND_NUMBERS = np.outer([1, 10, 100], [2, 3, 4, 5, 6, 7, 8, 9, 10, 12, 15, 24, 
 CROWDED = 1.75  # sds: a round number counts once an arm's mean is this close to it
 NEAR = 5  # sds, and more in a small sample: a bound that is further from the mean changes nothing
 AT_THE_BOUND = 0.03  # as a share of the range
-MOST_FAILURES = 3  # chosen by simulation, with `benchmarks/false_verdicts.py`
+MOST_FAILURES = 3  # chosen by simulation, with `benchmarks/quality/false_verdicts.py`
 
 
 @dataclass(frozen=True)

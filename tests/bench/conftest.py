@@ -1,0 +1,23 @@
+import pytest
+
+from support.bot import Bot
+from support.studies import OPTIONS, STUDY
+
+
+@pytest.fixture
+def write(tmp_path):
+    def write(task="stopping", partner="heuristic", episodes=2, edit=("", "")):
+        text = STUDY.format(task=task, options=OPTIONS[task], partner=partner, episodes=episodes)
+        (tmp_path / "study.toml").write_text(text.replace(*edit))
+
+    write()
+    return write
+
+
+@pytest.fixture
+def sit(hcai, write):
+    def sit(*ids, out="out", **bot):
+        with Bot(**bot):
+            return hcai("session", "study.toml", "--out", out, *(f"--participant={name}" for name in ids))
+
+    return sit

@@ -1,0 +1,42 @@
+"""The games that every contract is checked on, as (task, options, partner)."""
+
+from importlib.metadata import EntryPoint
+
+import gymnasium
+import numpy as np
+import pytest
+
+from hcai_envs import registry
+
+registry._entries("hcai.tasks")["pile"] = EntryPoint("pile", "support.toy_task:Pile", "hcai.tasks")
+_kitchen = gymnasium.spec("hcai/Kitchen-v0")
+gymnasium.register(
+    "hcai/Pile-v0", _kitchen.entry_point, vector_entry_point=_kitchen.vector_entry_point, kwargs={"task": "pile"}
+)
+
+GAMES = {
+    "kitchen": ("kitchen", {"horizon": 12}, "proxy"),
+    "kitchen-lossless": (
+        "kitchen",
+        {"horizon": 12, "observation": "lossless", "layout": "coordination_ring"},
+        "random",
+    ),
+    "kitchen-alone": ("kitchen", {"horizon": 12, "seats": 1}, "heuristic"),
+    "stopping": ("stopping", {"reading_noise": 10}, "optimal"),
+    "stopping-estimate": ("stopping", {"length": 4, "distribution": "plentiful", "advice": "estimate"}, "proxy"),
+    "stopping-alone": ("stopping", {"seats": 1}, "ibl"),
+    "cyber": ("cyber", {"horizon": 6}, "proxy"),
+    "cyber-alone": ("cyber", {"horizon": 8, "seats": 1, "attacker": "meander", "observation": "history"}, "ibl"),
+    "cage2": ("cage2", {"horizon": 12}, "heuristic"),
+    "pile": ("pile", {}, "random"),
+    "pile-alone": ("pile", {"seats": 1}, "random"),
+}
+every_game = pytest.mark.parametrize(("task", "options", "partner"), GAMES.values(), ids=GAMES)
+
+
+def gym_id(task):
+    return f"hcai/{task.title()}-v0"
+
+
+def random_actions(batch, turns, seed=0):
+    return np.random.default_rng(seed).integers(batch.action_counts, size=(turns, batch.games, batch.seats))
