@@ -16,7 +16,7 @@ def export(
     from hcai_bench.data.export import tidy_parts
     from hcai_bench.data.spreadsheet import write_parts
     from hcai_bench.study.participants.outputs import registering
-    from hcai_bench.study.planning.recorded_arms import RecordShelf, protocol_of
+    from hcai_bench.study.participants.reader import RecordShelf, protocol_of
 
     if out.exists():
         raise InputError(f"{out} exists. Delete it, or choose another --out.")

@@ -44,9 +44,9 @@ def score(
     """Print rho and write a report, from your own table of scores or from records."""
     from hcai_bench.data.score_plan import Design, plan_tables
     from hcai_bench.data.score_rows import TableForm
+    from hcai_bench.study.participants.reader import is_record
     from hcai_bench.study.planning.from_records import plan_scoring
     from hcai_bench.study.planning.plan import Scale
-    from hcai_bench.study.planning.recorded_arms import is_record
 
     if all(map(is_record, files)):
         for option in context.command.params:

@@ -7,9 +7,9 @@ from rich.table import Table
 
 from hcai_bench.cli.common import console, table
 from hcai_bench.stats.rho import estimate
-from hcai_bench.study.arm_summaries import Findings
 from hcai_bench.study.planning.plan import pairing
 from hcai_bench.study.results import Comparison, StudyResult
+from hcai_bench.study.summaries import Findings
 
 
 def print_result(result: StudyResult) -> None:

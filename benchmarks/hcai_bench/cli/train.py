@@ -40,7 +40,7 @@ def train(
     from hcai_agents.training.job import Job
     from hcai_bench.report.plots import training_curve
     from hcai_bench.study.participants.outputs import register_output
-    from hcai_bench.study.planning.recorded_arms import RecordShelf, protocol_of
+    from hcai_bench.study.participants.reader import RecordShelf, protocol_of
 
     shelf = RecordShelf(Path(), protocol_of(study))
     episodes = shelf.episodes(records or [], task)

@@ -17,7 +17,7 @@ from hcai_bench.data.tables.cells import missing, numbers, refuse
 from hcai_bench.data.tables.reading import PERSON_COLUMN, Table, Wanted, column_name, read_tables
 from hcai_bench.data.tables.rows import is_summary_label, left_out
 from hcai_bench.ids import read_ids, refuse_lookalikes
-from hcai_bench.study.planning.recorded_arms import RecordShelf, is_record, protocol_of
+from hcai_bench.study.participants.reader import RecordShelf, is_record, protocol_of
 from hcai_envs.errors import InputError, quote
 from hcai_envs.records import Episode, replay_together
 from hcai_envs.stopping import Stopping

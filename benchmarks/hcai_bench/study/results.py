@@ -11,8 +11,8 @@ import pandas as pd
 
 from hcai_bench.stats.rho import Complementarity
 from hcai_bench.stats.samples import Interval
-from hcai_bench.study.arm_summaries import Findings
 from hcai_bench.study.planning.plan import Plan, PlannedArm, Setting
+from hcai_bench.study.summaries import Findings
 
 FORMAT = "hcai-results"
 FORMAT_VERSION = 1

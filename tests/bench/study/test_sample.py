@@ -8,8 +8,8 @@ import pandas as pd
 import pytest
 
 from hcai_bench.stopping.choices import read_choices
+from hcai_bench.study.participants.reader import RecordShelf
 from hcai_bench.study.planning.from_file import plan_study
-from hcai_bench.study.planning.recorded_arms import RecordShelf
 from support.bot import usual_answer
 from support.studies import IN_AN_ARM, quitting, record_of
 

@@ -289,7 +289,7 @@ def test_per_rounds_needs_a_horizon(study):
 def test_a_run_that_stored_nothing_says_how_to_go_on_and_leaves_its_folder_free(hcai, study, monkeypatch, capsys):
     with monkeypatch.context() as patch, pytest.raises(SystemExit, match="130"):
         patch.setattr(
-            "hcai_bench.study.running.pieces.Piece.play", lambda _: signal.default_int_handler(signal.SIGINT, None)
+            "hcai_bench.study.running.chunks.Piece.play", lambda _: signal.default_int_handler(signal.SIGINT, None)
         )
         hcai("bench", study(), "--out", "out", "--workers", 1)
     assert "run the same command again" in capsys.readouterr().err

@@ -11,7 +11,7 @@ import pytest
 import hcai_agents
 from hcai_bench import run_study
 from hcai_bench.study.running import versions
-from hcai_bench.study.running.pieces import Piece
+from hcai_bench.study.running.chunks import Piece
 from hcai_envs import InputError, registry
 
 STUDY = """

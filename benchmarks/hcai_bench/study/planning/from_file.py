@@ -10,6 +10,7 @@ from typing import Any
 from hcai_bench.names import without_folders
 from hcai_bench.study.file import LARGEST_FILE, MOST_SETTINGS, Arm, Study, TaskEntry, find_study, parse_study
 from hcai_bench.study.matches import STUDY_BYTES, Match, require_room
+from hcai_bench.study.participants.reader import RecordShelf
 from hcai_bench.study.planning.baselines import with_own_ais
 from hcai_bench.study.planning.plan import (
     AI,
@@ -23,7 +24,7 @@ from hcai_bench.study.planning.plan import (
     pairing,
     seed_for,
 )
-from hcai_bench.study.planning.recorded_arms import RecordShelf, recorded_arm, select_episodes
+from hcai_bench.study.planning.recorded_arms import recorded_arm, select_episodes
 from hcai_envs import Batch, InputError, Options
 from hcai_envs.errors import unknown
 from hcai_envs.files import read_text

@@ -7,13 +7,14 @@ from pathlib import Path
 from hcai_bench.study.file import Study
 from hcai_bench.study.participants.attendance import count_attendance, describe_attendance
 from hcai_bench.study.participants.notes import opening_of
+from hcai_bench.study.participants.reader import RecordShelf, protocol_of
 from hcai_bench.study.participants.sample import scored_episodes
 from hcai_bench.study.planning.baselines import with_own_ais
 from hcai_bench.study.planning.free_play import infer_study
 from hcai_bench.study.planning.from_file import Planner, plan_study
 from hcai_bench.study.planning.plan import Plan, Setting, check_roles
 from hcai_bench.study.planning.portable import require_no_files
-from hcai_bench.study.planning.recorded_arms import RecordShelf, changed_options, protocol_of, recorded_arm, role_of
+from hcai_bench.study.planning.recorded_arms import changed_options, recorded_arm, role_of
 from hcai_envs import InputError, Options
 from hcai_envs.records import Episode, Record
 from hcai_envs.registry import find_task

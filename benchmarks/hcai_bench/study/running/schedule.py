@@ -14,7 +14,7 @@ import pandas as pd
 from hcai_bench.stats.samples import Sample, samples_in
 from hcai_bench.study.matches import BATCH_SIZE, batches
 from hcai_bench.study.planning.plan import SELECTION, Plan, PlannedArm, Seating, Setting, seed_for
-from hcai_bench.study.running.pieces import Piece
+from hcai_bench.study.running.chunks import Piece
 from hcai_bench.study.running.versions import Version
 from hcai_bench.study.running.workers import Workers
 from hcai_envs.files import write_atomically

@@ -23,7 +23,7 @@ from multiprocessing.connection import Connection
 
 import pandas as pd
 
-from hcai_bench.study.running.pieces import Piece
+from hcai_bench.study.running.chunks import Piece
 from hcai_envs import InputError
 
 MOST_AT_ONCE = 1024  # pieces handed out, but not yet stored
