@@ -15,7 +15,7 @@ from hcai_envs.crashes import located_crashes
 from hcai_envs.errors import InputError, quote, unknown
 from hcai_envs.partner import FunctionPartner, Partner
 from hcai_envs.seeding import Seed
-from hcai_envs.validation import blame
+from hcai_envs.validation import error_context
 
 
 @cache
@@ -113,7 +113,7 @@ def _named_partner(task: str, text: str) -> Partner:
     for key, _, value in (assignment.partition("=") for assignment in assignments):
         if key not in parameters:
             raise unknown(f"setting of {name}", key, parameters)
-        with blame(f"{name}:{key}"):
+        with error_context(f"{name}:{key}"):
             settings[key] = _setting(parameters[key], value)
     with located_crashes(f"Partner {name!r}"):
         return factory(**settings)

@@ -13,7 +13,7 @@ from hcai_envs.errors import InputError
 from hcai_envs.partner import Feedback, Partner, Seat, Turn
 from hcai_envs.registry import make_partner
 from hcai_envs.seeding import Seed
-from hcai_envs.validation import blame
+from hcai_envs.validation import error_context
 
 
 class Team:
@@ -85,7 +85,7 @@ class Team:
     def ask(self, index: int, turn: Turn) -> np.ndarray:
         """A partner's checked actions."""
         answer = self._call(index, self.partners[index].act, turn)
-        with blame(f"Partner {self.names[index]!r}"):
+        with error_context(f"Partner {self.names[index]!r}"):
             actions = as_actions(answer, (self.batch.games,))
             self.batch.check_range(actions, index, turn.rows)
         return actions

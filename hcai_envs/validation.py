@@ -22,7 +22,7 @@ class Settings(BaseModel):
     @classmethod
     def parse(cls, data: Any, source: object = None) -> Self:
         """Validate `data`. A mistake raises an `InputError` that begins with `source`."""
-        with blame(source):
+        with error_context(source):
             return cls.model_validate(data)
 
     @model_validator(mode="before")
@@ -46,7 +46,7 @@ class Settings(BaseModel):
 
 
 @contextmanager
-def blame(source: object) -> Iterator[None]:
+def error_context(source: object) -> Iterator[None]:
     """Turn the block's input and validation errors into one `InputError` that says where it arose."""
     prefix = f"{source}: " if source else ""
     try:

@@ -9,7 +9,7 @@ from typing import Any
 from hcai_envs.errors import InputError, unknown
 from hcai_envs.files import read_text
 from hcai_envs.kitchen.layout import Layout
-from hcai_envs.validation import blame
+from hcai_envs.validation import error_context
 
 CLASSIC_LAYOUTS = (
     "cramped_room",
@@ -28,7 +28,7 @@ def load_layout(name_or_path: str | Path) -> Layout:
         path = Path(__file__).with_name("layouts") / f"{name_or_path}.layout"
     elif name_or_path == path.stem:
         raise InputError(f"{unknown('layout', name_or_path, CLASSIC_LAYOUTS)} Or give a .layout file's path.")
-    with blame(name_or_path):
+    with error_context(name_or_path):
         content = _parse(read_text(path, LARGEST_FILE))
         _refuse_misspelt_keys(content)
         return Layout.model_validate({**content, "name": path.stem})

@@ -16,7 +16,7 @@ from pydantic import Field
 from hcai_envs.batch import as_actions
 from hcai_envs.errors import InputError
 from hcai_envs.records.episode import Episode, Start
-from hcai_envs.validation import Settings, blame
+from hcai_envs.validation import Settings, error_context
 
 FORMAT = "hcai-record"
 FORMAT_VERSION = 1
@@ -54,7 +54,7 @@ def record_key(path: Path) -> str:
 
 
 def _second_line(path: Path) -> dict[str, Any]:
-    with blame(path):
+    with error_context(path):
         lines = _lines(path)
         _check_format(next(lines, (1, {}))[1])
         return next(lines, (2, {}))[1]
@@ -63,11 +63,11 @@ def _second_line(path: Path) -> dict[str, Any]:
 def read_whole_record(path: str | Path) -> Record:
     parts: list[tuple[Start, list[np.ndarray], dict[str, Any]]] = []
     notes = []
-    with blame(path):
+    with error_context(path):
         lines = _lines(Path(path))
         _check_format(next(lines, (1, {}))[1])
         for number, line in lines:
-            with blame(f"line {number}"):
+            with error_context(f"line {number}"):
                 if "start" in line:
                     start = Start.model_validate(line["start"])
                     parts.append((start, [np.zeros((3, len(start.holders), 0))], {}))

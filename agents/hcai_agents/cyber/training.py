@@ -30,7 +30,7 @@ def recipe(method: str, options: BoardOptions) -> Recipe:
         minibatch=1024,
         entropy=0.01,
         discount=0.97,
-        trace_decay=0.9,
+        gae_lambda=0.9,
         reward_scale=0.3,
         worst_reward=-3,
         looks_past_horizon=False,

@@ -17,7 +17,7 @@ from hcai_agents.ibl.memory import Events, Memory
 from hcai_agents.ibl.retrieval import Question, Retrieval, pick_best, share_wins
 from hcai_envs.errors import InputError
 from hcai_envs.seeding import Seed, Seeds, scramble
-from hcai_envs.validation import blame, whole_number
+from hcai_envs.validation import error_context, whole_number
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -216,7 +216,7 @@ class IBL:
     @classmethod
     def load(cls, path: str | PathLike[str], agents: int | None = None, seed: Seed = None) -> "IBL":
         """Agents whose starting memory is the saved one. Any number of `agents` can share one saved agent's."""
-        with blame(path):
+        with error_context(path):
             return storage.load(cls, Path(path), agents, seed)
 
     def _rows(self, rows: Given) -> np.ndarray:

@@ -7,7 +7,7 @@ from typing import Any
 from hcai_agents.policy.network import ABOUT, WEIGHTS, Policy
 from hcai_agents.policy.partner import TrainedPartner
 from hcai_envs import InputError, Partner
-from hcai_envs.validation import blame
+from hcai_envs.validation import error_context
 
 
 def require_training_extra() -> None:
@@ -21,7 +21,7 @@ def load_partner(source: Any) -> Partner:
     path = Path(source)
     if path.is_dir() or path.name in (ABOUT, WEIGHTS):
         return TrainedPartner(Policy.load(path if path.is_dir() else path.parent))
-    with blame(path):
+    with error_context(path):
         if not path.exists():
             raise InputError("No such partner file or folder. Check the path.")
         if path.suffix != ".zip" or not path.is_file():

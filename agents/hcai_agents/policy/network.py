@@ -13,7 +13,7 @@ from pydantic import Field
 from hcai_envs.compiled import kernel
 from hcai_envs.errors import InputError
 from hcai_envs.files import read_text, write_atomically
-from hcai_envs.validation import Settings, blame
+from hcai_envs.validation import Settings, error_context
 
 WEIGHTS, ABOUT = "partner.safetensors", "partner.json"
 FORMAT, FORMAT_VERSION = "hcai-partner", 1
@@ -87,7 +87,7 @@ class Policy:
     @classmethod
     def load(cls, folder: Path) -> "Policy":
         about = read_about(folder)
-        with blame(folder / WEIGHTS):
+        with error_context(folder / WEIGHTS):
             try:
                 if (folder / WEIGHTS).stat().st_size > LARGEST_FILE:
                     raise InputError(f"The file is larger than the limit of {LARGEST_FILE:,} bytes.")
@@ -100,7 +100,7 @@ class Policy:
 
 
 def read_about(folder: Path) -> About:
-    with blame(folder / ABOUT):
+    with error_context(folder / ABOUT):
         text = read_text(folder / ABOUT, LARGEST_FILE)
         try:
             content = json.loads(text)

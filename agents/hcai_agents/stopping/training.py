@@ -10,7 +10,7 @@ def recipe(method: str, options: StoppingOptions) -> Recipe:
         slots=512,
         rollout=32,
         discount=1.0,
-        trace_decay=0.9,
+        gae_lambda=0.9,
         entropy=0.03,
         greedy=True,
         trial_games=8192,

@@ -9,6 +9,7 @@ from torch import Tensor, nn
 from hcai_agents.policy.network import About, Policy
 from hcai_agents.training.job import Progress
 from hcai_agents.training.trajectories import Examples
+from hcai_envs.progress import Progress
 
 HIDDEN = (128, 128)
 EPOCHS, FEWEST_UPDATES, MINIBATCH = 6, 150, 512

@@ -12,7 +12,6 @@ from hcai_envs import Batch, Options
 from hcai_envs.records import Episode
 from hcai_envs.registry import find_task, partner_home
 
-Progress = Callable[[str, int, int], None]  # what is going on, work done, work in all
 Curve = list[tuple[int, float]]  # steps of training, and the mean score after them
 
 
@@ -33,7 +32,7 @@ class Recipe:
     entropy: float = 0.02  # falls to `last_entropy`
     last_entropy: float = 0.0
     discount: float = 0.98
-    trace_decay: float = 0.95  # GAE's lambda
+    gae_lambda: float = 0.95  # GAE's lambda
     reward_scale: float = 1.0
     worst_reward: float = -float("inf")  # a step's reward is cut off here
     shaping_until: float = 0.0  # the share of training over which shaped rewards fade out

@@ -22,10 +22,11 @@ from stable_baselines3.common.vec_env import VecEnvWrapper
 
 from hcai_agents.policy.network import About, Policy
 from hcai_agents.policy.partner import TrainedPartner
-from hcai_agents.training.job import Curve, Job, Progress, Recipe
+from hcai_agents.training.job import Curve, Job, Recipe
 from hcai_envs import InputError, Partner, Team
 from hcai_envs.adapters.sb3 import SELF, VecEnv
 from hcai_envs.files import write_atomically
+from hcai_envs.progress import Progress
 
 CHECKPOINT = "checkpoint.safetensors"
 MOST_LEGS, ROLLOUTS_IN_LEG = 20, 13  # a leg should outlast an episode
@@ -132,7 +133,7 @@ def _model(coach: Coach, recipe: Recipe, seed: int) -> PPO:
         batch_size=coach.num_envs * recipe.rollout // max(1, round(recipe.slots * recipe.rollout / recipe.minibatch)),
         n_epochs=recipe.epochs,
         gamma=recipe.discount,
-        gae_lambda=recipe.trace_decay,
+        gae_lambda=recipe.gae_lambda,
         policy_kwargs={"net_arch": list(recipe.hidden), "activation_fn": torch.nn.ReLU},
         seed=_seed_of(seed, 0),
         device="cpu",

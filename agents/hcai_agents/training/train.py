@@ -7,19 +7,20 @@ from typing import Any
 
 from hcai_agents.policy.network import ABOUT, Policy
 from hcai_agents.policy.partner import TrainedPartner
-from hcai_agents.training.job import Curve, Job, Progress
+from hcai_agents.training.job import Curve, Job
 from hcai_agents.training.methods.clone import clone_people
 from hcai_agents.training.population import Population
 from hcai_agents.training.ppo import train_ppo
 from hcai_envs import InputError
 from hcai_envs.files import write_atomically
+from hcai_envs.progress import Progress, silently
 
 MARKER = "training.json"
 SKILL_LEVELS = (0.15, 0.4, 1.0)  # shares of self-play training, as in Fictitious Co-Play (Strouse et al. 2021)
 PEOPLES_SHARE = 0.7  # of episodes played beside clones and scripted partners
 
 
-def train(job: Job, progress: Progress = lambda *_: None, resume: bool = False) -> Curve:
+def train(job: Job, progress: Progress = silently, resume: bool = False) -> Curve:
     """Write the partner into `job.out`, which must be new unless `resume` continues this very job."""
     if job.method == "clone" and not (job.records or job.recipe.people_to_imitate):
         raise InputError(f"No recorded people ship for {job.task}. Give your own with --records.")

@@ -29,13 +29,13 @@ def bench(
 
 def run_and_show(plan: "Plan", out: Path | None, as_json: bool, workers: int = 1, scheduler: str | None = None) -> None:
     from hcai_bench.cli.summary import print_result
-    from hcai_bench.report.folder import PIECES, claimed_folder, write_results
+    from hcai_bench.report.folder import CHUNKS, claimed_folder, write_results
     from hcai_bench.study.running.run import run_study
 
     advice = "Finished work is kept: run the same command again."
     notices: list[str] = []
     with interruptible(advice), claimed_folder(plan, out) as folder, progress_bar() as progress:
-        result = run_study(plan, progress, workers, scheduler, folder / PIECES)
+        result = run_study(plan, progress, workers, scheduler, folder / CHUNKS)
         progress("Writing the report", 1, 1)
         report = write_results(result, folder, notices.append)
     for notice in notices:

@@ -1,18 +1,20 @@
 """Arguments and output that several commands share."""
 
 import json
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import Annotated, Any
 
 import typer
 from rich import box
 from rich.console import Console
-from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
+from rich.progress import BarColumn, TextColumn, TimeElapsedColumn
+from rich.progress import Progress as ProgressBar
 from rich.table import Table
 
 from hcai_bench.cli.terminal import SafeConsole
 from hcai_envs.errors import InputError, quote
+from hcai_envs.progress import Progress
 
 INTERRUPTED = 130  # the exit status
 SHEET_HELP = "A workbook's sheet to read. May be repeated."
@@ -69,11 +71,11 @@ def interruptible(advice: str) -> Iterator[None]:
 
 
 @contextmanager
-def progress_bar() -> Iterator[Callable[[str, int, int], None]]:
+def progress_bar() -> Iterator[Progress]:
     """On standard error: a bar in a terminal, and a line for each new activity or tenth elsewhere."""
     screen = console(stderr=True)
     columns = BarColumn(24), TimeElapsedColumn(), TextColumn("{task.description}", markup=False)
-    with Progress(*columns, console=screen, transient=True, disable=not screen.is_terminal) as bar:
+    with ProgressBar(*columns, console=screen, transient=True, disable=not screen.is_terminal) as bar:
         job = bar.add_task("", total=None)
 
         def show(activity: str, done: int, total: int) -> None:

@@ -16,16 +16,16 @@ def export(
     from hcai_bench.data.export import tidy_parts
     from hcai_bench.data.spreadsheet import write_parts
     from hcai_bench.study.participants.outputs import registering
-    from hcai_bench.study.participants.reader import RecordShelf, protocol_of
+    from hcai_bench.study.participants.reader import RecordReader, protocol_of
 
     if out.exists():
         raise InputError(f"{out} exists. Delete it, or choose another --out.")
-    shelf = RecordShelf(Path(), protocol_of(study))
-    parts = tidy_parts(shelf.records(records).values(), shelf.protocol)
+    reader = RecordReader(Path(), protocol_of(study))
+    parts = tidy_parts(reader.records(records).values(), reader.protocol)
     if (first := next(parts, None)) is None:
         raise InputError(f"There is nothing to export in {', '.join(records)}. Check the path.")
     out.parent.mkdir(parents=True, exist_ok=True)
-    with registering(out, "export", shelf.sources()) as written:
+    with registering(out, "export", reader.sources()) as written:
         rows = write_parts(chain([first], parts), out)
         written.append(out)
-    print(*shelf.remarks(), f"Wrote {rows:,} rows to {out}", sep="\n")
+    print(*reader.remarks(), f"Wrote {rows:,} rows to {out}", sep="\n")

@@ -9,7 +9,7 @@ from hcai_bench.cli.common import console, table
 from hcai_bench.stats.rho import estimate
 from hcai_bench.study.planning.plan import pairing
 from hcai_bench.study.results import Comparison, StudyResult
-from hcai_bench.study.summaries import Findings
+from hcai_bench.study.summaries import SettingSummary
 
 
 def print_result(result: StudyResult) -> None:
@@ -27,10 +27,10 @@ def print_result(result: StudyResult) -> None:
         for line in _notes(comparisons):
             screen.print(line)
         screen.print()
-    for name, findings in result.findings.items():
-        if findings.crossplay:
+    for name, summary in result.summaries.items():
+        if summary.crossplay:
             screen.print(f"Cross-play: {name}", style="bold")
-            screen.print(_crossplay(findings), "")
+            screen.print(_crossplay(summary), "")
     screen.print(result.headline(), *result.plan.caveats, sep="\n")
 
 
@@ -89,11 +89,11 @@ def _notes(comparisons: list[Comparison]) -> Iterator[str]:
         yield note if len(names) == len(comparisons) else f"{'; '.join(names)}: {note}"
 
 
-def _crossplay(findings: Findings) -> Table:
-    simulated = {name for name, arm in findings.arms.items() if arm.human_seat == "simulated"}
-    labels = {name: name + " (simulated)" * (pairing(name, name) in simulated) for name in findings.crossplay}
+def _crossplay(summary: SettingSummary) -> Table:
+    simulated = {name for name, arm in summary.arms.items() if arm.human_seat == "simulated"}
+    labels = {name: name + " (simulated)" * (pairing(name, name) in simulated) for name in summary.crossplay}
     rows = table("Seat 0, by seat 1", *labels.values())
-    for name, means in findings.crossplay.items():
+    for name, means in summary.crossplay.items():
         rows.add_row(labels[name], *(estimate(mean, None, ".3g") for mean in means.values()))
     return rows
 

@@ -40,14 +40,14 @@ def train(
     from hcai_agents.training.job import Job
     from hcai_bench.report.plots import training_curve
     from hcai_bench.study.participants.outputs import register_output
-    from hcai_bench.study.participants.reader import RecordShelf, protocol_of
+    from hcai_bench.study.participants.reader import RecordReader, protocol_of
 
-    shelf = RecordShelf(Path(), protocol_of(study))
-    episodes = shelf.episodes(records or [], task)
-    for remark in shelf.remarks():
+    reader = RecordReader(Path(), protocol_of(study))
+    episodes = reader.episodes(records or [], task)
+    for remark in reader.remarks():
         print(remark)
     if not any(out.glob("*")):  # any other folder is refused below, or was listed when its training began
-        register_output(out, "partner", shelf.sources())
+        register_output(out, "partner", reader.sources())
     with (
         interruptible(f"What was learned by the last checkpoint is in {out}: add --resume to go on."),
         progress_bar() as progress,

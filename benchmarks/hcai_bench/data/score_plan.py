@@ -14,7 +14,7 @@ from hcai_bench.stats.rho import HUMAN_SEATS
 from hcai_bench.study.file import MOST_SETTINGS, Role, Study
 from hcai_bench.study.planning.plan import Plan, PlannedArm, Scale, Setting
 from hcai_envs.errors import InputError, quote, unknown
-from hcai_envs.validation import blame
+from hcai_envs.validation import error_context
 
 ALONE = {NOT_STATED: 0, "one": 1, "two": 2}
 
@@ -47,7 +47,7 @@ def plan_tables(paths: Sequence[Path], form: TableForm, design: Design) -> Plan:
     settings = []
     for _, rows in by_level:
         level = f"{tidy(form.split_by)} {plain_name(rows.level.iloc[0])}" if form.split_by else ""
-        with blame(level):
+        with error_context(level):
             arms = tuple(_arm(rows, role, label, design) for role, label in form.labels)
         settings.append(Setting(level or tidy(paths[0].stem), design.scale, arms))
     if len(settings) > 1:
@@ -61,10 +61,10 @@ def _read(paths: Sequence[Path], form: TableForm) -> tuple[pd.DataFrame, list[st
     parts: list[pd.DataFrame] = []
     caveats, unmatched = [], set(form.exclusions())
     for path in paths:
-        with blame(path):
+        with error_context(path):
             for table in read_tables(path, form.wanted()):
                 sheet = f"Sheet {quote(table.sheet)}" if table.sheet and form.sheets else ""
-                with blame(sheet):
+                with error_context(sheet):
                     reader = ScoreReader(table, form)
                     rows = reader.read()
                 if not reader.names["unit"]:  # its units are named after their lines

@@ -23,7 +23,7 @@ from hcai_envs.files import draft_of, replace_durably, sync_folder, write_atomic
 from hcai_envs.records.reading import record_key
 from hcai_envs.validation import Settings
 
-MARKER, LOCK, PIECES, PLOTS, REPORT = "study.json", ".lock", "pieces", "plots", "report.html"
+MARKER, LOCK, CHUNKS, PLOTS, REPORT = "study.json", ".lock", "chunks", "plots", "report.html"
 _FILES = (REPORT, "results.json", "results.csv", "results.parquet", "scores.csv", "scores.parquet")
 
 
@@ -68,10 +68,10 @@ def claimed_folder(plan: Plan, folder: Path | None) -> Iterator[Path]:
                     raise InputError(
                         f"{folder} holds another study's results ({found[0]}). Choose another folder with --out."
                     )
-                if found and (folder / PIECES).exists():
-                    shutil.rmtree(folder / PIECES)
+                if found and (folder / CHUNKS).exists():
+                    shutil.rmtree(folder / CHUNKS)
             marker.model_copy(update={"files": earlier.files if earlier else {}}).write(folder)
-            (folder / PIECES).mkdir(exist_ok=True)
+            (folder / CHUNKS).mkdir(exist_ok=True)
             yield folder
     except Timeout:
         raise InputError(f"A study is running in {folder}. Wait for it, or choose another --out.") from None
@@ -96,15 +96,15 @@ def _continues(marker: Marker, earlier: Marker, plan: Plan, folder: Path) -> boo
 def _work_in(folder: Path) -> list[str]:
     """A study that failed before it stored anything leaves only its marker, and has no claim on the folder."""
     found = [name for name in (PLOTS, *_FILES) if (folder / name).exists()]
-    if any(folder.glob(f"{PIECES}/*")):
-        found.append(PIECES)
+    if any(folder.glob(f"{CHUNKS}/*")):
+        found.append(CHUNKS)
     if (folder / MARKER).exists() and FORMAT.encode() not in (folder / MARKER).read_bytes():
         found.append(MARKER)
     return found
 
 
 def write_results(result: StudyResult, folder: Path, tell: Callable[[str], None] = lambda _: None) -> Path:
-    """Into a claimed folder. Returns the report's path. The pieces go last, once nothing more can fail."""
+    """Into a claimed folder. Returns the report's path. The chunks go last, once nothing more can fail."""
     page, plots = render_report(result)
     if gone := [path for path in result.plan.sources if not path.exists()]:
         raise InputError(f"{gone[0]} was withdrawn or moved while the study ran. Run the command again.")
@@ -124,7 +124,7 @@ def write_results(result: StudyResult, folder: Path, tell: Callable[[str], None]
             write_atomically(folder / name, content)
         marker.model_copy(update={"files": {name: digest_of(folder / name) for name in names}}).write(folder)
         written += [folder / name for name in names]
-    shutil.rmtree(folder / PIECES)
+    shutil.rmtree(folder / CHUNKS)
     sync_folder(folder)
     return folder / REPORT
 

@@ -44,17 +44,17 @@ def render_report(result: StudyResult) -> tuple[str, dict[str, bytes]]:
 
 
 def _section(result: StudyResult, setting: Setting, scores: pd.DataFrame, with_replay: bool) -> dict[str, Any]:
-    findings, arms = result.findings[setting.name], [arm for arm in setting.arms if arm.role != "pair"]
+    summary, arms = result.summaries[setting.name], [arm for arm in setting.arms if arm.role != "pair"]
     drawn = {"scores": plots.arm_scores(arms, scores)} if arms else {}
-    if learners := [arm for arm in arms if findings.arms[arm.name].slope]:
+    if learners := [arm for arm in arms if summary.arms[arm.name].slope]:
         drawn["learning"] = plots.learning_curves(learners, scores)
     if setting.crossplay:
-        drawn["crossplay"] = plots.crossplay(setting, findings.crossplay)
+        drawn["crossplay"] = plots.crossplay(setting, summary.crossplay)
     return {
         "setting": setting,
         "arms": arms,
-        "found": findings,
-        "measures": list({name: None for arm in arms for name in findings.arms[arm.name].measures}),
+        "found": summary,
+        "measures": list({name: None for arm in arms for name in summary.arms[arm.name].measures}),
         "comparisons": result.of(setting),
         "plots": drawn,
         "picture": _picture(setting),

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from hcai_bench.report.folder import LOCK, MARKER, PIECES, PLOTS
+from hcai_bench.report.folder import CHUNKS, LOCK, MARKER, PLOTS
 from hcai_bench.session.unlisted import erase_unlisted
 from hcai_bench.study.participants.outputs import Output, digest_of, forget_output, outputs_of
 from hcai_envs.files import sync_folder
@@ -75,6 +75,6 @@ def _remove_scaffolding(report: Path) -> None:
     """Unless a study is being run there again."""
     with suppress(OSError):
         (report / PLOTS).rmdir()
-    if not (report / PIECES).exists():
+    if not (report / CHUNKS).exists():
         (report / MARKER).unlink(missing_ok=True)
         (report / LOCK).unlink(missing_ok=True)

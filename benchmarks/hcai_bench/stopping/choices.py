@@ -17,14 +17,14 @@ from hcai_bench.data.tables.cells import missing, numbers, refuse
 from hcai_bench.data.tables.reading import PERSON_COLUMN, Table, Wanted, column_name, read_tables
 from hcai_bench.data.tables.rows import is_summary_label, left_out
 from hcai_bench.ids import read_ids, refuse_lookalikes
-from hcai_bench.study.participants.reader import RecordShelf, is_record, protocol_of
+from hcai_bench.study.participants.reader import RecordReader, is_record, protocol_of
 from hcai_envs.errors import InputError, quote
 from hcai_envs.records import Episode, replay_together
 from hcai_envs.stopping import Stopping
 from hcai_envs.stopping.codes import HEAVIEST
 from hcai_envs.stopping.options import LONGEST
 from hcai_envs.stopping.weights import BETA_SHAPES
-from hcai_envs.validation import blame
+from hcai_envs.validation import error_context
 
 CONDITION = ["length", "distribution"]
 LARGEST_MAT = 2_000_000  # bytes; the authors' file has 32,438
@@ -47,11 +47,11 @@ def read_choices(
     if study and not is_record(path):
         raise InputError("--study is for the records of a session. Leave it out.")
     if is_record(path):
-        shelf = RecordShelf(Path(), protocol_of(study))
-        choices = _from_records(shelf.episodes([str(path)], "stopping"))
-        caveats += shelf.remarks()
+        reader = RecordReader(Path(), protocol_of(study))
+        choices = _from_records(reader.episodes([str(path)], "stopping"))
+        caveats += reader.remarks()
     else:
-        with blame(path):
+        with error_context(path):
             choices = _from_mat(path) if is_mat else _from_tables(path, unit_column, sheets, decimal, caveats)
             _check_scale(choices)
     choices.attrs = {"caveats": tuple(caveats)}
@@ -108,7 +108,7 @@ def _from_tables(
     parts, tables = [], read_tables(path, wanted)
     for table in tables:
         sheet = f"Sheet {quote(table.sheet)}" if sheets and table.sheet else ""
-        with blame(sheet):
+        with error_context(sheet):
             cells = table.cells
             labelled = cells.loc[:, [name for name in cells.columns if not _VALUE.fullmatch(name)]].apply(
                 is_summary_label
@@ -238,7 +238,7 @@ def _from_mat(path: Path) -> pd.DataFrame:
             length, distribution = _MAT_CONDITIONS[condition]
             for problem in order[person, :, condition].argsort(kind="stable"):
                 weights, choice = stimuli[person, problem, condition, :length], decisions[person, problem, condition]
-                with blame(f"Person {person + 1}, problem {problem + 1}, condition {condition + 1}"):
+                with error_context(f"Person {person + 1}, problem {problem + 1}, condition {condition + 1}"):
                     if choice not in range(1, length + 1):
                         raise InputError(f"The choice {choice:g} is outside its sequence. Count from 1.")
                     if not ((weights >= 0) & (weights <= HEAVIEST)).all():

@@ -4,7 +4,6 @@ Held-out agreement is the share of a person's even problems in a condition on wh
 theirs, when its parameters come from the odd problems alone.
 """
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import product
 from pathlib import Path
@@ -18,6 +17,7 @@ from hcai_agents.stopping import bfo
 from hcai_agents.stopping.ibl import make_minds
 from hcai_bench.stopping import plots, replay
 from hcai_bench.stopping.choices import CONDITION, arrays, read_choices
+from hcai_envs.progress import Progress, silently
 from hcai_envs.stopping import optimal_thresholds
 
 # A traced agent never tries what its person avoids, so only a low first utility can explain the avoidance.
@@ -30,8 +30,6 @@ _PEOPLE_AT_ONCE = 64
 _FIT_SAMPLES, _TEST_SAMPLES = 8, 50
 _LAPSE = 0.2  # in IBL's likelihood, so that no stop is impossible
 _AGREEMENTS = ["bfo_held_out", "ibl_held_out", "optimal_held_out"]
-
-Progress = Callable[[str, int, int], None]
 
 
 @dataclass(frozen=True)
@@ -62,13 +60,13 @@ class StoppingFits:
         return {"thresholds.png": plots.thresholds({plots.PEOPLE: self.fits})}
 
 
-def fit_file(path: Path, progress: Progress = lambda *_: None, **reading: Any) -> StoppingFits:
+def fit_file(path: Path, progress: Progress = silently, **reading: Any) -> StoppingFits:
     """`reading` has the keywords of `read_choices`."""
     choices = read_choices(path, **reading)
     return StoppingFits(fit_choices(choices, progress), choices.attrs["caveats"])
 
 
-def fit_choices(choices: pd.DataFrame, progress: Progress = lambda *_: None) -> pd.DataFrame:
+def fit_choices(choices: pd.DataFrame, progress: Progress = silently) -> pd.DataFrame:
     """A row for each person and condition. `choices` is laid out as `read_choices` gives it."""
     person, names = pd.factorize(choices.participant)
     parts = []

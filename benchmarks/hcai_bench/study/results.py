@@ -12,7 +12,7 @@ import pandas as pd
 from hcai_bench.stats.rho import Complementarity
 from hcai_bench.stats.samples import Interval
 from hcai_bench.study.planning.plan import Plan, PlannedArm, Setting
-from hcai_bench.study.summaries import Findings
+from hcai_bench.study.summaries import SettingSummary
 
 FORMAT = "hcai-results"
 FORMAT_VERSION = 1
@@ -90,11 +90,12 @@ class StudyResult:
     comparisons: tuple[Comparison, ...]
 
     @cached_property
-    def findings(self) -> dict[str, Findings]:
+    def summaries(self) -> dict[str, SettingSummary]:
         """For each setting, by its name."""
         by_setting = self.scores.groupby("setting", sort=False)
         return {
-            setting.name: Findings.of(setting, by_setting.get_group(setting.name)) for setting in self.plan.settings
+            setting.name: SettingSummary.of(setting, by_setting.get_group(setting.name))
+            for setting in self.plan.settings
         }
 
     def of(self, setting: Setting) -> list[Comparison]:
@@ -127,7 +128,7 @@ class StudyResult:
 
     def to_dict(self) -> dict[str, Any]:
         results = [
-            one.to_dict() | {"measures": self.findings[one.setting.name].arms[one.team.name].measures}
+            one.to_dict() | {"measures": self.summaries[one.setting.name].arms[one.team.name].measures}
             for one in self.comparisons
         ]
         return {
@@ -135,7 +136,7 @@ class StudyResult:
             "version": FORMAT_VERSION,
             **{key: results[0][key] for key in ("rho", "ci") if len(results) == 1},
             "results": results,
-            "settings": {name: asdict(findings) for name, findings in self.findings.items()},
+            "settings": {name: asdict(summary) for name, summary in self.summaries.items()},
             "caveats": self.plan.caveats,
             "attendance": self.plan.attendance,
             "hcai_envs": version("hcai-envs"),

@@ -17,7 +17,7 @@ COMMON_COLUMNS = (
 
 
 @dataclass(frozen=True)
-class ArmFindings:
+class ArmStatistics:
     """Over unit means."""
 
     role: str
@@ -47,8 +47,8 @@ class ArmFindings:
 
 
 @dataclass(frozen=True)
-class Findings:
-    arms: dict[str, ArmFindings]
+class SettingSummary:
+    arms: dict[str, ArmStatistics]
     anova: Anova | None  # of the arms with people in them
     crossplay: dict[str, dict[str, float]]  # by the partner in seat 0, then in seat 1
     published: list[str]  # how our result compares with the published one
@@ -60,7 +60,7 @@ class Findings:
         higher_scores_are_better = setting.scale.higher_is_better or setting.scale.negated
         samples = samples_in(tables, [arm.human_seat == "none" for arm in setting.arms], higher_scores_are_better)
         arms = {
-            arm.name: ArmFindings.of(arm, table, sample, setting.published.get(arm.name))
+            arm.name: ArmStatistics.of(arm, table, sample, setting.published.get(arm.name))
             for arm, table, sample in zip(setting.arms, tables, samples, strict=True)
         }
         crossplay = {a: {b: arms[pairing(a, b)].mean for b in setting.crossplay} for a in setting.crossplay}
@@ -68,7 +68,7 @@ class Findings:
         return cls(arms, anova, crossplay, _beside_published(arms))
 
 
-def _beside_published(arms: dict[str, ArmFindings]) -> list[str]:
+def _beside_published(arms: dict[str, ArmStatistics]) -> list[str]:
     """By means alone, since the publications' unit scores are not at hand."""
     known = {name: (arm.mean, arm.published) for name, arm in arms.items() if arm.published is not None}
     if len(known) < 2:

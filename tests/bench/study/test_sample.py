@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 from hcai_bench.stopping.choices import read_choices
-from hcai_bench.study.participants.reader import RecordShelf
+from hcai_bench.study.participants.reader import RecordReader
 from hcai_bench.study.planning.from_file import plan_study
 from support.bot import usual_answer
 from support.studies import IN_AN_ARM, quitting, record_of
@@ -44,7 +44,7 @@ def test_one_rule_decides_who_is_scored(hcai, write, sit):
         set(scores.unit)
         == set(plan_study("arm.toml").settings[0].arms[0].recorded.unit)
         == set(read_choices(Path("out")).participant)
-        == {episode.unit for episode in RecordShelf(Path()).episodes(["out"], "stopping")}
+        == {episode.unit for episode in RecordReader(Path()).episodes(["out"], "stopping")}
         == {"a", "b", "z"}
     )
     reasons = pd.read_csv("all.csv").query("excluded").groupby("participant").why_excluded.first()

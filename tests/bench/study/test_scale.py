@@ -1,4 +1,4 @@
-"""One study gives one result, whoever plays its pieces. Every process here is started and stopped by the test."""
+"""One study gives one result, whoever plays its chunks. Every process here is started and stopped by the test."""
 
 import json
 import socket
@@ -40,7 +40,7 @@ role = "team"
 team = ["ibl", "optimal"]
 person = 0
 """
-PIECES = 26  # eight for each arm, and one for each control
+CHUNKS = 26  # eight for each arm, and one for each control
 
 
 @pytest.fixture(scope="module")
@@ -85,7 +85,7 @@ def wait_for(condition):
 
 
 def stored(out):
-    return list(out.glob("pieces/*.parquet"))
+    return list(out.glob("chunks/*.parquet"))
 
 
 def test_two_workers(folder, start, expected):
@@ -95,15 +95,15 @@ def test_two_workers(folder, start, expected):
 
 def test_a_killed_command_leaves_no_worker_and_resumes(folder, start, expected):
     command = start(*bench("killed", "--workers", 2))
-    wait_for(lambda: len(stored(folder / "killed")) >= PIECES // 2)
+    wait_for(lambda: len(stored(folder / "killed")) >= CHUNKS // 2)
     workers = psutil.Process(command.pid).children()
     command.kill()
     command.wait()
     wait_for(lambda: not any(worker.is_running() and worker.status() != "zombie" for worker in workers))
     kept = len(stored(folder / "killed"))
-    assert kept < PIECES
+    assert kept < CHUNKS
     again = subprocess.run([sys.executable, "-m", *bench("killed")], cwd=folder, capture_output=True, text=True)
-    assert f"{kept / PIECES:.0%} Resuming" in again.stderr
+    assert f"{kept / CHUNKS:.0%} Resuming" in again.stderr
     assert outcome(folder / "killed") == expected
 
 
@@ -125,9 +125,9 @@ def test_a_dask_cluster_also_when_its_workers_are_killed(folder, start, expected
     assert outcome(folder / "cluster") == expected
 
     command = start(*bench("wounded", "--scheduler", address))
-    wait_for(lambda: len(stored(folder / "wounded")) >= PIECES // 2)
+    wait_for(lambda: len(stored(folder / "wounded")) >= CHUNKS // 2)
     workers[0].kill()
-    assert len(stored(folder / "wounded")) < PIECES
+    assert len(stored(folder / "wounded")) < CHUNKS
     assert command.wait(120) == 0
     assert outcome(folder / "wounded") == expected
 

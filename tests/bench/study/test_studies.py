@@ -101,7 +101,7 @@ def test_crossplay_plays_both_seat_orders(hcai, tmp_path):
 def test_a_result_says_where_it_differs_from_a_publication_and_shows_as_a_table(study):
     published = 'published = { "proxy + proxy" = 900, "heuristic + heuristic" = 1, "proxy + heuristic" = 950 }'
     result = run_study(study(("horizon = 120 }", "horizon = 120 }\nname = '<b>'\n" + published)))
-    found = result.findings["<b>"]
+    found = result.summaries["<b>"]
     assert "order differs" in found.published[0] and "but complementarity as published" in found.published[1]
     assert found.arms["proxy + proxy"].against_published.startswith("ours is lower")
     assert "<table" in result._repr_html_() and "<b>" not in result._repr_html_()
@@ -110,7 +110,7 @@ def test_a_result_says_where_it_differs_from_a_publication_and_shows_as_a_table(
 def test_learning_partners_keep_their_memory_and_the_replay_is_of_a_real_episode(study):
     edits = ('["heuristic", "heuristic"]', '["ibl", "ibl"]'), ("episodes = 2", "episodes = 12"), ("120", "200")
     result = run_study(study(*edits))
-    (found,) = result.findings.values()
+    (found,) = result.summaries.values()
     assert found.arms["ibl + ibl"].slope.ci[0] > 0
     short = run_study(study(("120", "50"), ('["heuristic", "heuristic"]', '["ibl", "heuristic"]')))
     arm = short.plan.settings[0].arms[1]
@@ -289,7 +289,7 @@ def test_per_rounds_needs_a_horizon(study):
 def test_a_run_that_stored_nothing_says_how_to_go_on_and_leaves_its_folder_free(hcai, study, monkeypatch, capsys):
     with monkeypatch.context() as patch, pytest.raises(SystemExit, match="130"):
         patch.setattr(
-            "hcai_bench.study.running.chunks.Piece.play", lambda _: signal.default_int_handler(signal.SIGINT, None)
+            "hcai_bench.study.running.chunks.Chunk.play", lambda _: signal.default_int_handler(signal.SIGINT, None)
         )
         hcai("bench", study(), "--out", "out", "--workers", 1)
     assert "run the same command again" in capsys.readouterr().err

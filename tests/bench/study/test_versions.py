@@ -11,7 +11,7 @@ import pytest
 import hcai_agents
 from hcai_bench import run_study
 from hcai_bench.study.running import versions
-from hcai_bench.study.running.chunks import Piece
+from hcai_bench.study.running.chunks import Chunk
 from hcai_envs import InputError, registry
 
 STUDY = """
@@ -70,9 +70,9 @@ def run(tmp_path, monkeypatch):
 
     def run(partner="mine", store=tmp_path / "store", **more):
         (tmp_path / "study.toml").write_text(STUDY.replace("PARTNER", partner))
-        played, play = set(), Piece.play
+        played, play = set(), Chunk.play
         with monkeypatch.context() as patch:
-            patch.setattr(Piece, "play", lambda piece: played.add(piece.arm) or play(piece))
+            patch.setattr(Chunk, "play", lambda chunk: played.add(chunk.arm) or play(chunk))
             return run_study(tmp_path / "study.toml", store=store, **more).scores, played
 
     return run
@@ -113,10 +113,10 @@ def test_files_that_are_replaced_during_a_run_stop_it(run, tmp_path):
         run("saved", progress=replace_weights)
 
 
-def test_a_damaged_piece_is_played_again(run, tmp_path):
+def test_a_damaged_chunk_is_played_again(run, tmp_path):
     first, _ = run("optimal")
-    for piece in (tmp_path / "store").iterdir():
-        piece.write_bytes(piece.read_bytes()[:100])
+    for chunk in (tmp_path / "store").iterdir():
+        chunk.write_bytes(chunk.read_bytes()[:100])
     assert run("optimal")[0].equals(first)
 
 

@@ -7,10 +7,11 @@ import numpy as np
 from hcai_agents.policy.network import About, Policy
 from hcai_agents.policy.partner import TrainedPartner
 from hcai_agents.training.imitation import Imitator
-from hcai_agents.training.job import Curve, Job, Progress
+from hcai_agents.training.job import Curve, Job
 from hcai_agents.training.trajectories import game_of, read_examples
 from hcai_agents.training.tuning import STEPS, Practice, tune
 from hcai_envs import Team
+from hcai_envs.progress import Progress, silently
 from hcai_envs.records import Episode
 
 CURVE_POINTS, CURVE_EPISODES = 5, 32
@@ -19,7 +20,7 @@ CURVE_POINTS, CURVE_EPISODES = 5, 32
 def clone_people(
     episodes: Sequence[Episode],
     jobs: Sequence[Job],
-    progress: Progress = lambda *_: None,
+    progress: Progress = silently,
     checkpoint: Callable[[list[Policy]], None] = lambda _: None,
 ) -> tuple[list[Policy], Curve]:
     """One training on the people's seats of all the episodes, and a policy for each job's game.

@@ -1,4 +1,4 @@
-"""From a column of a user's table to numbers. Messages name the line; callers name the file, with `blame`."""
+"""From a column of a user's table to numbers. Messages name the line; callers name the file, with `error_context`."""
 
 import numpy as np
 import pandas as pd

@@ -15,7 +15,7 @@ from hcai_bench.data.tables.files import Row, Sheet, StrayQuoteError, check_cell
 from hcai_bench.data.tables.rows import check_alignment, data_rows, has_row_names, left_out, resembles_data
 from hcai_bench.ids import tidy
 from hcai_envs.errors import InputError, quote, unknown
-from hcai_envs.validation import blame
+from hcai_envs.validation import error_context
 
 MOST_TITLE_LINES = 50
 ROW_NAMES = "unnamed: 0"  # a first column without a header, by pandas' name for it
@@ -65,7 +65,7 @@ def read_tables(path: Path, wanted: Wanted) -> list[Table]:
         for name in dict.fromkeys(map(column_name, wanted.sheets)):
             if name not in by_name:
                 raise unknown("sheet", name, [sheet.name for sheet in sheets])
-            with blame(f"Sheet {quote(by_name[name].name)}"):
+            with error_context(f"Sheet {quote(by_name[name].name)}"):
                 tables.append(_tabulate(_likeliest([by_name[name]], wanted), wanted)[0])
         return tables
 

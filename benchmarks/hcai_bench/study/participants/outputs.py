@@ -22,7 +22,7 @@ from hcai_bench.study.participants.notes import opening_of
 from hcai_envs import InputError
 from hcai_envs.files import read_text, write_atomically
 from hcai_envs.records.reading import read_first_note, record_key, records_in
-from hcai_envs.validation import Settings, blame
+from hcai_envs.validation import Settings, error_context
 
 SHARED_LIST = ".outputs.json"
 LARGEST_LIST = 100_000_000  # bytes
@@ -143,7 +143,7 @@ def _own_list() -> Path:
 
 def _read(path: Path) -> list[Output]:
     try:
-        with blame(path):
+        with error_context(path):
             return list(_OutputList.model_validate_json(read_text(path, LARGEST_LIST)).outputs) if path.exists() else []
     except InputError as error:
         raise InputError(f"{error} Delete this list to go on; a withdrawal will then miss what it named.") from None

@@ -15,10 +15,10 @@ from hcai_envs.files import read_text
 from hcai_envs.records import Episode, Record, read_whole_record, require_true_scores
 from hcai_envs.records.reading import records_in
 from hcai_envs.registry import shipped_records
-from hcai_envs.validation import blame
+from hcai_envs.validation import error_context
 
 
-class RecordShelf:
+class RecordReader:
     """Reads and checks each record once, however many arms use it. `protocol` replaces the records' own copies."""
 
     def __init__(self, folder: Path, protocol: Protocol | None = None) -> None:
@@ -73,7 +73,7 @@ class RecordShelf:
 
 
 def _check(record: Record, task: str | None, path: Path) -> None:
-    with blame(path):
+    with error_context(path):
         require_true_scores([episode for episode in record.episodes if task in (None, episode.start.task)])
         require_every_episode(record)
 
@@ -82,7 +82,7 @@ def protocol_of(study_file: str | None) -> Protocol | None:
     """The session table of the study that `--study` names, if it names one."""
     if study_file is None:
         return None
-    with blame(study_file):
+    with error_context(study_file):
         protocol = parse_study(read_text(find_study(study_file), LARGEST_FILE)).session
         if protocol is None:
             raise InputError("This study has no [session] table. Give the study that the participants ran.")

@@ -9,7 +9,7 @@ from typing import Literal
 
 from hcai_envs import InputError
 from hcai_envs.files import read_text, replace_durably, write_atomically
-from hcai_envs.validation import Settings, blame
+from hcai_envs.validation import Settings, error_context
 
 WITHDRAWALS = "withdrawals.json"
 
@@ -24,7 +24,7 @@ class Withdrawals(Settings):
 
     @classmethod
     def of(cls, folder: Path) -> "Withdrawals":
-        with blame(path := folder / WITHDRAWALS):
+        with error_context(path := folder / WITHDRAWALS):
             return cls.model_validate_json(read_text(path, 10_000)) if path.exists() else cls()
 
 

@@ -10,7 +10,7 @@ from typing import Any
 from hcai_bench.names import without_folders
 from hcai_bench.study.file import LARGEST_FILE, MOST_SETTINGS, Arm, Study, TaskEntry, find_study, parse_study
 from hcai_bench.study.matches import STUDY_BYTES, Match, require_room
-from hcai_bench.study.participants.reader import RecordShelf
+from hcai_bench.study.participants.reader import RecordReader
 from hcai_bench.study.planning.baselines import with_own_ais
 from hcai_bench.study.planning.plan import (
     AI,
@@ -29,7 +29,7 @@ from hcai_envs import Batch, InputError, Options
 from hcai_envs.errors import unknown
 from hcai_envs.files import read_text
 from hcai_envs.registry import find_task, is_path, make_partner
-from hcai_envs.validation import blame
+from hcai_envs.validation import error_context
 
 PERSON = "person"  # in a team: the participant in a session, and `proxy` elsewhere
 
@@ -37,7 +37,7 @@ PERSON = "person"  # in a team: the participant in a session, and `proxy` elsewh
 def plan_study(name_or_path: str | Path, live: bool = False) -> Plan:
     """With `live`, people will take the people's seats. Otherwise simulated people do."""
     path = find_study(name_or_path)
-    with blame(name_or_path):
+    with error_context(name_or_path):
         text = read_text(path, LARGEST_FILE)
         plan = Planner(parse_study(text), path.parent, live).plan(path.stem, text)
         if not plan.settings:
@@ -52,29 +52,29 @@ class Planner:
     def __init__(self, study: Study, folder: Path, live: bool = False) -> None:
         self.study, self.folder, self.live = study, folder, live
         states_exclusions = not live and study.session and "exclude" in study.session.model_fields_set
-        self.shelf = RecordShelf(folder, study.session if states_exclusions else None)
+        self.reader = RecordReader(folder, study.session if states_exclusions else None)
         self.caveats: dict[str, None] = {}
 
     def plan(self, name: str, text: str) -> Plan:
         require_room(self.study.episode_count(), STUDY_BYTES)
         settings: list[Setting] = []
         for index, entry in enumerate(self.study.tasks):
-            with blame(f"tasks[{index}]"):
+            with error_context(f"tasks[{index}]"):
                 settings += map(self._setting, entry.swept())
             if len(settings) > MOST_SETTINGS:
                 raise InputError(f"A study may have at most {MOST_SETTINGS:,} games. Split it.")
         _refuse_repeats("tasks", [setting.name for setting in settings])
-        caveats = *self.caveats, *self.shelf.remarks()
-        return Plan(name, self.study.redact(text), self.study, tuple(settings), caveats, sources=self.shelf.sources())
+        caveats = *self.caveats, *self.reader.remarks()
+        return Plan(name, self.study.redact(text), self.study, tuple(settings), caveats, sources=self.reader.sources())
 
     def _setting(self, entry: TaskEntry) -> Setting:
         task, options = find_task(entry.task), self._options(entry, {})
         arms = []
         for arm in entry.arms or self.study.arms:
-            with blame(f"arm {arm.label!r}"):
+            with error_context(f"arm {arm.label!r}"):
                 arms.append(self._arm(entry, arm))
         partners = _crossplay_partners(entry)
-        with blame("crossplay"):
+        with error_context("crossplay"):
             for first, second in product(partners, repeat=2):
                 arms.append(self._pair(entry, pairing(first, second), (partners[first], partners[second])))
         _refuse_repeats("arms", names := [arm.name for arm in arms])
@@ -122,7 +122,7 @@ class Planner:
         options = self._options(entry, arm.options)
         options = options.for_ai_alone() if arm.role == "ai" else options
         if arm.records:
-            episodes = select_episodes(self.shelf.episodes(arm.records, entry.task), options, arm)
+            episodes = select_episodes(self.reader.episodes(arm.records, entry.task), options, arm)
             return recorded_arm(arm.label, episodes, options, entry.per_rounds)
         partners = [self._partner(entry.task, name) for name in arm.team]
         people = _people_in(arm, [self._stands_for_person(entry.task, name) for name in arm.team])

@@ -7,7 +7,7 @@ from pathlib import Path
 from hcai_bench.study.file import Study
 from hcai_bench.study.participants.attendance import count_attendance, describe_attendance
 from hcai_bench.study.participants.notes import opening_of
-from hcai_bench.study.participants.reader import RecordShelf, protocol_of
+from hcai_bench.study.participants.reader import RecordReader, protocol_of
 from hcai_bench.study.participants.sample import scored_episodes
 from hcai_bench.study.planning.baselines import with_own_ais
 from hcai_bench.study.planning.free_play import infer_study
@@ -18,33 +18,33 @@ from hcai_bench.study.planning.recorded_arms import changed_options, recorded_ar
 from hcai_envs import InputError, Options
 from hcai_envs.records import Episode, Record
 from hcai_envs.registry import find_task
-from hcai_envs.validation import blame
+from hcai_envs.validation import error_context
 
 NAME = "score"
 
 
 def plan_scoring(names: Sequence[str], study_file: str | None) -> Plan:
-    shelf = RecordShelf(Path(), protocol_of(study_file))
-    records = shelf.records(names)
+    reader = RecordReader(Path(), protocol_of(study_file))
+    records = reader.records(names)
     if not records:
         raise InputError(f"There is no record in {', '.join(names)}. Check the path.")
-    episodes = scored_episodes(records.values(), shelf.protocol)
+    episodes = scored_episodes(records.values(), reader.protocol)
     if study := _study_in(records.values()):
         plan = plan_study(study_file, live=True) if study_file else _plan_from_copy(study)
     elif study_file:
         raise InputError("--study is for the records of a session. To use free play in a study, name it in an arm.")
     else:
         study, episodes = infer_study(episodes)
-        with blame("The AI-alone arm (a saved partner must be in the current folder)"):
+        with error_context("The AI-alone arm (a saved partner must be in the current folder)"):
             plan = Planner(study, Path()).plan(NAME, "")
-    attendance = count_attendance(records, shelf.protocol)
+    attendance = count_attendance(records, reader.protocol)
     remarks = list(describe_attendance(attendance))
     try:
         settings, left_out = _with_people(plan.settings, episodes)
     except InputError as error:
         raise InputError(f"{error} {remarks[0]}") from None
     settings = tuple(_with_baseline(setting, plan.study) for setting in settings)
-    sources = (*shelf.sources(), *plan.sources)
+    sources = (*reader.sources(), *plan.sources)
     caveats = (*remarks, *left_out)
     return replace(plan, name=NAME, text="", settings=settings, caveats=caveats, attendance=attendance, sources=sources)
 
@@ -59,7 +59,7 @@ def _study_in(records: Collection[Record]) -> Study | None:
 
 def _plan_from_copy(study: Study) -> Plan:
     require_no_files(study)
-    with blame("The AI-alone arm"):
+    with error_context("The AI-alone arm"):
         return Planner(study, Path()).plan(NAME, "")
 
 
@@ -91,13 +91,13 @@ def _filled(setting: Setting, played: dict[str, list[Episode]]) -> Setting:
     arms = [arm for arm in setting.arms if arm.role == "ai" or not arm.seatings]
     planned = {arm.name: arm.options for arm in setting.arms}
     for name, episodes in sorted(played.items()):
-        with blame(f"{setting.name}, {name}"):
+        with error_context(f"{setting.name}, {name}"):
             options = find_task(episodes[0].start.task).options_type.parse(changed_options(episodes[0].start))
             _require_same_game(options, planned.get(name) or options)
             arms.append(recorded_arm(name, episodes, options, setting.per_rounds))
     arms.sort(key=lambda arm: ("human", "ai", "team").index(arm.role))
     setting = replace(setting, arms=tuple(arms), crossplay=())
-    with blame("Too few people have played"):
+    with error_context("Too few people have played"):
         check_roles(setting)
     return setting
 

@@ -14,7 +14,7 @@ from hcai_bench.study.file import Role, Study
 from hcai_bench.study.matches import Match
 from hcai_envs import Batch, InputError, Options
 from hcai_envs.records import Episode
-from hcai_envs.validation import blame
+from hcai_envs.validation import error_context
 
 # Arms with people share a seed, so that they meet the same simulated people. The others have their own.
 PEOPLE, AI, SELECTION, LIVE = range(4)
@@ -126,7 +126,7 @@ def seed_for(purpose: int, study: Study) -> int:
 
 def check_roles(setting: Setting) -> None:
     roles = Counter(arm.role for arm in setting.arms if not arm.own_ai_of)
-    with blame(setting.name):
+    with error_context(setting.name):
         if roles["human"] != 1 or not roles["ai"] or not roles["team"]:
             found = ", ".join(f"{roles[role]} {role}" for role in ("human", "ai", "team"))
             raise InputError(f'rho needs one arm with role "human" and one or more "ai" and "team"; found {found}.')

@@ -49,7 +49,7 @@ def select_episodes(episodes: list[Episode], options: Options, arm: Arm) -> list
 
 
 def recorded_arm(name: str, episodes: list[Episode], options: Options, per_rounds: int | None) -> PlannedArm:
-    """From finished episodes of one role, which a shelf has checked."""
+    """From finished episodes of one role, which a reader has checked."""
     for episode in episodes:
         _check_length(episode, options, per_rounds)
     kinds = {holder.kind for episode in episodes for holder in episode.start.holders} - {"ai"}

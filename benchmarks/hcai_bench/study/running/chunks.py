@@ -1,4 +1,4 @@
-"""A study's work, cut into pieces that depend on no other, so that it does not matter who plays them or when."""
+"""A study's work, cut into chunks that depend on no other, so that it does not matter who plays them or when."""
 
 import hashlib
 from dataclasses import dataclass, replace
@@ -10,13 +10,13 @@ import pandas as pd
 from hcai_bench.study.planning.plan import Seating
 from hcai_bench.study.running.versions import Version
 from hcai_envs import InputError
-from hcai_envs.validation import blame
+from hcai_envs.validation import error_context
 
 SPOT_CHECK = 64  # rows
 
 
 @dataclass(frozen=True)
-class Piece:
+class Chunk:
     """Some participants of one arm. It is small, because it travels to a worker."""
 
     setting: str
@@ -27,14 +27,14 @@ class Piece:
 
     @cached_property
     def key(self) -> str:
-        """Two pieces with one key have the same scores."""
+        """Two chunks with one key have the same scores."""
         match = self.seating.match
         game = match.task, match.options.model_dump_json(), match.partners, match.seed, match.episodes
         return hashlib.sha256(repr((game, self.seating.people, self.rows, self.version.digest)).encode()).hexdigest()
 
     def play(self) -> pd.DataFrame:
         self.version.require_unchanged()
-        with blame(f"{self.setting}, {self.arm}"):
+        with error_context(f"{self.setting}, {self.arm}"):
             played = self.seating.match.play(self.rows)
             if not np.isfinite(played.score).all():
                 raise InputError("An episode's score is not finite, so it has no mean. Give the game finite rewards.")
@@ -64,5 +64,5 @@ class Piece:
                 "replaced? A result must come from one version, so run the same command again."
             )
 
-    def _first_rows(self) -> "Piece":
+    def _first_rows(self) -> "Chunk":
         return replace(self, rows=self.rows[:SPOT_CHECK])

@@ -11,21 +11,22 @@ from hcai_bench.stats.samples import samples_in
 from hcai_bench.study.planning.from_file import plan_study
 from hcai_bench.study.planning.plan import Plan, PlannedArm, Setting
 from hcai_bench.study.results import Comparison, Control, StudyResult
-from hcai_bench.study.running.schedule import CONTROLS, Played, Progress, Purpose
+from hcai_bench.study.running.schedule import CONTROLS, Played, Purpose
 from hcai_bench.study.running.workers import Workers
-from hcai_envs.validation import blame, whole_number
+from hcai_envs.progress import Progress, silently
+from hcai_envs.validation import error_context, whole_number
 
 MOST_WORKERS = 1024
 
 
 def run_study(
     study: str | Path | Plan,
-    progress: Progress = lambda *_: None,
+    progress: Progress = silently,
     workers: int = 1,
     scheduler: str | None = None,
     store: Path | None = None,
 ) -> StudyResult:
-    """Run a study file, or a shipped study by its name. Pieces are kept in `store`, and those there not replayed."""
+    """Run a study file, or a shipped study by its name. Chunks are kept in `store`, and those there not replayed."""
     plan = study if isinstance(study, Plan) else plan_study(study)
     with Workers(whole_number("workers", workers, 1, MOST_WORKERS), scheduler) as players:
         played = Played(plan, players, progress, store)
@@ -33,7 +34,7 @@ def run_study(
     comparisons: list[Comparison] = []
     for setting in plan.settings:
         tables += [_labelled(played.scores(setting, arm), setting, arm) for arm in setting.arms]
-        with blame(setting.name):
+        with error_context(setting.name):
             comparisons += [_compare(setting, team, played) for team in setting.arms_with("team")]
     return StudyResult(plan, pd.concat(tables, ignore_index=True), tuple(comparisons))
 

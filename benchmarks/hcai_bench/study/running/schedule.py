@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from functools import cache
@@ -14,12 +14,12 @@ import pandas as pd
 from hcai_bench.stats.samples import Sample, samples_in
 from hcai_bench.study.matches import BATCH_SIZE, batches
 from hcai_bench.study.planning.plan import SELECTION, Plan, PlannedArm, Seating, Setting, seed_for
-from hcai_bench.study.running.chunks import Piece
+from hcai_bench.study.running.chunks import Chunk
 from hcai_bench.study.running.versions import Version
 from hcai_bench.study.running.workers import Workers
 from hcai_envs.files import write_atomically
+from hcai_envs.progress import Progress
 
-Progress = Callable[[str, int, int], None]  # what is being played, pieces done, pieces in all
 Purpose = Literal["scores", "selection", "idle", "random"]
 CONTROLS: tuple[Purpose, ...] = ("idle", "random")  # the partners that stand in for a simulated person
 AI_PRECISION = 0.01  # of an AI's mean, as a share of it, at 95% confidence
@@ -42,11 +42,11 @@ class Played:
         self.plan, self._workers, self._progress, self._store = plan, workers, progress, store
         self._version = cache(Version.of)
         self._tables: dict[tuple[str, str, Purpose], list[pd.DataFrame]] = defaultdict(list)
-        self._first_played: dict[str, tuple[Piece, pd.DataFrame]] = {}  # of each version with others' code in it
+        self._first_played: dict[str, tuple[Chunk, pd.DataFrame]] = {}  # of each version with others' code in it
         self._play(games for setting in plan.settings for games in _first_games(setting))
         self._play([games for setting in plan.settings for games in self._further_runs(setting)])
-        for piece, scores in self._first_played.values():
-            piece.require_same_play(scores)
+        for chunk, scores in self._first_played.values():
+            chunk.require_same_play(scores)
 
     def scores(self, setting: Setting, arm: PlannedArm, purpose: Purpose = "scores") -> pd.DataFrame:
         """A line for each episode."""
@@ -81,8 +81,8 @@ class Played:
         return [arm for arm, (_, high) in zip(arms, intervals, strict=True) if high >= bar]
 
     def _play(self, wanted: Iterable[Games]) -> None:
-        pieces = [(games, piece) for games in wanted for piece in self._pieces(games)]
-        distinct = {piece.key: piece for _, piece in pieces}
+        chunks = [(games, chunk) for games in wanted for chunk in self._chunks(games)]
+        distinct = {chunk.key: chunk for _, chunk in chunks}
         finished = dict(self._stored(distinct.values()))
         if distinct:
             self._progress("Resuming" if finished else "Playing", len(finished), len(distinct))
@@ -90,13 +90,13 @@ class Played:
             if self._store:
                 write_atomically(self._store / f"{key}.parquet", scores.to_parquet(write_page_checksum=True))
             finished[key] = scores
-            if not (piece := distinct[key]).version.is_ours:
-                self._first_played.setdefault(piece.version.digest, (piece, scores))
+            if not (chunk := distinct[key]).version.is_ours:
+                self._first_played.setdefault(chunk.version.digest, (chunk, scores))
             self._progress(distinct[key].setting, len(finished), len(distinct))
-        for games, piece in pieces:
-            self._tables[games.setting.name, games.arm.name, games.purpose].append(finished[piece.key])
+        for games, chunk in chunks:
+            self._tables[games.setting.name, games.arm.name, games.purpose].append(finished[chunk.key])
 
-    def _pieces(self, games: Games) -> Iterator[Piece]:
+    def _chunks(self, games: Games) -> Iterator[Chunk]:
         for seating in games.arm.seatings:
             match = seating.match
             if games.purpose == "selection":
@@ -106,23 +106,23 @@ class Played:
                 seating = Seating(replace(match, partners=tuple(team)), ())
             version = self._version(match.task, seating.match.partners)
             for rows in batches(games.rows):
-                yield Piece(games.setting.name, games.arm.name, seating, rows, version)
+                yield Chunk(games.setting.name, games.arm.name, seating, rows, version)
 
-    def _stored(self, pieces: Iterable[Piece]) -> Iterator[tuple[str, pd.DataFrame]]:
+    def _stored(self, chunks: Iterable[Chunk]) -> Iterator[tuple[str, pd.DataFrame]]:
         """What an earlier run left, unless it is damaged or its partners now play otherwise."""
         trusted: dict[tuple[str, str, tuple[str, ...]], bool] = {}
-        for piece in pieces:
+        for chunk in chunks:
             scores = None
             with suppress(OSError, ValueError):
                 if self._store:
-                    scores = pd.read_parquet(self._store / f"{piece.key}.parquet", page_checksum_verification=True)
+                    scores = pd.read_parquet(self._store / f"{chunk.key}.parquet", page_checksum_verification=True)
             if scores is None:
                 continue
-            team = piece.setting, piece.arm, piece.seating.match.partners
+            team = chunk.setting, chunk.arm, chunk.seating.match.partners
             if team not in trusted:
-                trusted[team] = piece.version.is_ours or piece.still_gives(scores)
+                trusted[team] = chunk.version.is_ours or chunk.still_gives(scores)
             if trusted[team]:
-                yield piece.key, scores
+                yield chunk.key, scores
 
 
 def _first_games(setting: Setting) -> Iterator[Games]:

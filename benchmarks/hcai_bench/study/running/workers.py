@@ -1,4 +1,4 @@
-"""Who plays the pieces: this process, a pool of this machine's cores, or a Dask cluster."""
+"""Who plays the chunks: this process, a pool of this machine's cores, or a Dask cluster."""
 
 import multiprocessing
 import os
@@ -23,15 +23,15 @@ from multiprocessing.connection import Connection
 
 import pandas as pd
 
-from hcai_bench.study.running.chunks import Piece
+from hcai_bench.study.running.chunks import Chunk
 from hcai_envs import InputError
 
-MOST_AT_ONCE = 1024  # pieces handed out, but not yet stored
+MOST_AT_ONCE = 1024  # chunks handed out, but not yet stored
 MOST_ON_WINDOWS = 61  # processes that it can wait for
 PATIENCE = 20  # seconds that a cluster may be without a usable worker
 _KEPT = "Finished work is kept: run the same command again."
 
-Watch = Callable[[], None]  # raises if no piece can be played
+Watch = Callable[[], None]  # raises if no chunk can be played
 
 
 def available_cores() -> int:
@@ -47,18 +47,18 @@ class Workers(ExitStack):
         self.scheduler = scheduler
         self._started: tuple[Executor, Watch] | None = None
 
-    def play(self, pieces: Mapping[str, Piece]) -> Iterator[tuple[str, pd.DataFrame]]:
-        """Each piece's key and scores, as it is finished."""
-        if not pieces or (min(self.count, len(pieces)) == 1 and not self.scheduler):
-            yield from ((key, piece.play()) for key, piece in pieces.items())
+    def play(self, chunks: Mapping[str, Chunk]) -> Iterator[tuple[str, pd.DataFrame]]:
+        """Each chunk's key and scores, as it is finished."""
+        if not chunks or (min(self.count, len(chunks)) == 1 and not self.scheduler):
+            yield from ((key, chunk.play()) for key, chunk in chunks.items())
             return
         if self._started is None:
             self._started = self.enter_context(_cluster(self.scheduler) if self.scheduler else _pool(self.count))
         executor, watch = self._started
-        waiting, running = iter(pieces.items()), dict[Future, str]()
+        waiting, running = iter(chunks.items()), dict[Future, str]()
         while True:
-            for key, piece in islice(waiting, MOST_AT_ONCE - len(running)):
-                running[executor.submit(piece.play)] = key
+            for key, chunk in islice(waiting, MOST_AT_ONCE - len(running)):
+                running[executor.submit(chunk.play)] = key
             if not running:
                 return
             while not (done := wait(running, timeout=2, return_when=FIRST_COMPLETED).done):
@@ -125,4 +125,4 @@ def _cluster(address: str) -> Iterator[tuple[Executor, Watch]]:
                 raise InputError(f"hcai-envs is not installed at {lacking[0]}. Install it there, and start that again.")
             yield client.get_executor(pure=False), watch
         except (KilledWorker, CancelledError, ConnectionError):
-            raise InputError(f"The cluster lost a piece of the study. {_KEPT}") from None
+            raise InputError(f"The cluster lost a chunk of the study. {_KEPT}") from None
