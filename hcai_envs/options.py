@@ -10,9 +10,37 @@ LONGEST_HORIZON = 1_000_000
 
 
 class Options(Settings):
-    """A task's options. Each has a default and a description, which `hcai list` prints."""
+    """A task's options: a frozen pydantic model. Give each field a default and a description for `hcai list`.
+
+    A task declares that its episodes have a set length with a field named `horizon`, and that one player may play
+    alone with a field named `seats`. Other code asks only the methods below, which a task may override.
+    """
 
     key_noun = "option"
+
+    @property
+    def rounds(self) -> int | None:
+        """The most rounds in an episode, or None if only the rules end it."""
+        return dict(self).get("horizon")
+
+    @classmethod
+    def with_rounds(cls, given: dict[str, Any], rounds: int) -> dict[str, Any]:
+        """Options as a user gives them, changed to last this many rounds. For a task whose `rounds` is not None.
+
+        Args:
+            given: The options, by name.
+            rounds: The length of an episode.
+        """
+        return given | {"horizon": rounds}
+
+    @classmethod
+    def with_one_seat(cls, given: dict[str, Any]) -> dict[str, Any]:
+        """Options as a user gives them, changed to leave one seat if the task allows that.
+
+        Args:
+            given: The options, by name.
+        """
+        return given | {"seats": 1} if "seats" in cls.model_fields else given
 
     def game(self) -> dict[str, Any]:
         """What makes two games the same, their length aside: records of one may stand beside runs of the other."""
@@ -37,8 +65,13 @@ class Options(Settings):
         return self
 
     def solo(self, seat: int) -> Self | None:
-        """The game that one seat would play with nobody else, or None if there is no such game."""
-        return self.model_copy(update={"seats": 1}) if "seats" in type(self).model_fields else None
+        """The game that one seat would play with nobody else, or None if there is no such game.
+
+        Args:
+            seat: The seat that stays. Override this method if seats differ in what they can see or do.
+        """
+        changes = self.with_one_seat({})
+        return self.model_copy(update=changes) if changes else None
 
     @classmethod
     def named_values(cls) -> dict[str, list[str]]:

@@ -62,7 +62,7 @@ def require(condition: Any, otherwise: str) -> None:
 
 def turns(batch: Batch, rows: np.ndarray | slice = slice(None)) -> Iterator[int]:
     """Counts turns while any of these rows has a seat to act."""
-    most = max(MOST_TURNS, MOST_TURNS_A_ROUND * getattr(batch.options, "horizon", 0))
+    most = max(MOST_TURNS, MOST_TURNS_A_ROUND * (batch.options.rounds or 0))
     for turn in range(most + 1):
         if not batch.ledger.to_act[rows].any():
             return

@@ -32,8 +32,8 @@ def play(
 
     whole_number("--episodes", episodes, 1)
     options = parse_assignments(assignments)
-    if partner == "none" and "seats" in find_task(task).options_type.model_fields:
-        options = {"seats": 1} | options
+    if partner == "none":
+        options = find_task(task).options_type.with_one_seat({}) | options
     batch = make_batch(task, 1, seed=seed, **options)
     team = _team(batch.seats, whole_number("--seat", seat, 0, batch.seats - 1), partner, name)
     with Display(f"hcai: {task}") as display, suppress(Quit):

@@ -65,8 +65,8 @@ class LiveGame:
         """Play and draw a throwaway game with other partner objects, so that all is compiled before play."""
         busy(self.display, _PREPARING)
         options = self.batch.options
-        if getattr(options, "horizon", 0) > REHEARSAL_ROUNDS:
-            options = options.model_copy(update={"horizon": REHEARSAL_ROUNDS})
+        if (options.rounds or 0) > REHEARSAL_ROUNDS:
+            options = options.model_copy(update=options.with_rounds({}, REHEARSAL_ROUNDS))
         other_seed = int(self.batch.seeds.seed[0]) ^ 1
         stand_ins = [copy.deepcopy(one) if isinstance(one, Partner) else one for one in self._given]
         rehearsal = LiveGame(self.display, self.batch.name, options, stand_ins, other_seed)

@@ -87,4 +87,4 @@ def _include(match: Match, team: PlannedArm, arms: list[PlannedArm]) -> None:
 
 def _identity(match: Match) -> tuple[object, ...]:
     options = (len(match.partners) == 1 and match.options.solo(0)) or match.options
-    return match.partners, options.game(), getattr(options, "horizon", None)
+    return match.partners, options.game(), options.rounds

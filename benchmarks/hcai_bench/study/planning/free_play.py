@@ -35,8 +35,7 @@ def infer_study(episodes: list[Episode]) -> tuple[Study, list[Episode]]:
 def _game_of(episode: Episode) -> str:
     """The same however many played it."""
     options = find_task(episode.start.task).options_type
-    alone = {"seats": 1} if "seats" in options.model_fields else {}
-    return json.dumps([episode.start.task, options.parse(episode.start.options | alone).game()])
+    return json.dumps([episode.start.task, options.parse(options.with_one_seat(episode.start.options)).game()])
 
 
 def _arm_of(episode: Episode) -> str:
@@ -49,12 +48,13 @@ def _entry(name: str, episodes: list[Episode]) -> TaskEntry:
         raise InputError(f"rho needs records of people alone and of people with an AI; {name} has only {list(arms)}.")
     alone = arms[PEOPLE_ALONE]
     options = changed_options(alone)
-    horizons = [horizon for episode in episodes if (horizon := episode.start.options.get("horizon"))]
+    options_type = find_task(alone.task).options_type
+    horizons = [rounds for episode in episodes if (rounds := options_type.parse(episode.start.options).rounds)]
     partners = sorted({partner for episode in episodes for partner in ais_in(episode)})
     return TaskEntry(
         task=alone.task,
         name=name,
-        options=options | ({"horizon": mode(horizons)} if horizons else {}),
+        options=options_type.with_rounds(options, mode(horizons)) if horizons else options,
         arms=tuple(Arm(role="ai", team=(partner,) * len(alone.holders)) for partner in partners),
         per_rounds=mode(horizons) if len(set(horizons)) > 1 else None,
     )

@@ -148,7 +148,7 @@ def _own_scale(task: type[Batch], options: Options, per_rounds: int | None) -> S
     zero = task.create(options, 1).zero_score()
     if not per_rounds:
         return Scale(task.scale, zero)
-    if not (horizon := getattr(options, "horizon", None)):
+    if not (horizon := options.rounds):
         raise InputError(f"per_rounds is for a task with a horizon, and {task.name} has none. Remove it.")
     return Scale(f"{task.scale} per {per_rounds} steps", zero * (per_rounds / horizon))
 

@@ -104,6 +104,6 @@ def _filled(setting: Setting, played: dict[str, list[Episode]]) -> Setting:
 
 def _require_same_game(played: Options, planned: Options) -> None:
     """Or the AI alone would play another game than people did."""
-    recorded, wanted = (one.game() | {"horizon": getattr(one, "horizon", None)} for one in (played, planned))
+    recorded, wanted = (one.game() | {"horizon": one.rounds} for one in (played, planned))
     if changed := [key for key in wanted if recorded.get(key) != wanted[key]]:
         raise InputError(f"The study and the records differ in {', '.join(changed)}. Give the study that was run.")

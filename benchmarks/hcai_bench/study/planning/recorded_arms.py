@@ -75,7 +75,7 @@ def _replayed(episodes: list[Episode]) -> pd.DataFrame:
 
 
 def _check_length(episode: Episode, options: Options, per_rounds: int | None) -> None:
-    horizon, recorded = getattr(options, "horizon", None), episode.start.options.get("horizon")
+    horizon, recorded = options.rounds, type(options).parse(episode.start.options).rounds
     if horizon and recorded and abs(recorded - horizon) > (LENGTH_TOLERANCE * horizon if per_rounds else 0):
         raise InputError(
             f"A recorded episode has {recorded} rounds and the horizon is {horizon}. "
