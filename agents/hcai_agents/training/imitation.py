@@ -7,7 +7,6 @@ import torch
 from torch import Tensor, nn
 
 from hcai_agents.policy.network import About, Policy
-from hcai_agents.training.job import Progress
 from hcai_agents.training.trajectories import Examples
 from hcai_envs.progress import Progress
 
