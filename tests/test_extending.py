@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-PAGE = (Path(__file__).parents[1] / "docs" / "extending.md").read_text()
+PAGE = (Path(__file__).parents[1] / "docs" / "guides" / "extending.md").read_text()
 
 
 def test_an_outside_package_is_installed_checked_and_scored(tmp_path):
