@@ -15,6 +15,7 @@ from hcai_envs.crashes import located_crashes
 from hcai_envs.errors import InputError, quote, unknown
 from hcai_envs.partner import FunctionPartner, Partner
 from hcai_envs.seeding import Seed
+from hcai_envs.user_code import code_file, load_code
 from hcai_envs.validation import error_context
 
 
@@ -80,7 +81,18 @@ def is_path(task: str, partner: str, folder: Path = Path()) -> bool:
 
 
 def make_partner(task: str, partner: Any) -> Partner:
-    """From a name such as "ibl:decay=0.3", a path, an SB3 model, a `Partner`, or a function of observations."""
+    """Make a partner from any of the ways to name one.
+
+    Args:
+        task: The name of the task that it will play.
+        partner: A name such as `"ibl:decay=0.3"`, a saved partner's path, `"FILE.py:NAME"`, an SB3 model, a `Partner`
+            or its class, or a function from a batch of observations to a batch of actions.
+    """
+    if isinstance(partner, str) and code_file(partner):
+        with located_crashes(f"Partner {partner!r}"):
+            return make_partner(task, load_code(partner))
+    if isinstance(partner, str) and partner.endswith(".py"):
+        raise InputError(f"Say which function or class of the file plays, as in {partner}:NAME.")
     if (
         isinstance(partner, Path)
         or hasattr(partner, "predict")

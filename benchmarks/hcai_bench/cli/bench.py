@@ -3,7 +3,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from hcai_bench.cli.common import AsJson, interruptible, print_json, progress_bar
+from hcai_bench.cli.common import AllowCode, AsJson, interruptible, print_json, progress_bar
 from hcai_bench.study.file import DEFAULT_STUDY
 from hcai_envs.validation import whole_number
 
@@ -17,6 +17,7 @@ def bench(
     workers: Annotated[int | None, typer.Option(help="Processes to play in. By default, one for each core.")] = None,
     scheduler: Annotated[str | None, typer.Option(metavar="ADDRESS", help="Play on this Dask cluster.")] = None,
     as_json: AsJson = False,
+    allow_code: AllowCode = False,
 ) -> None:
     """Play the arms of a study, print rho, and write a report. Run it again to resume."""
     from hcai_bench.study.planning.from_file import plan_study
@@ -24,7 +25,7 @@ def bench(
     from hcai_bench.study.running.workers import available_cores
 
     workers = whole_number("--workers", available_cores() if workers is None else workers, 1, MOST_WORKERS)
-    run_and_show(plan_study(study), out, as_json, workers, scheduler)
+    run_and_show(plan_study(study, allow_code=allow_code), out, as_json, workers, scheduler)
 
 
 def run_and_show(plan: "Plan", out: Path | None, as_json: bool, workers: int = 1, scheduler: str | None = None) -> None:

@@ -23,6 +23,7 @@ DECIMAL_HELP = "point or comma: the decimal mark, where 1.234 or 1,234 could be 
 Task = Annotated[str, typer.Argument(help="A task's name; see `hcai list`.")]
 Seed = Annotated[int, typer.Option(help="The same seed gives the same games.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON for scripts.")]
+AllowCode = Annotated[bool, typer.Option("--allow-code", help="Let the study run a partner named FILE.py:NAME.")]
 Assignments = Annotated[
     list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="A task option. May be repeated.")
 ]

@@ -4,7 +4,7 @@ from typing import Annotated
 import typer
 
 from hcai_bench.cli.bench import run_and_show
-from hcai_bench.cli.common import DECIMAL_HELP, SHEET_HELP, AsJson
+from hcai_bench.cli.common import DECIMAL_HELP, SHEET_HELP, AllowCode, AsJson
 from hcai_bench.names import NOT_STATED
 from hcai_envs import InputError
 
@@ -19,6 +19,7 @@ def score(
     out: Annotated[Path | None, typer.Option(help="Where to write. By default, under hcai-results.")] = None,
     as_json: AsJson = False,
     study: Annotated[str | None, typer.Option(help="For records: a study file, in place of their copy.")] = None,
+    allow_code: AllowCode = False,
     arm_column: Annotated[str, _for_tables("The column that names the arm.")] = "arm",
     unit_column: Annotated[
         str | None, _for_tables("The column that names the person, pair or run; unit by default.")
@@ -53,7 +54,7 @@ def score(
             given = context.params[str(option.name)] not in (option.default, ())
             if given and getattr(option, "rich_help_panel", None):
                 raise InputError(f"{option.opts[0]} is for tables. Records state their own arms and scale.")
-        plan = plan_scoring(files, study)
+        plan = plan_scoring(files, study, allow_code)
     elif any(map(is_record, files)) or study:
         raise InputError("Score tables and records apart; --study is for records.")
     else:

@@ -3,6 +3,7 @@ from typing import Annotated
 
 import typer
 
+from hcai_bench.cli.common import AllowCode
 from hcai_bench.names import DEFAULT_PARENT
 from hcai_envs import InputError
 
@@ -15,6 +16,7 @@ def session(
     out: Annotated[Path | None, typer.Option(help="The participants' folder. By default, under hcai-results.")] = None,
     withdraw: Annotated[str | None, typer.Option(metavar="ID", help="Delete this participant's data.")] = None,
     yes: Annotated[bool, typer.Option("--yes", help="With --withdraw: delete a teammate's play unasked.")] = False,
+    allow_code: AllowCode = False,
 ) -> None:
     """Run a participant through a study, or go on with their unfinished session."""
     from hcai_bench.study.planning.from_file import plan_study
@@ -30,7 +32,7 @@ def session(
     from hcai_bench.window.display import Quit
 
     try:
-        record = conduct(plan_study(study, live=True), participant or [], folder)
+        record = conduct(plan_study(study, live=True, allow_code=allow_code), participant or [], folder)
     except Quit:
         print("The session was stopped. The same command goes on from where it was.")
     else:

@@ -10,6 +10,7 @@ from hcai_bench.study.matches import Match
 from hcai_bench.study.planning.plan import AI, PlannedArm, Seating, Setting, seed_for
 from hcai_envs import InputError, Options
 from hcai_envs.registry import partner_entries
+from hcai_envs.user_code import code_file
 
 Lineup = tuple[str | None, ...]  # each seat's AI, or None for a person
 
@@ -45,7 +46,8 @@ def _lineups(team: PlannedArm, setting: Setting) -> list[Lineup]:
     known = {without_folders(name): name for name in listed}
 
     def found(name: str) -> str:
-        return name if name.partition(":")[0] in installed and name not in known else known[name.removeprefix("./")]
+        is_installed = name.partition(":")[0] in installed and not code_file(name)
+        return name if is_installed and name not in known else known[name.removeprefix("./")]
 
     holders = dict.fromkeys(tuple((one.kind == "ai", one.name) for one in e.start.holders) for e in team.episodes)
     return list(dict.fromkeys(tuple(found(name) if is_ai else None for is_ai, name in seats) for seats in holders))

@@ -10,6 +10,7 @@ from hcai_bench.study.planning.recorded_arms import ais_in, changed_options
 from hcai_envs import InputError
 from hcai_envs.records import Episode, Label
 from hcai_envs.registry import find_task
+from hcai_envs.user_code import code_file
 
 PEOPLE_ALONE = "people"
 
@@ -51,6 +52,8 @@ def _entry(name: str, episodes: list[Episode]) -> TaskEntry:
     options_type = find_task(alone.task).options_type
     horizons = [rounds for episode in episodes if (rounds := options_type.parse(episode.start.options).rounds)]
     partners = sorted({partner for episode in episodes for partner in ais_in(episode)})
+    for partner in filter(code_file, partners):
+        raise InputError(f"People played with {partner}, and a record runs no code. Name both in a study's arms.")
     return TaskEntry(
         task=alone.task,
         name=name,

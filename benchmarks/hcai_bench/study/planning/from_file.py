@@ -29,17 +29,18 @@ from hcai_envs import Batch, InputError, Options
 from hcai_envs.errors import unknown
 from hcai_envs.files import read_text
 from hcai_envs.registry import find_task, is_path, make_partner
+from hcai_envs.user_code import code_file
 from hcai_envs.validation import error_context
 
 PERSON = "person"  # in a team: the participant in a session, and `proxy` elsewhere
 
 
-def plan_study(name_or_path: str | Path, live: bool = False) -> Plan:
+def plan_study(name_or_path: str | Path, live: bool = False, allow_code: bool = False) -> Plan:
     """With `live`, people will take the people's seats. Otherwise simulated people do."""
     path = find_study(name_or_path)
     with error_context(name_or_path):
         text = read_text(path, LARGEST_FILE)
-        plan = Planner(parse_study(text), path.parent, live).plan(path.stem, text)
+        plan = Planner(parse_study(text), path.parent, live, allow_code).plan(path.stem, text)
         if not plan.settings:
             raise InputError('The study has no game. Add a [[tasks]] table, with task = "kitchen" for example.')
         for setting in plan.settings:
@@ -49,8 +50,8 @@ def plan_study(name_or_path: str | Path, live: bool = False) -> Plan:
 
 
 class Planner:
-    def __init__(self, study: Study, folder: Path, live: bool = False) -> None:
-        self.study, self.folder, self.live = study, folder, live
+    def __init__(self, study: Study, folder: Path, live: bool = False, allow_code: bool = False) -> None:
+        self.study, self.folder, self.live, self.allow_code = study, folder, live, allow_code
         states_exclusions = not live and study.session and "exclude" in study.session.model_fields_set
         self.reader = RecordReader(folder, study.session if states_exclusions else None)
         self.caveats: dict[str, None] = {}
@@ -141,6 +142,8 @@ class Planner:
     def _partner(self, task: str, name: str) -> str:
         if name == PERSON:
             return "idle" if self.live else "proxy"
+        if code_file(name) and not self.allow_code:
+            raise InputError(f"It would run the code in {code_file(name)}. If you trust that file, add --allow-code.")
         return str((self.folder / name).resolve()) if is_path(task, name, self.folder) else name
 
 

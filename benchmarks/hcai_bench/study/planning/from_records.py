@@ -23,14 +23,14 @@ from hcai_envs.validation import error_context
 NAME = "score"
 
 
-def plan_scoring(names: Sequence[str], study_file: str | None) -> Plan:
+def plan_scoring(names: Sequence[str], study_file: str | None, allow_code: bool = False) -> Plan:
     reader = RecordReader(Path(), protocol_of(study_file))
     records = reader.records(names)
     if not records:
         raise InputError(f"There is no record in {', '.join(names)}. Check the path.")
     episodes = scored_episodes(records.values(), reader.protocol)
     if study := _study_in(records.values()):
-        plan = plan_study(study_file, live=True) if study_file else _plan_from_copy(study)
+        plan = plan_study(study_file, live=True, allow_code=allow_code) if study_file else _plan_from_copy(study)
     elif study_file:
         raise InputError("--study is for the records of a session. To use free play in a study, name it in an arm.")
     else:

@@ -4,6 +4,7 @@ import hashlib
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from itertools import filterfalse
 from pathlib import Path
 from typing import Any, Literal
 
@@ -14,6 +15,7 @@ from hcai_bench.study.file import Role, Study
 from hcai_bench.study.matches import Match
 from hcai_envs import Batch, InputError, Options
 from hcai_envs.records import Episode
+from hcai_envs.user_code import code_file
 from hcai_envs.validation import error_context
 
 # Arms with people share a seed, so that they meet the same simulated people. The others have their own.
@@ -42,7 +44,7 @@ class Seating:
 
     def partner_files(self) -> Iterator[Path]:
         """Of the user's own saved partners."""
-        for path in filter(Path.is_absolute, map(Path, self.match.partners)):
+        for path in filter(Path.is_absolute, map(Path, filterfalse(code_file, self.match.partners))):
             yield from sorted(path.glob("partner.*")) if path.is_dir() else [path]
 
 

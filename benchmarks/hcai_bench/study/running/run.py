@@ -25,9 +25,19 @@ def run_study(
     workers: int = 1,
     scheduler: str | None = None,
     store: Path | None = None,
+    allow_code: bool = False,
 ) -> StudyResult:
-    """Run a study file, or a shipped study by its name. Chunks are kept in `store`, and those there not replayed."""
-    plan = study if isinstance(study, Plan) else plan_study(study)
+    """Play a study's arms, and compare each team with people alone and AI alone.
+
+    Args:
+        study: A study file's path, or a shipped study's name.
+        progress: Called now and then with what is being played, the chunks done, and the chunks in all.
+        workers: How many processes play.
+        scheduler: The address of a Dask cluster to play on.
+        store: An existing folder that keeps finished chunks, so that an interrupted run can be resumed.
+        allow_code: Whether the study may name a partner as `FILE.py:NAME`, which runs that file.
+    """
+    plan = study if isinstance(study, Plan) else plan_study(study, allow_code=allow_code)
     with Workers(whole_number("workers", workers, 1, MOST_WORKERS), scheduler) as players:
         played = Played(plan, players, progress, store)
     tables: list[pd.DataFrame] = []

@@ -12,6 +12,7 @@ from typing import Self
 
 from hcai_envs import InputError
 from hcai_envs.registry import partner_entries, task_entries
+from hcai_envs.user_code import code_file
 
 OUR_PACKAGES = ("hcai_envs", "hcai_agents", "hcai_bench")
 _BY_PRODUCTS = re.compile(r"(^|/)(\.|__pycache__/)|\.(log|pyc)$")
@@ -40,7 +41,7 @@ class Version:
         _imported.update({_path(file): digest for file, digest in digests.items() if file[1].endswith(".py")})
         libraries = [(entry.value, entry.dist and _libraries(entry.dist.name)) for entry in entries]
         whole = hashlib.sha256(repr((digests, libraries, _libraries("hcai-envs"))).encode()).hexdigest()
-        return cls(digests, whole, packages == set(OUR_PACKAGES))
+        return cls(digests, whole, packages == set(OUR_PACKAGES) and not any(map(code_file, partners)))
 
     def require_unchanged(self) -> None:
         """Call it wherever games are played, before and after."""
@@ -67,9 +68,9 @@ def saved_files(path: Path) -> list[Path]:
 
 def _parts(partner: str) -> Iterator[str]:
     """A partner's settings may name other partners, or files."""
-    yield partner
+    yield str(code_file(partner) or partner)
     name, *settings = partner.split(":")
-    if settings:
+    if settings and not code_file(partner):
         yield name
         yield from filter(None, (setting.partition("=")[2] for setting in settings))
 
