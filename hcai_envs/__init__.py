@@ -33,14 +33,26 @@ __all__ = [
 
 
 def parallel_env(task: str, render_mode: str | None = None, **options: Any) -> "ParallelEnv":
-    """One game through PettingZoo's parallel API."""
+    """One game through PettingZoo's parallel API.
+
+    Args:
+        task: The task's name, such as `"kitchen"`.
+        render_mode: `"rgb_array"`, `"human"`, `"ansi"`, or None for no rendering.
+        **options: The task's options, and optionally `max_cycles`, which truncates an episode.
+    """
     from hcai_envs.adapters.parallel import ParallelEnv
 
     return ParallelEnv(task, render_mode, **options)
 
 
 def env(task: str, render_mode: str | None = None, **options: Any) -> "AECEnv":
-    """One game through PettingZoo's turn-by-turn (AEC) API."""
+    """One game through PettingZoo's turn-by-turn (AEC) API.
+
+    Args:
+        task: The task's name, such as `"kitchen"`.
+        render_mode: `"rgb_array"`, `"human"`, `"ansi"`, or None for no rendering.
+        **options: The task's options, and optionally `max_cycles`, which truncates an episode.
+    """
     from hcai_envs.adapters.aec import AECEnv
 
     return AECEnv(task, render_mode, **options)

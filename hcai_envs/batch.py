@@ -20,30 +20,57 @@ MOST_GAMES = 10_000_000
 
 @dataclass(frozen=True)
 class Observation:
-    """The array that a seat observes. The bounds have its shape and dtype."""
+    """The array that a seat observes.
+
+    Attributes:
+        low: The lowest value of each entry. It has the observation's shape and dtype.
+        high: The highest value of each entry.
+        names: A name for each entry along the last axis.
+    """
 
     low: np.ndarray
     high: np.ndarray
-    names: tuple[str, ...]  # of the entries along the last axis
+    names: tuple[str, ...]
 
 
 class Step(NamedTuple):
-    """The batch after a reset or a turn. The next call overwrites these arrays: copy what you keep."""
+    """The batch after a reset or a turn. The next call overwrites these arrays: copy what you keep.
 
-    obs: np.ndarray  # (games, seats, ...)
-    reward: np.ndarray  # (games, seats)
-    terminated: np.ndarray  # (games,)
-    truncated: np.ndarray  # (games,)
-    to_act: np.ndarray  # (games, seats)
-    shaped: np.ndarray  # (games, seats)
-    score: np.ndarray  # (games,)
+    Attributes:
+        obs: (games, seats, ...) what each seat observes.
+        reward: (games, seats) what this turn paid.
+        terminated: (games,) whether the rules have ended the episode.
+        truncated: (games,) whether the horizon has ended it.
+        to_act: (games, seats) who acts next.
+        shaped: (games, seats) hints for learners, which are never part of the score.
+        score: (games,) the episode's score so far.
+    """
+
+    obs: np.ndarray
+    reward: np.ndarray
+    terminated: np.ndarray
+    truncated: np.ndarray
+    to_act: np.ndarray
+    shaped: np.ndarray
+    score: np.ndarray
 
 
 TaskOptions = TypeVar("TaskOptions", bound=Options)
 
 
 class Batch(ABC, Generic[TaskOptions]):
-    """Many games of one task. A task is a subclass, registered under the entry point group `hcai.tasks`."""
+    """Many games of one task. A task is a subclass, registered under the entry point group `hcai.tasks`.
+
+    A subclass sets `name`, `rules_version`, `scale` and `options_type`, takes `(options, seeds)` in its constructor,
+    and writes `_start`, `_play`, `_observe` and `text`.
+
+    Args:
+        options: The task's options, already checked.
+        seeds: Which game each row plays. Pass on what the constructor was given.
+        action_names: For each seat, the names of its actions.
+        observations: Every observation that the task offers, by name.
+        observation: The name of the one that `step` returns.
+    """
 
     name: ClassVar[str]
     rules_version: ClassVar[int]
@@ -75,6 +102,14 @@ class Batch(ABC, Generic[TaskOptions]):
 
     @classmethod
     def create(cls, options: Options, games: int, seed: Seed = None, first_row: int = 0) -> "Batch":
+        """Make a batch from options that are already parsed. `make_batch` takes them as keywords.
+
+        Args:
+            options: The task's options.
+            games: How many games.
+            seed: A whole number, a list with one for each game, or None for fresh games.
+            first_row: The number of the first game in the seed's series.
+        """
         seeds = Seeds(whole_number("The number of games", games, 1, MOST_GAMES), seed, first_row)
         return cls(options, seeds)  # type: ignore[call-arg, arg-type]
 
@@ -82,7 +117,11 @@ class Batch(ABC, Generic[TaskOptions]):
 
     @abstractmethod
     def _start(self, rows: np.ndarray) -> None:
-        """Put the chosen rows in their first state. Every seat is to act, unless this says otherwise."""
+        """Put the chosen rows in their first state. Every seat is to act, unless this says otherwise.
+
+        Args:
+            rows: (games,) booleans: the games to which this applies.
+        """
 
     @abstractmethod
     def _play(self) -> None:
@@ -90,23 +129,47 @@ class Batch(ABC, Generic[TaskOptions]):
 
     @abstractmethod
     def _observe(self, name: str, first_seat: int, out: np.ndarray) -> None:
-        """Fill `out[:, k]` with what seat `first_seat + k` observes."""
+        """Fill `out[:, k]` with what seat `first_seat + k` observes.
+
+        Args:
+            name: One of `observations`.
+            first_seat: The first seat to write.
+            out: (games, some seats, ...) the array to fill.
+        """
 
     @abstractmethod
     def text(self, row: int = 0, seat: int = 0) -> str:
-        """One game as that seat may see it, for a terminal."""
+        """One game as that seat may see it, for a terminal.
+
+        Args:
+            row: Which game.
+            seat: Whose view.
+        """
 
     def picture(self, row: int = 0, seat: int = 0) -> np.ndarray:
-        """One game as that seat may see it: (height, width, 3) uint8. By default, its text."""
+        """One game as that seat may see it: (height, width, 3) uint8. By default, its text.
+
+        Args:
+            row: Which game.
+            seat: Whose view.
+        """
         from hcai_envs.drawing import picture_of_text
 
         return picture_of_text(self.text(row, seat))
 
     def prepare(self, view: str) -> None:
-        """Told of each view that a partner names, before play, in case it needs the past to be kept."""
+        """Told of each view that a partner names, before play, in case it needs the past to be kept.
+
+        Args:
+            view: The view's name.
+        """
 
     def action_mask(self, seat: int) -> np.ndarray | None:
-        """(games, actions) bool: the actions that make sense now, or None if all always do."""
+        """(games, actions) bool: the actions that make sense now, or None if all always do.
+
+        Args:
+            seat: Whose actions.
+        """
         return None
 
     def zero_score(self) -> float:
@@ -121,6 +184,9 @@ class Batch(ABC, Generic[TaskOptions]):
         """What a seat sees, as the columns of an export: (games,) numbers or text each, with the same names always.
 
         By default, the entries of its observation; or its text, if the observation is not a vector.
+
+        Args:
+            seat: Whose view.
         """
         seen = self.view(self.observation, seat)
         if seen.ndim == 2:
@@ -130,17 +196,33 @@ class Batch(ABC, Generic[TaskOptions]):
     # What users call
 
     def reset(self, mask: ArrayLike | None = None, *, seed: Seed = None) -> Step:
-        """Begin the next episode, in every row or in those of a boolean mask."""
+        """Begin the next episode, in every row or in those of a boolean mask.
+
+        Args:
+            mask: (games,) booleans that choose the games. None chooses all.
+            seed: A whole number, or a list with one for each game. It begins a new participant. None goes on to the
+                next episode.
+        """
         self.restart(mask, seed=seed)
         return self._step()
 
     def step(self, actions: ArrayLike) -> Step:
-        """Play one turn. Finished rows, and seats that are not to act, ignore their actions."""
+        """Play one turn. Finished rows, and seats that are not to act, ignore their actions.
+
+        Args:
+            actions: (games, seats) whole numbers.
+        """
         self.advance(actions)
         return self._step()
 
     def restart(self, mask: ArrayLike | None = None, *, seed: Seed = None) -> None:
-        """`reset` without the observations."""
+        """`reset` without the observations.
+
+        Args:
+            mask: (games,) booleans that choose the games. None chooses all.
+            seed: A whole number, or a list with one for each game. It begins a new participant. None goes on to the
+                next episode.
+        """
         rows = self.rows(mask)
         if not (self._started or rows.all()):
             raise InputError("The first reset must cover every game: call reset() without a mask.")
@@ -152,7 +234,12 @@ class Batch(ABC, Generic[TaskOptions]):
         self._started = True
 
     def advance(self, actions: ArrayLike, mask: ArrayLike | None = None) -> None:
-        """`step` without the observations. Rows outside the mask wait."""
+        """`step` without the observations. Rows outside the mask wait.
+
+        Args:
+            actions: (games, seats) whole numbers.
+            mask: (games,) booleans that choose the games. None chooses all.
+        """
         self.require_reset()
         chosen = as_actions(actions, (self.games, self.seats))
         wrong = open_turn(self.ledger, chosen, self.action_counts, self.rows(mask))
@@ -168,7 +255,12 @@ class Batch(ABC, Generic[TaskOptions]):
         return self._observed(self.observation, None)
 
     def view(self, name: str, seat: int) -> Any:
-        """What one seat sees, by name: (games, ...). A task may add views that are not arrays."""
+        """What one seat sees, by name: (games, ...). A task may add views that are not arrays.
+
+        Args:
+            name: One of `observations`, or another view that the task offers.
+            seat: Whose view.
+        """
         return self._observed(name, self.checked_seat(seat))[:, 0]
 
     @property
@@ -205,9 +297,8 @@ class Batch(ABC, Generic[TaskOptions]):
     def _out_of_range(self, action: int, seat: int) -> InputError:
         names = self.action_names[seat]
         runs = [list(run) for _, run in groupby(enumerate(names), lambda item: _family(item[1], len(names)))]
-        shown = ", ".join(
-            f"{run[0][0]} {run[0][1]}" + f" to {run[-1][0]} {run[-1][1]}" * (len(run) > 1) for run in runs
-        )
+        ends = ([run[0], run[-1]] if len(run) > 1 else run for run in runs)
+        shown = ", ".join(" to ".join(f"{number} {name}" for number, name in pair) for pair in ends)
         return InputError(f"Action {action} is out of range for seat {seat}: use 0 to {len(names) - 1} ({shown}).")
 
     def _observed(self, name: str, seat: int | None) -> np.ndarray:

@@ -48,7 +48,13 @@ def end_round(ledger: Ledger, game: int, seats: int, points: float, horizon: int
 
 
 def end_rounds(ledger: Ledger, points: ArrayLike, horizon: int) -> None:
-    """For rules written in NumPy: `end_round` in every active game. `points` is one number, or (games,)."""
+    """For rules written in NumPy: pay the team, count the round, and end each active game that is at its horizon.
+
+    Args:
+        ledger: The batch's.
+        points: One number for all games, or (games,).
+        horizon: The number of rounds in an episode.
+    """
     games, given = len(ledger.active), np.asarray(points, float)
     if given.shape not in ((), (games,)):
         raise InputError(f"Give one number of points, or one for each of the {games} games; got shape {given.shape}.")

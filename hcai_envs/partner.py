@@ -14,67 +14,132 @@ from hcai_envs.errors import InputError
 
 @dataclass(frozen=True)
 class Seat:
-    """What a partner is told about its place. The arrays are kept up to date for it."""
+    """What a partner is told about its place. The arrays are kept up to date for it.
+
+    Attributes:
+        task: The task's name.
+        rules_version: The version of its rules.
+        options: Its options, less any that the seat may not know.
+        index: This seat's number, from 0.
+        seats: How many seats the game has.
+        games: How many games the batch has.
+        action_names: The names of this seat's actions.
+        most_actions: The largest number of actions of any seat.
+        idle_action: The action that does nothing.
+        observations: Every observation that the task offers, by name.
+        streams: (games,) random streams. Draw all randomness from these, with `hcai_envs.seeding`.
+        participant: (games,) consecutive numbers. Modulo a population's size, they pick its members.
+    """
 
     task: str
     rules_version: int
-    options: Any  # the task's
+    options: Any
     index: int
     seats: int
     games: int
     action_names: tuple[str, ...]
-    most_actions: int  # of any seat
+    most_actions: int
     idle_action: int
     observations: Mapping[str, Observation]
-    streams: np.ndarray  # (games,) uint64: draw all randomness from these, with `hcai_envs.seeding`
-    participant: np.ndarray  # (games,) consecutive numbers; modulo a population's size, they pick its members
+    streams: np.ndarray
+    participant: np.ndarray
 
 
 class Turn(NamedTuple):
-    obs: Any  # the view that the partner named, (games, ...); the next turn overwrites it
-    rows: np.ndarray  # (games,) bool: where to act. Elsewhere, change no memory and draw no random number
-    mask: np.ndarray | None  # (games, actions) bool: the actions that make sense; None if all do
+    """What a partner is given when it must act.
+
+    Attributes:
+        obs: (games, ...) the view that the partner named. The next turn overwrites it.
+        rows: (games,) booleans: where to act. Elsewhere, change no memory and draw no random number.
+        mask: (games, actions) booleans: the actions that make sense, or None if all do.
+    """
+
+    obs: Any
+    rows: np.ndarray
+    mask: np.ndarray | None
 
 
 class Feedback(NamedTuple):
-    obs: Any  # the partner's view after the turn
-    rows: np.ndarray  # (games,) bool: where a turn was played, by any seat
-    reward: np.ndarray  # (games,)
-    shaped: np.ndarray  # (games,)
-    finished: np.ndarray  # (games,) bool: where that turn ended the episode
+    """What a partner is told after a turn.
+
+    Attributes:
+        obs: The partner's view after the turn.
+        rows: (games,) booleans: where a turn was played, by any seat.
+        reward: (games,) what the turn paid this seat.
+        shaped: (games,) the task's hints for learners.
+        finished: (games,) booleans: where that turn ended the episode.
+    """
+
+    obs: Any
+    rows: np.ndarray
+    reward: np.ndarray
+    shaped: np.ndarray
+    finished: np.ndarray
 
 
 class Partner(ABC):
-    """Only `act` is required. The `rows` of each hook is a (games,) boolean mask."""
+    """Whoever fills one seat, in every game of a batch at once. A subclass needs only `act`.
 
-    # One that the task offers, or several. "default" is the batch's own observation.
+    Attributes:
+        view: The name of what it sees, or several names, or None for nothing. `"default"` is the batch's own
+            observation.
+        task: The only task that it plays, if there is one.
+        simulates_person: Whether it is a model of people. Results then say that the person is simulated.
+        caveat: A sentence that is printed beside every result that it took part in.
+        seat: Its place, once it has joined.
+    """
+
     view: str | tuple[str, ...] | None = "default"
-    task: ClassVar[str | None] = None  # the only task that it plays, if there is one
+    task: ClassVar[str | None] = None
     simulates_person: bool = False
-    caveat: ClassVar[str] = ""  # printed beside every result that it took part in
+    caveat: ClassVar[str] = ""
     seat: Seat
 
     def join(self, seat: Seat) -> None:
-        """Take a seat and allocate memory. Raise `InputError` to refuse a game that you cannot play."""
+        """Take a seat and allocate memory. Raise `InputError` to refuse a game that you cannot play.
+
+        Args:
+            seat: Its place in the game.
+        """
         if self.task not in (None, seat.task):
             raise InputError(f"It plays {self.task}, not {seat.task}. Choose another partner.")
         self.seat = seat
 
     def begin_participant(self, rows: np.ndarray) -> None:  # noqa: B027
-        """A new participant sits down: return to the memory that was shipped."""
+        """A new participant sits down: return to the memory that was shipped.
+
+        Args:
+            rows: (games,) booleans: the games to which this applies.
+        """
 
     def begin_episode(self, rows: np.ndarray) -> None:  # noqa: B027
-        """A new episode begins, whether or not the last one was finished."""
+        """A new episode begins, whether or not the last one was finished.
+
+        Args:
+            rows: (games,) booleans: the games to which this applies.
+        """
 
     @abstractmethod
     def act(self, turn: Turn) -> ArrayLike:
-        """(games,) actions. Those outside `turn.rows` are ignored."""
+        """Return (games,) actions. Those outside `turn.rows` are ignored.
+
+        Args:
+            turn: What it sees, and where it must act.
+        """
 
     def learn(self, feedback: Feedback) -> None:  # noqa: B027
-        """Called after every turn."""
+        """Called after every turn.
+
+        Args:
+            feedback: How the turn went.
+        """
 
     def end_episode(self, rows: np.ndarray) -> None:  # noqa: B027
-        """An episode was played to its end."""
+        """An episode was played to its end.
+
+        Args:
+            rows: (games,) booleans: the games to which this applies.
+        """
 
     def people(self) -> np.ndarray | None:
         """For a simulated person, (games,): which fitted person each row copies. Copies are one unit."""

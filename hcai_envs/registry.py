@@ -40,7 +40,15 @@ def find_task(name: str) -> type[Batch]:
 
 
 def make_batch(task: str, games: int, /, *, seed: Seed = None, first_row: int = 0, **options: Any) -> Batch:
-    """A batch of `games` games. They are rows `first_row` onwards of the endless batch that `seed` defines."""
+    """Make many games of one task, which are stepped together.
+
+    Args:
+        task: The task's name, such as `"kitchen"`.
+        games: How many games, up to 10 million.
+        seed: A whole number, a list with one for each game, or None for fresh games.
+        first_row: A seed defines an endless series of games. The batch plays those from this number onwards.
+        **options: The task's options.
+    """
     task_type = find_task(task)
     return task_type.create(task_type.options_type.parse(options), games, seed, first_row)
 

@@ -114,7 +114,12 @@ def next_normal(streams: np.ndarray, row: int) -> float:
 
 
 def uniform(streams: np.ndarray, rows: np.ndarray) -> np.ndarray:
-    """A number in [0, 1) for each chosen row, and 0 for the others, whose streams do not move."""
+    """A number in [0, 1) for each chosen row, and 0 for the others, whose streams do not move.
+
+    Args:
+        streams: (games,) a seat's or a batch's random streams.
+        rows: (games,) booleans: the games to which this applies.
+    """
     if streams.shape != rows.shape:
         raise InputError(f"rows must have the streams' shape, {streams.shape}; got {rows.shape}.")
     draws = np.zeros(len(streams))
@@ -123,7 +128,13 @@ def uniform(streams: np.ndarray, rows: np.ndarray) -> np.ndarray:
 
 
 def draw(weights: np.ndarray, streams: np.ndarray, rows: np.ndarray) -> np.ndarray:
-    """For each chosen row of (games, choices) `weights`, a column, with a chance in proportion to its weight."""
+    """For each chosen row of (games, choices) `weights`, a column, with a chance in proportion to its weight.
+
+    Args:
+        weights: (games, choices) numbers of 0 or more.
+        streams: (games,) a seat's or a batch's random streams.
+        rows: (games,) booleans: the games to which this applies.
+    """
     cumulative = weights.cumsum(axis=1)
     return (cumulative > uniform(streams, rows)[:, None] * cumulative[:, -1:]).argmax(axis=1)
 

@@ -17,7 +17,12 @@ from hcai_envs.validation import error_context
 
 
 class Team:
-    """`partners` has an entry for each seat: what `make_partner` takes, or None for a seat played by the caller."""
+    """Partners in the seats of a batch.
+
+    Args:
+        batch: The games to play.
+        partners: For each seat, anything that `make_partner` takes, or None for a seat that the caller plays.
+    """
 
     def __init__(self, batch: Batch, partners: Sequence[Any]) -> None:
         if isinstance(partners, str) or not isinstance(partners, Sized) or len(partners) != batch.seats:
@@ -46,7 +51,13 @@ class Team:
         return {index: people for index, people in found.items() if people is not None}
 
     def reset(self, mask: ArrayLike | None = None, *, seed: Seed = None) -> None:
-        """Begin the next episode. With a seed, it is a new participant's first."""
+        """Begin the next episode.
+
+        Args:
+            mask: (games,) booleans that choose the games. None chooses all.
+            seed: A whole number, or a list with one for each game. It begins a new participant. None goes on to the
+                next episode.
+        """
         batch, rows = self.batch, self.batch.rows(mask)
         batch.seeds.reseed(seed, rows)
         newcomers = rows & (batch.seeds.episode < 0)
@@ -61,7 +72,12 @@ class Team:
             self._call(index, partner.begin_episode, rows.copy())
 
     def play_turn(self, actions: np.ndarray | None = None, mask: ArrayLike | None = None) -> None:
-        """One turn. `actions` is (games, seats), of which only the caller's seats are read."""
+        """Play one turn.
+
+        Args:
+            actions: (games, seats) whole numbers, of which only the caller's seats are read.
+            mask: (games,) booleans that choose the games. None chooses all.
+        """
         batch, rows = self.batch, self.batch.rows(mask)
         batch.require_reset()
         chosen = np.zeros((batch.games, batch.seats), np.int64) if actions is None else actions.copy()

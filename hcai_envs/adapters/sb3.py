@@ -25,11 +25,19 @@ class MissingAttributeError(InputError, AttributeError):
 
 
 class VecEnv(vec_env.VecEnv):
-    """The learner plays `seat` of `games` games beside `partner`; a list of seats has that many games for each.
+    """Many games through Stable-Baselines3's API. Each seat that the learner plays in a game is one of SB3's
+    environments.
 
-    With `partner="self"` it plays every seat, and each seat of each game is one of SB3's environments, or slots.
-    Where its seats have unequal numbers of actions, it has the most, and `fit_actions` maps them.
-    With `step_infos=False` a slot's info is empty until its episode ends, which saves a trainer some time.
+    Where the learner's seats have unequal numbers of actions, it has the most, spread evenly over a smaller seat's.
+
+    Args:
+        task: The task's name, such as `"kitchen"`.
+        games: How many games, for each seat in `seat`.
+        partner: Who plays the other seats, or `"self"` to put the learner in every seat.
+        seat: The learner's seat, or a list of seats.
+        render_mode: `"rgb_array"`, `"human"`, `"ansi"`, or None for no rendering.
+        step_infos: If false, an info is empty until its episode ends, which saves a trainer some time.
+        **options: The task's options.
     """
 
     spec = None

@@ -12,6 +12,16 @@ from hcai_envs.batch import as_actions
 
 
 class Env(gymnasium.Env):
+    """One game through Gymnasium's API. `gymnasium.make("hcai/Kitchen-v0", ...)` makes one.
+
+    Args:
+        task: The task's name, which the id supplies.
+        partner: Who plays the other seats: anything that `make_partner` takes, or a list with one for each.
+        seat: The seat that you play.
+        render_mode: `"rgb_array"`, `"human"`, `"ansi"`, or None for no rendering.
+        **options: The task's options.
+    """
+
     metadata = {"render_modes": list(RENDER_MODES)}  # noqa: RUF012
 
     def __init__(

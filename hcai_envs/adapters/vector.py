@@ -18,6 +18,20 @@ NO_TIME_LIMIT = (None, -1)  # as `gymnasium.make` takes them
 
 
 class VectorEnv(gymnasium.vector.VectorEnv):
+    """Many games through Gymnasium's vector API. `gymnasium.make_vec("hcai/Kitchen-v0", ...)` makes one.
+
+    Args:
+        task: The task's name, which the id supplies.
+        num_envs: How many games.
+        partner: Who plays the other seats: anything that `make_partner` takes, or a list with one for each.
+        seat: The seat that you play.
+        render_mode: `"rgb_array"`, `"human"`, `"ansi"`, or None for no rendering.
+        autoreset_mode: `"NextStep"`, `"SameStep"` or `"Disabled"`.
+        max_episode_steps: Truncate an episode after this many of your steps.
+        disable_env_checker: Ignored, because a batch has no checker. `make_vec` passes it on.
+        **options: The task's options.
+    """
+
     def __init__(
         self,
         task: str,
@@ -27,7 +41,7 @@ class VectorEnv(gymnasium.vector.VectorEnv):
         render_mode: str | None = None,
         autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
         max_episode_steps: int | None = None,
-        disable_env_checker: bool | None = None,  # `make_vec` passes it on; a batch has no checker
+        disable_env_checker: bool | None = None,
         **options: Any,
     ) -> None:
         self.batch = common.batch_from_keywords(task, num_envs, **options)

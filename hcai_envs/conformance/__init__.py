@@ -17,12 +17,29 @@ PARTNER_CONTRACTS = (rules.PARTNER_PLAYS, *repeatability.CONTRACTS)
 
 
 def check_task(name: str, /, **options: Any) -> list[str]:
-    """Returns the contracts that were kept. The first that is broken raises `ConformanceError`."""
+    """Check that a task keeps the contracts, and return those that it kept.
+
+    Args:
+        name: The task's name, such as `"kitchen"`.
+        **options: The options to check it with.
+
+    Raises:
+        ConformanceError: At the first broken contract.
+    """
     return _check(f"Task {name!r}", _trial(name, options), TASK_CONTRACTS)
 
 
 def check_partner(task: str, partner: Any, /, **options: Any) -> list[str]:
-    """Like `check_task`, in each seat that the partner accepts, beside `random`. The task must be sound."""
+    """Check a partner in each seat that it accepts, beside `random`, and return the contracts that it kept.
+
+    Args:
+        task: The task's name, such as `"kitchen"`.
+        partner: Anything that `make_partner` takes.
+        **options: The task's options.
+
+    Raises:
+        ConformanceError: At the first broken contract.
+    """
     trial, kept, refusals = _trial(task, options), [], []
     name = partner if isinstance(partner, str) else getattr(partner, "__name__", type(partner).__name__)
     try:

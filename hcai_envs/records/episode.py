@@ -87,12 +87,23 @@ def _batch_of(starts: Sequence[Start], other_options: dict[str, Any]) -> Batch:
 
 @dataclass(frozen=True, eq=False)
 class Episode:
+    """One episode as it is stored.
+
+    Attributes:
+        start: The task, options, seed and who held each seat.
+        actions: (turns, seats) what was played.
+        score: The score, or None if the episode was not played to its end.
+        rounds: How many rounds it lasted.
+        ms: (turns, seats) in live play, a person's response time, or NaN.
+        late: (turns, seats) in live play, whether an AI was too slow and stayed put.
+    """
+
     start: Start
-    actions: np.ndarray  # (turns, seats)
-    score: float | None = None  # None if it was not played to the end
+    actions: np.ndarray
+    score: float | None = None
     rounds: int | None = None
-    ms: np.ndarray | None = None  # (turns, seats) of live play: a person's response time, or NaN
-    late: np.ndarray | None = None  # (turns, seats) of live play: an AI was too slow, and stayed put
+    ms: np.ndarray | None = None
+    late: np.ndarray | None = None
 
     @property
     def practice(self) -> bool:
@@ -104,7 +115,11 @@ class Episode:
         return " & ".join(sorted(holder.name for holder in self.start.holders if holder.kind != "ai"))
 
     def replay(self, **other_options: Any) -> Iterator[Batch]:
-        """The game at its start and after each turn: the same batch of one, moving on."""
+        """The game at its start and after each turn: the same batch of one, moving on.
+
+        Args:
+            **other_options: Options to change for the replay, such as `observation`.
+        """
         return _replay([self], other_options)
 
 

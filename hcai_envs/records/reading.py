@@ -36,6 +36,11 @@ class Record:
 
 
 def read_record(path: str | Path) -> list[Episode]:
+    """Read a record's episodes, finished or not.
+
+    Args:
+        path: A `.jsonl` or `.jsonl.gz` file.
+    """
     return read_whole_record(path).episodes
 
 
@@ -61,6 +66,11 @@ def _second_line(path: Path) -> dict[str, Any]:
 
 
 def read_whole_record(path: str | Path) -> Record:
+    """Read a record's episodes, and the notes that a session added.
+
+    Args:
+        path: A `.jsonl` or `.jsonl.gz` file.
+    """
     parts: list[tuple[Start, list[np.ndarray], dict[str, Any]]] = []
     notes = []
     with error_context(path):

@@ -64,6 +64,12 @@ class RecordWriter:
 
 
 def write_record(path: str | Path, episodes: Iterable[Episode]) -> None:
+    """Write episodes as a record, in place of any file that is there.
+
+    Args:
+        path: A `.jsonl` file, or `.jsonl.gz` to compress it.
+        episodes: The episodes, in order.
+    """
     lines = [_HEADER]
     for episode in episodes:
         lines += [

@@ -30,7 +30,7 @@ def match(
         scores = {"episodes": episodes, "mean": mean, "sd": sd, "measures": measures.to_dict()}
         print_json(about | {"simulated_seats": simulated, "caveats": seated.caveats} | scores)
         return
-    who = " + ".join(name + " (simulated person)" * (seat in simulated) for seat, name in enumerate(names))
+    who = " + ".join(f"{name} (simulated person)" if seat in simulated else name for seat, name in enumerate(names))
     print(f"{who} on {task}: mean score {mean:.4g}, sd {sd:.3g}, over {episodes:,} episode(s)")
     for name, value in measures.dropna().items():
         print(f"  {name}: {value:.3g}")

@@ -66,16 +66,18 @@ def _rhos(heading: str, lines: dict[str, Comparison], roles: list[str]) -> Table
         columns["Person adds\nover idle,\nrandom"] = [
             ", ".join(estimate(control.person_adds, None, ".3g") for control in one.controls) for one in lines.values()
         ]
-    columns["rho [95%]"] = [estimate(one.result.rho, one.result.ci, ".2f") for one in lines.values()]
-    if any(one.as_losses for one in lines.values()):
-        losses = (one.as_losses for one in lines.values())
-        columns["Ratio of\nlosses"] = [estimate(one.rho, None, ".2f") if one else "" for one in losses]
+    columns["rho [95%]"] = [_rho(one) for one in lines.values()]
     rows = table(heading, *columns, "Verdict")
     for column in rows.columns[1:-1]:
         column.no_wrap = True
     for (name, one), *cells in zip(lines.items(), *columns.values(), strict=True):
         rows.add_row(name, *cells, one.result.verdict)
     return rows
+
+
+def _rho(one: Comparison) -> str:
+    rho = estimate(one.result.rho, one.result.ci, ".2f")
+    return f"{rho}\nloss ratio {estimate(one.as_losses.rho, None, '.2f')}" if one.as_losses else rho
 
 
 def _notes(comparisons: list[Comparison]) -> Iterator[str]:
@@ -91,7 +93,7 @@ def _notes(comparisons: list[Comparison]) -> Iterator[str]:
 
 def _crossplay(summary: SettingSummary) -> Table:
     simulated = {name for name, arm in summary.arms.items() if arm.human_seat == "simulated"}
-    labels = {name: name + " (simulated)" * (pairing(name, name) in simulated) for name in summary.crossplay}
+    labels = {name: f"{name} (simulated)" if pairing(name, name) in simulated else name for name in summary.crossplay}
     rows = table("Seat 0, by seat 1", *labels.values())
     for name, means in summary.crossplay.items():
         rows.add_row(labels[name], *(estimate(mean, None, ".3g") for mean in means.values()))

@@ -130,7 +130,7 @@ def learning_curves(arms: Sequence[PlannedArm], scores: pd.DataFrame) -> bytes:
 
 def crossplay(setting: Setting, means: dict[str, dict[str, float]]) -> bytes:
     simulated = {arm.name for arm in setting.arms if arm.human_seat == "simulated"}
-    names = [name + "\n(simulated)" * (pairing(name, name) in simulated) for name in means]
+    names = [f"{name}\n(simulated)" if pairing(name, name) in simulated else name for name in means]
     values = np.array([list(row.values()) for row in means.values()])
     with figure(2.2 + 0.95 * len(names), 1.2 + 0.55 * len(names)) as plot:
         axes = plot.subplots()

@@ -56,12 +56,13 @@ def compare_arms(scores: pd.DataFrame) -> Anova | None:
     if len(complete := sharing.dropna()) > 1 and sharing.shape[1] > 1:
         lost = int(sharing.notna().any(axis=1).sum()) - len(complete)
         others = [f"{arm} (other people)" for arm in means if arm not in sharing]
-        return _repeated(complete, "; ".join(others + [f"{lost} who are not in every arm"] * bool(lost)))
+        return _repeated(complete, "; ".join([*others, f"{lost} who are not in every arm"] if lost else others))
     alone = means[present.sum(axis=1) == 1]
     groups = {str(arm): alone[arm].dropna().to_numpy() for arm in alone}
     if len(groups) < 2 or min(map(len, groups.values())) < 2:
         return None
-    return _independent(groups, f"{len(means) - len(alone)} who are in several arms" * (len(means) > len(alone)))
+    shared = len(means) - len(alone)
+    return _independent(groups, f"{shared} who are in several arms" if shared else "")
 
 
 def _independent(groups: dict[str, np.ndarray], left_out: str) -> Anova | None:
@@ -148,7 +149,8 @@ def _power(pair: Pair, units: np.ndarray) -> np.ndarray:
     doubt *= pair.doubt_kept()
     variance = (first.sd - second.sd) ** 2 + 2 * first.sd * second.sd * (1 - pair.correlation)
     if not variance:
-        return 1.0 * (pair.difference() > doubt) * (0.5**units < ALPHA / 2 if pair.sameness else 1)
+        passes_sign_test = 0.5**units < ALPHA / 2 if pair.sameness else True
+        return np.where((pair.difference() > doubt) & passes_sign_test, 1.0, 0.0)
     share = (first.sd / math.hypot(first.sd, second.sd)) ** 2
     freedom = (units - 1) * (1 if pair.shared > 1 else 1 / (share**2 + (1 - share) ** 2))
     error, critical = np.sqrt(variance / units), special.stdtrit(freedom, 1 - ALPHA / 2)

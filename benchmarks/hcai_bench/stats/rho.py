@@ -50,7 +50,26 @@ class Contrast:
 
 @dataclass(frozen=True)
 class Complementarity:
-    """rho and what it rests on. Either `rho` and `ci` are set, or `undefined` says why they are not."""
+    """rho, and what it rests on.
+
+    Attributes:
+        rho: The team's mean over the better baseline's, or None if that is undefined.
+        ci: Its interval, or None.
+        undefined: Why rho is None, if it is.
+        verdict: What the intervals show.
+        explanation: The verdict as a sentence.
+        arms: The mean, sd, interval, units and episodes of `human`, `ai` and `team`.
+        versus_human: The ratio, difference and Hedges' g against people alone.
+        versus_ai: The same against the AI alone.
+        better_alone: Which baseline has the better mean.
+        units_needed: If this table is a pilot, the units in each arm for an 80% chance of showing rho above 1.
+        confidence: As it was given.
+        scale: As it was given.
+        alone: As it was given.
+        human_seat: As it was given.
+        higher_is_better: As it was given.
+        zero: As it was given.
+    """
 
     rho: float | None
     ci: Interval | None
@@ -61,7 +80,7 @@ class Complementarity:
     versus_human: Contrast
     versus_ai: Contrast
     better_alone: Baseline
-    units_needed: int | None  # in each arm, to show rho above 1 if this table is a pilot
+    units_needed: int | None
     confidence: float
     scale: str | None
     alone: str | None
@@ -128,9 +147,15 @@ def complementarity(
 ) -> Complementarity:
     """Does the team beat the better of people alone and AI alone?
 
-    `table` has a row for each episode, with columns arm ("human", "ai", "team"), unit and score. Episodes
-    are averaged within a unit, and a unit in several arms is paired. Ratios are measured from `zero`, and
-    above 1 always favours the team. `scale`, `alone` and `human_seat` label the result.
+    Args:
+        table: A row for each episode, with columns `arm` (`"human"`, `"ai"` or `"team"`), `unit` and `score`. Episodes
+            are averaged within a unit, and a unit in several arms is paired.
+        higher_is_better: False if the scores are losses. A ratio above 1 always favours the team.
+        zero: The score from which ratios are measured.
+        confidence: The level of every interval, and so of the verdict.
+        scale: The scale's name, to label the result.
+        alone: What the baselines were, such as `"one"` or `"two of a kind"`.
+        human_seat: For the `human` and `team` arms, whether people were `"recorded"`, `"live"` or `"simulated"`.
     """
     _check_options(zero, confidence, human_seat)
     zero, confidence = float(zero), float(confidence)

@@ -75,12 +75,34 @@ def require_room(episodes: int, bytes_each: int) -> None:
 
 
 def crossplay(task: str, partners: Sequence[str], episodes: int = 100, seed: int = 0, **options: Any) -> pd.DataFrame:
-    """The mean score of each partner in seat 0 (the rows) with each in seat 1 (the columns)."""
+    """Play every partner with every other, in both seat orders.
+
+    Args:
+        task: The task's name, such as `"kitchen"`.
+        partners: The partners' names.
+        episodes: How many episodes each pair plays.
+        seed: The same seed gives the same games.
+        **options: The task's options.
+
+    Returns:
+        The mean score of each partner in seat 0 (the rows) with each in seat 1 (the columns).
+    """
     means = [[match(task, [a, b], episodes, seed, **options).score.mean() for b in partners] for a in partners]
     return pd.DataFrame(means, pd.Index(partners, name="seat 0"), pd.Index(partners, name="seat 1"))
 
 
 def match(task: str, team: Sequence[Any], episodes: int = 100, seed: int = 0, **options: Any) -> pd.DataFrame:
-    """Play independent episodes, each with fresh partners. Returns a line for each."""
+    """Play one team for independent episodes, each with fresh partners.
+
+    Args:
+        task: The task's name, such as `"kitchen"`.
+        team: A partner for each seat.
+        episodes: How many episodes.
+        seed: The same seed gives the same games.
+        **options: The task's options.
+
+    Returns:
+        A row for each episode, with its `score`, its `rounds` and the task's measures.
+    """
     game = Match.of(task, options, team, seed)
     return game.play_all(whole_number("episodes", episodes, 1, MOST_EPISODES))

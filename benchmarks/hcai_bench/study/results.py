@@ -85,8 +85,16 @@ class Comparison:
 
 @dataclass(frozen=True, repr=False)
 class StudyResult:
+    """What a study found. A notebook shows it as a table.
+
+    Attributes:
+        plan: The games and arms that the study asked for.
+        scores: A row for each episode.
+        comparisons: Each team against its baselines. The `result` of each is a `Complementarity`.
+    """
+
     plan: Plan
-    scores: pd.DataFrame  # a line for each episode
+    scores: pd.DataFrame
     comparisons: tuple[Comparison, ...]
 
     @cached_property
@@ -113,7 +121,7 @@ class StudyResult:
         always = all(one.team.human_seat == "simulated" for one in self.comparisons)
         rest = ", ".join(f"{verdict} in {count}" for verdict, count in verdicts.most_common())
         sentences = [
-            f"A {'simulated ' * always}person and an AI together beat the better of the two alone "
+            f"A {'simulated ' if always else ''}person and an AI together beat the better of the two alone "
             f"in {wins or 'none'} of {total} comparisons."
         ]
         if rest:
@@ -127,6 +135,7 @@ class StudyResult:
         return pd.DataFrame([comparison.line() for comparison in self.comparisons])
 
     def to_dict(self) -> dict[str, Any]:
+        """What `results.json` holds."""
         results = [
             one.to_dict() | {"measures": self.summaries[one.setting.name].arms[one.team.name].measures}
             for one in self.comparisons

@@ -88,7 +88,7 @@ def test_losses_are_shown_as_a_ratio_and_a_study_may_choose_its_scale(hcai, stud
     ai, team = (own.result.arms[role].mean for role in ("ai", "team"))
     assert own.result.rho > 0.9 and own.to_dict()["loss_ratio"] == approx(ai / team)
     printed = hcai("bench", "study.toml", "--out", "out", "--workers", 1)
-    assert f" {ai / team:.2f} " in printed and "Paired: 16 units" in printed
+    assert f"loss ratio {ai / team:.2f}" in printed and "Paired: 16 units" in printed
     assert "Scale: loss prevented" in (tmp_path / "out/plots/rho.svg").read_text()
     assert found("scale = 'loss'").result.rho == approx(ai / team)
     assert found("scale = 'loss'\nzero = -1").result.rho == approx((ai + 1) / (team + 1))

@@ -10,7 +10,12 @@ from hcai_envs.records import Episode, Label, Record
 
 
 def scored_episodes(records: Collection[Record], protocol: Protocol | None = None) -> list[Episode]:
-    """The finished episodes that count. `protocol` takes the place of the records' own copies."""
+    """The finished episodes that count, once exclusions are applied.
+
+    Args:
+        records: Whole records, from `hcai_envs.records.read_whole_record`.
+        protocol: A study's session table, to take the place of the records' own copies.
+    """
     return [episode for episode in admitted_episodes(records, protocol) if episode.score is not None]
 
 

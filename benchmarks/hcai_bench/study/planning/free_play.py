@@ -25,7 +25,7 @@ def infer_study(episodes: list[Episode]) -> tuple[Study, list[Episode]]:
         raise InputError("The records hold no finished episode with a person in it.")
     tasks, labelled = [], []
     for number, played in enumerate(games.values(), 1):
-        name = played[0].start.task + f" {number}" * (len(games) > 1)
+        name = played[0].start.task + (f" {number}" if len(games) > 1 else "")
         tasks.append(_entry(name, played))
         for episode in played:
             label = Label(setting=name, arm=_arm_of(episode), block=0)
