@@ -15,10 +15,10 @@ import pandas as pd
 
 from hcai_agents.stopping import bfo
 from hcai_agents.stopping.ibl import make_minds
+from hcai_agents.stopping.replay import play_freely
 from hcai_bench.stopping import plots
 from hcai_bench.stopping.choices import CONDITION, arrays, read_choices
 from hcai_bench.stopping.fit import fit_bfo
-from hcai_bench.stopping.replay import play_freely
 from hcai_envs.files import write_atomically
 from hcai_envs.stopping import optimal_thresholds
 

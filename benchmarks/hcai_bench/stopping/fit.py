@@ -13,9 +13,9 @@ import numpy as np
 import pandas as pd
 
 from hcai_agents.ibl import IBL
-from hcai_agents.stopping import bfo
+from hcai_agents.stopping import bfo, replay
 from hcai_agents.stopping.ibl import make_minds
-from hcai_bench.stopping import plots, replay
+from hcai_bench.stopping import plots
 from hcai_bench.stopping.choices import CONDITION, arrays, read_choices
 from hcai_envs.progress import Progress, silently
 from hcai_envs.stopping import optimal_thresholds

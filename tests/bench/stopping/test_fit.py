@@ -8,9 +8,9 @@ from scipy import io
 
 from hcai_agents.stopping import bfo
 from hcai_agents.stopping.ibl import make_minds
+from hcai_agents.stopping.replay import play_freely
 from hcai_bench.stopping.choices import read_choices
 from hcai_bench.stopping.fit import fit_bfo, fit_choices, fit_ibl
-from hcai_bench.stopping.replay import play_freely
 from hcai_envs import InputError
 
 CSV = """participant,block,trial,length,distribution,choice,value1,value2,value3
