@@ -11,9 +11,13 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from hcai_agents.models.fits import Fits
+from hcai_agents.models.fitter import fit_models
 from hcai_agents.stopping import bfo
-from hcai_agents.stopping.proxy import POPULATION, Condition, Population
-from hcai_bench.stopping.choices import CONDITION, arrays, read_choices
+from hcai_agents.stopping.models import MODELS
+from hcai_agents.stopping.problems import CONDITION, arrays
+from hcai_agents.stopping.proxy import SHIPPED_FITS, ConditionFits, ProxyFits
+from hcai_bench.stopping.choices import read_choices
 from hcai_envs import Team, make_batch
 from hcai_envs.files import write_atomically
 
@@ -21,25 +25,14 @@ CREDIT = "the choices collected by Guan, Stokes, Vandekerckhove and Lee (2020); 
 GAMES = 56 * 2000
 
 
-def fit_condition(length: int, distribution: str, problems: pd.DataFrame) -> Condition:
-    people = [arrays(own) for _, own in problems.groupby("participant", sort=False)]
-    plain = [np.round(bfo.fit(*person, distribution), 3).tolist() for person in people]
-    wobbly = [np.round(bfo.fit_wobbly(*person, distribution), 3).tolist() for person in people]
-    return Condition(length=length, distribution=distribution, plain=plain, wobbly=wobbly)
+def shipped_form(length: int, distribution: str, fits: Fits) -> ConditionFits:
+    plain = fits.estimates("bfo")[list(bfo.BFO._fields)].round(3).to_numpy().tolist()
+    wobbly = fits.estimates("wobbly")[list(bfo.Wobbly._fields)].round(3).to_numpy().tolist()
+    return ConditionFits(length=length, distribution=distribution, plain=plain, wobbly=wobbly)
 
 
-def held_out_log_likelihoods(distribution: str, problems: pd.DataFrame) -> dict[str, float]:
-    """Each model is fitted to a person's odd problems, and scored on the even ones."""
-    plain, wobbly = [], []
-    for _, own in problems.groupby("participant"):
-        seen, (weights, stops) = arrays(own[::2]), arrays(own[1::2])
-        beta, gamma, alpha = bfo.fit(*seen, distribution)
-        length = weights.shape[1]
-        hit = bfo.stops(weights, bfo.thresholds(beta, gamma, length, distribution)) == stops
-        plain.append(np.where(hit, alpha, (1 - alpha) / (length - 1)))
-        chances = bfo.stop_chances(bfo.fit_wobbly(*seen, distribution), weights, distribution)
-        wobbly.append(chances[np.arange(len(stops)), stops])
-    return {"log-likelihood, plain": np.log(plain).mean(), "log-likelihood, wobbly": np.log(wobbly).mean()}
+def held_out_log_likelihoods(fits: Fits) -> dict[str, float]:
+    return {f"log-likelihood, {row.model}": row.log_likelihood for row in fits.comparison().itertuples()}
 
 
 def accuracies(length: int, distribution: str, problems: pd.DataFrame) -> dict[str, float]:
@@ -56,10 +49,11 @@ def accuracies(length: int, distribution: str, problems: pd.DataFrame) -> dict[s
 
 def main(path: Path) -> None:
     conditions = dict(list(read_choices(path).groupby(CONDITION)))
-    fitted = [fit_condition(*condition, problems) for condition, problems in conditions.items()]
-    write_atomically(POPULATION, Population(fitted_to=CREDIT, conditions=fitted).model_dump_json().encode() + b"\n")
+    fits = {condition: fit_models(MODELS, problems, ["wobbly", "bfo"]) for condition, problems in conditions.items()}
+    shipped = ProxyFits(fitted_to=CREDIT, conditions=[shipped_form(*condition, own) for condition, own in fits.items()])
+    write_atomically(SHIPPED_FITS, shipped.model_dump_json().encode() + b"\n")
     checks = {
-        condition: accuracies(*condition, problems) | held_out_log_likelihoods(condition[1], problems)
+        condition: accuracies(*condition, problems) | held_out_log_likelihoods(fits[condition])
         for condition, problems in conditions.items()
     }
     print(pd.DataFrame(checks).round(3).to_string())

@@ -3,7 +3,7 @@
 Usage: python scripts/replicate_stopping.py optimalStoppingGuanEtAl2020.mat
 
 It chooses our own settings on the odd-numbered people, scores them on the even-numbered ones, and draws the plots of
-docs/stopping-people.md. Decay and noise keep their published values.
+docs/results/people.md. Decay and noise keep their published values.
 """
 
 import sys
@@ -13,12 +13,14 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from hcai_agents.models.fitter import fit_models
 from hcai_agents.stopping import bfo
 from hcai_agents.stopping.ibl import make_minds
+from hcai_agents.stopping.models import MODELS
+from hcai_agents.stopping.problems import CONDITION, arrays
 from hcai_agents.stopping.replay import play_freely
 from hcai_bench.stopping import plots
-from hcai_bench.stopping.choices import CONDITION, arrays, read_choices
-from hcai_bench.stopping.fit import fit_bfo
+from hcai_bench.stopping.choices import read_choices
 from hcai_envs.files import write_atomically
 from hcai_envs.stopping import optimal_thresholds
 
@@ -78,7 +80,10 @@ def main(path: Path) -> None:
     print(f"RMSE between the two halves of the people: {rmse(figures(choices[odd]), figures(choices[~odd])):.3f}")
 
     players = {plots.PEOPLE: choices.stop.to_numpy(), plots.IBL: stops[0], plots.OPTIMAL: optimal}
-    fits = {name: fit_bfo(choices.assign(stop=players[name])) for name in (plots.PEOPLE, plots.IBL)}
+    fits = {
+        name: fit_models(MODELS, choices.assign(stop=players[name]), ["bfo"]).estimates("bfo")
+        for name in (plots.PEOPLE, plots.IBL)
+    }
     medians = {name: own.groupby(CONDITION)[list(bfo.BFO._fields)].median() for name, own in fits.items()}
     for columns in ({name: figures(choices, own) for name, own in players.items()}, medians):
         print(pd.concat(columns, axis=1).round(3).to_string())

@@ -14,13 +14,19 @@ _CHOICE_MARGINS = np.array([-25.0, -10.0, -2.5, 2.5, 10.0, 25.0])  # what each c
 
 
 class AdviceUse(Player):
+    """A simulated person who decides with advice.
+
+    Args:
+        person: Whose opinion is combined with the advice: a partner's name, the path of a folder of fits or, from
+            Python, any `Player`.
+    """
+
     simulates_person = True
 
     def __init__(self, person: str = "proxy") -> None:
-        """`person` is a partner's name or, from Python, any `Player`."""
         wrapped = make_partner("stopping", person)
         if not isinstance(wrapped, Player):
-            raise InputError(f"{person!r} has no opinion to combine with advice. Wrap proxy, ibl or optimal.")
+            raise InputError(f"{person!r} has no opinion to combine with advice. Wrap proxy, ibl, optimal or fits.")
         self.person = wrapped
 
     @abstractmethod
@@ -32,6 +38,7 @@ class AdviceUse(Player):
             raise InputError("It uses advice, so it needs seat 0 of two. Elsewhere, name the person: proxy.")
         super().join(seat)
         self.person.join(seat)
+        self.caveat = self.person.caveat
 
     def judge(self, sight: Sight, rows: np.ndarray) -> np.ndarray:
         own = self.person.judge(sight, rows).clip(-1000, 1000)

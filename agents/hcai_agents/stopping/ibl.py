@@ -49,7 +49,15 @@ def worth_a_thought(reading: np.ndarray, best_before: np.ndarray, to_come: np.nd
 
 
 class IBLPlayer(Player):
-    """Learns when to stop from the sequences that it has won and lost (Instance-Based Learning)."""
+    """Learns when to stop from the sequences that it has won and lost (Instance-Based Learning).
+
+    Args:
+        decay: How fast memories fade.
+        noise: The noise in a memory's activation.
+        mismatch_penalty: How much less a memory of an unlike situation counts.
+        to_come_weight: The importance of the number of cats to come, where that of the cat's weight is 1.
+        first_utility: The worth of the two instances that it starts with, one for each action.
+    """
 
     def __init__(
         self,

@@ -18,8 +18,11 @@ _CONFIDENCE_SHARES = np.array([0.6, 0.25, 0.15, 0.15, 0.25, 0.6])  # by choice, 
 class Optimal(Player):
     """Selects when that is likelier to win than passing. As the decider it pools advice with its own reading.
 
-    `slips` is the share of sequences in which it expects the adviser to pay no attention. It keeps a belief for an
-    attentive adviser and one for an inattentive one, and weighs them by how well the advice fits its own readings.
+    It keeps a belief for an attentive adviser and one for an inattentive one, and weighs them by how well the advice
+    fits its own readings.
+
+    Args:
+        slips: The share of sequences in which it expects the adviser to pay no attention.
     """
 
     def __init__(self, slips: Annotated[float, Field(ge=0, le=1)] = 0.25) -> None:

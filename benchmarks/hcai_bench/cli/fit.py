@@ -1,39 +1,28 @@
 import hashlib
 import json
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Protocol
+from typing import Annotated, Any
 
 import typer
 
+from hcai_agents.models.folder import FITS
 from hcai_bench.cli.common import DECIMAL_HELP, SHEET_HELP, AsJson, Task, console, print_json, progress_bar, table
 from hcai_bench.names import DEFAULT_PARENT
 from hcai_envs import InputError
 from hcai_envs.files import write_atomically
 from hcai_envs.registry import find_extension
 
-if TYPE_CHECKING:
-    import pandas as pd
-
-FORMAT = {"format": "hcai-fits", "version": 1}
-
-
-class Fits(Protocol):
-    """What a task's fitter returns, given a path and a function to report progress to.
-
-    The fitter also gets `unit_column`, `sheets`, `decimal` and `study` as keywords, each only if the user gave it.
-    The result may have `caveats`, which are sentences on how the file was read.
-    """
-
-    legend: str
-
-    def tables(self) -> dict[str, "pd.DataFrame"]: ...
-
-    def plots(self) -> dict[str, bytes]: ...
+EDGE_MARK = "*"
+Rows = list[dict[str, Any]]
 
 
 def fit(
     task: Task,
     file: Annotated[Path, typer.Argument(help="People's choices.")],
+    model: Annotated[
+        list[str] | None,
+        typer.Option(help="A model to fit; see `hcai list`. May be repeated. By default, all. The first one plays."),
+    ] = None,
     out: Annotated[Path | None, typer.Option(help="Where to write. By default, under hcai-results.")] = None,
     as_json: AsJson = False,
     unit_column: Annotated[str | None, typer.Option(help="The column that names the person.")] = None,
@@ -43,18 +32,21 @@ def fit(
         str | None, typer.Option(help="For records: a study file, whose exclusions replace theirs.")
     ] = None,
 ) -> None:
-    """Fit models of people to their choices."""
+    """Fit models of people to their choices. The output folder can then play as those people."""
+    from hcai_agents.models.fitter import fit_models
+    from hcai_agents.models.stored import stored_form
+    from hcai_bench.fitting import Fitting
     from hcai_bench.study.participants.outputs import register_output
 
-    fitter = find_extension("fitters", task)
+    fitting: Fitting = find_extension("fitters", task)
+    fitting.models.named(model or ())  # a wrong name is refused before the file is read
     options = {"unit_column": unit_column, "sheets": sheet, "decimal": decimal, "study": study}
+    choices = fitting.read(file, **{name: value for name, value in options.items() if value})
     with progress_bar() as progress:
-        result: Fits = fitter(file, progress, **{name: value for name, value in options.items() if value})
-    frames, caveats = result.tables(), getattr(result, "caveats", ())
-    content = FORMAT | {"task": task}
-    content |= {name: json.loads(frame.to_json(orient="records")) for name, frame in frames.items()}
-    content |= {"caveats": caveats} if caveats else {}
-    files = {"fits.json": json.dumps(content, indent=2).encode()} | result.plots()
+        fits = fit_models(fitting.models, choices, model or (), progress)
+    caveats = [*choices.attrs.get("caveats", ()), *(one.caveat for one in fits.models if one.caveat)]
+    content = stored_form(fits) | {"caveats": caveats}
+    files = {FITS: json.dumps(content, indent=2).encode()} | fitting.plots(fits)
     folder = out or DEFAULT_PARENT / f"fit-{task}-{hashlib.sha256(b''.join(files.values())).hexdigest()[:8]}"
     _write_new(folder, files)
     register_output(folder, "fit", [file], files)
@@ -62,9 +54,19 @@ def fit(
     if as_json:
         print_json(content | {"files": paths})
         return
-    for frame in frames.values():
-        _print_frame(frame)
-    print(result.legend, *caveats, f"Wrote {', '.join(paths)}", sep="\n")
+    for one in fits.models:
+        _print_table(f"Estimates of {one.name}", content[one.name])
+    _print_table("Means over people", content["summary"])
+    _print_table("Models and baselines on the same held-out choices", content["comparison"], digits=3)
+    print(f"Held out: {content['held_out']}.")
+    print(
+        "Agreement, or held out, is the share of those choices predicted. Log-likelihood is per choice; higher is better."
+    )
+    if edges := fits.edges():
+        print(f"\n{EDGE_MARK} marks an estimate on the edge of its range. The best value may lie beyond it.")
+        print(*(count.in_words() for count in edges), sep="\n")
+    print("", *caveats, f"Wrote {', '.join(paths)}", sep="\n")
+    print(f"Name {folder} as a partner to play these people, simulated. {content['check']}")
 
 
 def _write_new(folder: Path, files: dict[str, bytes]) -> None:
@@ -76,9 +78,19 @@ def _write_new(folder: Path, files: dict[str, bytes]) -> None:
         write_atomically(folder / name, content)
 
 
-def _print_frame(frame: "pd.DataFrame") -> None:
+def _print_table(title: str, rows: Rows, digits: int = 2) -> None:
     """Headers are stacked word by word, to fit a narrow terminal."""
-    rows = table(*(name.replace("_", "\n") for name in frame.columns))
-    for cells in frame.itertuples(index=False):
-        rows.add_row(*(f"{cell:.2f}".replace("nan", "-") if isinstance(cell, float) else str(cell) for cell in cells))
-    console().print(rows, "")
+    columns = [name for name in rows[0] if name != "on_edge"]
+    shown = table(*(name.replace("_", "\n") for name in columns))
+    for row in rows:
+        marks = dict.fromkeys(row.get("on_edge", ()), EDGE_MARK)
+        shown.add_row(*(_cell(row[name], digits) + marks.get(name, "") for name in columns))
+    screen = console()
+    screen.print(title, style="bold")
+    screen.print(shown, "")
+
+
+def _cell(value: object, digits: int) -> str:
+    if value is None:
+        return "-"
+    return f"{value:.{digits}f}" if isinstance(value, float) else str(value)

@@ -1,9 +1,4 @@
-"""From a file to a frame of choices.
-
-The frame has a row for each problem, with each person's in the order played: `participant` (text), `length`,
-`distribution`, `stop` (the cat selected, from 0) and `weights` (an array). Its `attrs["caveats"]` say what was
-left out or assumed.
-"""
+"""From a file to a frame of choices."""
 
 import re
 from collections.abc import Sequence
@@ -13,6 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy import io
 
+from hcai_agents.stopping.problems import CONDITION
 from hcai_bench.data.tables.cells import missing, numbers, refuse
 from hcai_bench.data.tables.reading import PERSON_COLUMN, Table, Wanted, column_name, read_tables
 from hcai_bench.data.tables.rows import is_summary_label, left_out
@@ -26,7 +22,6 @@ from hcai_envs.stopping.options import LONGEST
 from hcai_envs.stopping.weights import BETA_SHAPES
 from hcai_envs.validation import error_context
 
-CONDITION = ["length", "distribution"]
 LARGEST_MAT = 2_000_000  # bytes; the authors' file has 32,438
 _VALUE = re.compile(r"value[ _.]?0*([0-9]+)")
 _KNOWN = ("distribution", "choice", "length", "block", "trial")
@@ -40,7 +35,20 @@ def read_choices(
     decimal: str | None = None,
     study: str | None = None,
 ) -> pd.DataFrame:
-    """The keywords are the options of `hcai fit`."""
+    """Read people's choices on the stopping task.
+
+    Args:
+        path: A table, the `.mat` file of Guan et al. (2020), a record, or a session's folder of records.
+        unit_column: In a table, the column that names the person.
+        sheets: In a workbook, the sheets to read.
+        decimal: In a table, `"point"` or `"comma"`: the decimal mark, where it is in doubt.
+        study: For records, a study file whose exclusions replace theirs.
+
+    Returns:
+        A row for each problem, with each person's in the order played. The columns are `participant` (text), `length`,
+        `distribution`, `stop` (the cat selected, from 0) and `weights` (an array). `attrs["caveats"]` says what was
+        left out or assumed.
+    """
     is_mat, caveats = path.suffix.lower() == ".mat", list[str]()
     if (is_record(path) or is_mat) and (unit_column or sheets or decimal):
         raise InputError("--unit-column, --sheet and --decimal are for tables. Leave them out.")
@@ -56,11 +64,6 @@ def read_choices(
             _check_scale(choices)
     choices.attrs = {"caveats": tuple(caveats)}
     return choices
-
-
-def arrays(problems: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
-    """The (problems, length) weights and the stops, of problems that have one length."""
-    return np.stack(problems.weights.tolist()), problems.stop.to_numpy()
 
 
 def _from_records(episodes: list[Episode]) -> pd.DataFrame:

@@ -9,8 +9,8 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from hcai_agents.stopping import bfo
+from hcai_agents.stopping.problems import CONDITION
 from hcai_bench.report.plots import COLOURS, FAINT, INK, MOST_DOTS, figure
-from hcai_bench.stopping.choices import CONDITION
 from hcai_envs.stopping import optimal_thresholds
 
 PEOPLE, IBL, OPTIMAL = "people", "IBL (simulated)", "optimal"
@@ -20,7 +20,7 @@ MOST_PANELS = 24  # the conditions with the most people
 _COLOURS = {PEOPLE: COLOURS["human"], IBL: COLOURS["ai"], OPTIMAL: INK}
 
 
-def thresholds(groups: Mapping[str, pd.DataFrame]) -> bytes:
+def thresholds(groups: Mapping[str, pd.DataFrame], model: str = "BFO") -> bytes:
     """Each group's BFO thresholds: a faint line for each member, and their median. The last cat has none."""
     conditions = sorted(next(iter(groups.values())).groupby(CONDITION).size().nlargest(MOST_PANELS).index)
     columns = min(len(conditions), 4)
@@ -38,7 +38,7 @@ def thresholds(groups: Mapping[str, pd.DataFrame]) -> bytes:
             axes.plot(cats, optimal, ".--", color=INK, zorder=4, label=OPTIMAL)
             axes.set(title=f"{length} cats, {distribution}", xlabel="cat", ylim=(0, 100))
             axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
-        plot.supylabel("BFO threshold (weight)", fontsize=10)
+        plot.supylabel(f"{model} threshold (weight)", fontsize=10)
         return _with_legend(plot)
 
 

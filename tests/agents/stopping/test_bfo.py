@@ -4,8 +4,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from hcai_agents.stopping import bfo
-from hcai_agents.stopping.proxy import Condition, Population, population
-from hcai_bench.stopping.choices import CONDITION, arrays, read_choices
+from hcai_agents.stopping.problems import CONDITION, arrays
+from hcai_agents.stopping.proxy import ConditionFits, ProxyFits, shipped_fits
+from hcai_bench.stopping.choices import read_choices
 from hcai_envs import Team, make_batch
 from hcai_envs.stopping import optimal_thresholds
 from hcai_envs.stopping.weights import weight_at
@@ -49,8 +50,8 @@ def test_known_parameters_are_recovered(truth, length, distribution):
 
 def test_a_proxy_gives_back_the_parameters_that_it_plays_by(monkeypatch):
     plain, wobbly = [(-0.4, 0.5, 0.7), (0.2, -0.3, 0.9)], [(-0.4, 0.5, 12, 0.1), (0.2, -0.3, 5, 0.3)]
-    known = Condition(length=8, distribution="neutral", plain=plain, wobbly=wobbly)
-    monkeypatch.setattr("hcai_agents.stopping.proxy.population", lambda: Population(fitted_to="", conditions=[known]))
+    known = ConditionFits(length=8, distribution="neutral", plain=plain, wobbly=wobbly)
+    monkeypatch.setattr("hcai_agents.stopping.proxy.shipped_fits", lambda: ProxyFits(fitted_to="", conditions=[known]))
     for partner, fit, truths in (("proxy", bfo.fit_wobbly, wobbly), ("proxy:wobble=false", bfo.fit, plain)):
         team = play(partner, 12_000)
         for person, truth in enumerate(truths):
@@ -61,7 +62,7 @@ def test_a_proxy_gives_back_the_parameters_that_it_plays_by(monkeypatch):
 
 @pytest.mark.parametrize(("length", "nearest"), [(1, 4), (2, 4), (5, 4), (6, 8), (100, 8)])
 def test_the_proxy_plays_any_length(length, nearest):
-    assert population().nearest(length, "plentiful").length == nearest
+    assert shipped_fits().nearest(length, "plentiful").length == nearest
     team = play("proxy", 56 * 20, length=length, distribution="plentiful")
     assert set(team.partners[0].people()) == set(range(56))
     assert team.batch.ledger.score.mean() >= 1 / length

@@ -3,8 +3,9 @@ import pandas as pd
 import pytest
 
 from hcai_agents.stopping.ibl import IBLPlayer, make_minds
+from hcai_agents.stopping.problems import CONDITION
 from hcai_agents.stopping.replay import play_freely
-from hcai_bench.stopping.choices import CONDITION, read_choices
+from hcai_bench.stopping.choices import read_choices
 from hcai_envs import InputError, Team, make_batch
 from hcai_envs.stopping.codes import FIRST_SELECT, PASS, SELECT
 

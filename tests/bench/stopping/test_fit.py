@@ -6,11 +6,13 @@ import pandas as pd
 import pytest
 from scipy import io
 
+from hcai_agents.models.fitter import fit_models
 from hcai_agents.stopping import bfo
 from hcai_agents.stopping.ibl import make_minds
+from hcai_agents.stopping.models import MODELS
 from hcai_agents.stopping.replay import play_freely
 from hcai_bench.stopping.choices import read_choices
-from hcai_bench.stopping.fit import fit_bfo, fit_choices, fit_ibl
+from hcai_bench.stopping.fit import fit_choices
 from hcai_envs import InputError
 
 CSV = """participant,block,trial,length,distribution,choice,value1,value2,value3
@@ -25,6 +27,10 @@ bo,1,1,2,neutral,1,100,0,
 def file(tmp_path):
     (tmp_path / "choices.csv").write_text(CSV)
     return tmp_path / "choices.csv"
+
+
+def fit_bfo(choices):
+    return fit_models(MODELS, choices, ["bfo"]).estimates("bfo")
 
 
 def plain(choices):
@@ -130,13 +136,13 @@ def test_held_out_problems_play_no_part_in_the_bfo_prediction():
 
 def test_ibl_parameters_are_told_apart():
     choices, penalties = sequences_for(8, 120), [5, 20] * 4
-    fits = fit_ibl(choices.assign(stop=play_freely(make_minds(8, mismatch_penalty=penalties, seed=1), choices)[0]))
+    fits = fit_choices(choices.assign(stop=play_freely(make_minds(8, mismatch_penalty=penalties, seed=1), choices)[0]))
     assert (fits.mismatch_penalty == penalties).sum() >= 6
     assert fits.ibl_held_out.mean() > 0.6
 
 
 def test_people_are_fitted_in_parts_with_uneven_data(file, monkeypatch):
-    monkeypatch.setattr("hcai_bench.stopping.fit._PEOPLE_AT_ONCE", 1)
+    monkeypatch.setattr("hcai_agents.models.fitter.PEOPLE_AT_ONCE", 1)
     fits = fit_choices(read_choices(file))
     assert fits.problems.tolist() == [2, 1, 1]
     assert fits.ibl_held_out.isna().tolist() == fits.bfo_held_out.isna().tolist() == [False, True, True]

@@ -1,0 +1,1 @@
+"""Models of people: their interface (`model`), the one fitter (`fitter`), and fits as partners (`population`)."""
