@@ -1,13 +1,16 @@
 """How often a team that is no better than the AI is said to beat it, on bounded scores.
 
 Complementarity also needs the team to beat people alone, so it is claimed at most this often.
+The last line is the power: how often a team that really is better gets that verdict.
 """
 
 from collections.abc import Callable
 from itertools import product
 
 import numpy as np
+import pandas as pd
 
+from hcai_bench import complementarity
 from hcai_bench.stats.contrasts import Pair
 from hcai_bench.stats.samples import samples_of
 
@@ -52,7 +55,22 @@ def false_claims(scale: str, kind: str, units: int, rate: float, episodes: int, 
     return sum(claims) / studies
 
 
+def power(units: int = 30, episodes: int = 5, alone: float = 0.6, team: float = 0.85) -> float:
+    """The share of studies that find complementarity, with 0/1 scores and separate units in each arm."""
+    design = pd.DataFrame(
+        {
+            "arm": np.repeat(["human", "ai", "team"], units * episodes),
+            "unit": np.arange(3 * units).repeat(episodes),
+        }
+    )
+    rates = np.where(design.arm == "team", team, alone)
+    studies = np.random.default_rng(0).binomial(1, rates, (STUDIES, len(design)))
+    verdicts = [complementarity(design.assign(score=scores)).verdict for scores in studies]
+    return verdicts.count("complementarity") / STUDIES
+
+
 if __name__ == "__main__":
     for scale, kind in product(SCALES, ("sampled", "paired", "fixed")):
         worst, cell = max((false_claims(scale, kind, *cell), cell) for cell in product(UNITS, RATES, EPISODES))
         print(f"{scale}, a {kind} AI: at worst {worst:.1%}, in {cell}", flush=True)
+    print(f"Power with 30 units of 5 episodes of 0/1, at .85 against .60: {power():.2%}")
