@@ -28,7 +28,7 @@ def session(
         _withdraw(withdraw, folder, ask=not yes)
         return
 
-    from hcai_bench.session.conduct import conduct
+    from hcai_bench.session.session import conduct
     from hcai_bench.window.display import Quit
 
     try:
@@ -40,8 +40,8 @@ def session(
 
 
 def _withdraw(name: str, folder: Path, ask: bool) -> None:
-    from hcai_bench.session.desk import Desk
     from hcai_bench.session.erasure import UNREACHABLE, erase_outputs
+    from hcai_bench.session.folder import Desk
 
     def delete_outputs(record: Path) -> None:
         for line in erase_outputs(record):

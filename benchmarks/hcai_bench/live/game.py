@@ -10,9 +10,9 @@ from typing import Any
 import numpy as np
 
 from hcai_bench.live.controls import RealTimeControls, TurnControls
+from hcai_bench.live.keyboard import Keyboard
 from hcai_bench.live.seats import Background, Person
 from hcai_bench.window.display import FRAME, GUARD, Display, Draw
-from hcai_bench.window.keyboard import Keyboard
 from hcai_bench.window.page import ENTER, MIDDLE, Page, key_of
 from hcai_bench.window.screens import busy, notice
 from hcai_envs import InputError, Options, Partner, Team

@@ -15,7 +15,7 @@ import pytest
 
 import hcai_agents
 import hcai_envs
-from hcai_bench.session.desk import Desk
+from hcai_bench.session.folder import Desk
 from hcai_bench.study.participants.notes import END, answers_in
 from hcai_bench.study.planning.from_file import plan_study
 from hcai_bench.study.planning.from_records import plan_scoring
@@ -157,7 +157,7 @@ def test_a_full_disk_stops_the_session_and_it_resumes(sit, monkeypatch):
             self._file = self._file if new else Filling(self._file)
 
     with monkeypatch.context() as patch, pytest.raises(SystemExit, match="No space left"):
-        patch.setattr("hcai_bench.session.desk.RecordWriter", FillingWriter)
+        patch.setattr("hcai_bench.session.folder.RecordWriter", FillingWriter)
         sit("a")
     assert record_of("a").episodes
     sit("a")

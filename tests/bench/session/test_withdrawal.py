@@ -9,7 +9,7 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from hcai_bench.session.desk import Desk
+from hcai_bench.session.folder import Desk
 from hcai_bench.study.participants.outputs import register_output
 from hcai_bench.study.participants.withdrawals import Withdrawals
 from hcai_bench.study.running import run

@@ -5,9 +5,9 @@ import numpy as np
 import pytest
 
 from hcai_bench.live.game import LiveGame, Person
+from hcai_bench.live.keyboard import HOLD, Keyboard
 from hcai_bench.live.seats import Background
 from hcai_bench.window.display import Display
-from hcai_bench.window.keyboard import HOLD, Keyboard
 from hcai_envs import Partner, Team, make_batch
 from hcai_envs.cyber import action_id
 from hcai_envs.kitchen import codes

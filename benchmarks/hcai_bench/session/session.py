@@ -8,7 +8,7 @@ from pathlib import Path
 
 from hcai_bench.live.game import LiveGame, Person
 from hcai_bench.session.assignment import Block, assign, conditions
-from hcai_bench.session.desk import Desk, check_ids
+from hcai_bench.session.folder import Desk, check_ids
 from hcai_bench.study.participants.notes import END, Answer, Cell, Opening, answers_in
 from hcai_bench.study.planning.plan import LIVE, Plan, seed_for
 from hcai_bench.study.planning.portable import portable_study
