@@ -16,6 +16,7 @@ USUAL_CEILINGS = (5, 7, 10, 20, 50, 100)  # of ratings, marks and percentages
 REACHED = 0.8  # a usual ceiling counts once some score is this share of it
 ROUND_NUMBERS = np.outer([1, 10, 100], [2, 3, 4, 5, 6, 7, 8, 9, 10, 12, 15, 24, 25])  # other likely ceilings
 CROWDED = 1.75  # sds: a round number counts once an arm's mean is this close to it
+JUST_UNDER = 0.1  # or this close, as a share of the range
 NEAR = 5  # sds, and more in a small sample: a bound that is further from the mean changes nothing
 AT_THE_BOUND = 0.03  # as a share of the range
 MOST_FAILURES = 3  # chosen by simulation, with `benchmarks/quality/false_verdicts.py`
@@ -94,7 +95,7 @@ class Bounds:
 def _crowds_under(ceiling: float, scores: NDArray[np.float64], span: float) -> bool:
     """Whether they are all but at it, or are close to it and trail off below."""
     shortfall, sd = ceiling - scores.mean(), scores.std()
-    return shortfall < AT_THE_BOUND * span or (
+    return shortfall < JUST_UNDER * span or (
         shortfall < CROWDED * sd and np.median(scores) > scores.mean() + 1e-9 * sd
     )
 
