@@ -1,4 +1,4 @@
-"""docs/extending.md, followed as a user would: its files, a real install, and its commands in new processes."""
+"""docs/guides/extending.md, followed as a user would: its files, a real install, and its commands in new processes."""
 
 import json
 import os
@@ -6,11 +6,12 @@ import re
 import shlex
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 
-PAGE = (Path(__file__).parents[1] / "docs" / "guides" / "extending.md").read_text()
+from support.paths import ROOT
+
+PAGE = (ROOT / "docs" / "guides" / "extending.md").read_text()
 
 
 def test_an_outside_package_is_installed_checked_and_scored(tmp_path):
