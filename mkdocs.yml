@@ -7,7 +7,6 @@ theme:
   name: material
   font: false # the default fonts come from a CDN
   features:
-    - content.code.copy
     - navigation.footer
     - navigation.sections
     - search.highlight
