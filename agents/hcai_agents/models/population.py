@@ -16,5 +16,5 @@ def load_population(file: Path) -> Partner:
     partner = stored.model.partner(stored.people)
     partner.simulates_person = True
     named = f"The people of {file.resolve().parent.name} are simulated."
-    partner.caveat = " ".join(filter(None, (named, stored.check, stored.model.caveat)))
+    partner.caveat = " ".join(filter(None, (named, stored.check, stored.model.caveat, partner.caveat)))
     return partner

@@ -18,6 +18,10 @@ class FittedPlayer(Player):
     """Copies the people who played this length and distribution. `everyone` is as `Model.partner` takes it."""
 
     simulates_person = True
+    caveat = (
+        "They borrow their way of playing alone for every seat and reading_noise. "
+        "They ignore advice unless a partner such as pool_advice wraps them."
+    )
 
     def __init__(self, everyone: pd.DataFrame) -> None:
         self.everyone = everyone
@@ -30,7 +34,8 @@ class FittedPlayer(Player):
             played = everyone[CONDITION].value_counts(sort=False).nlargest(_CONDITIONS_NAMED).index
             choices = ", or ".join(f"length={one} and distribution={other}" for one, other in played)
             raise InputError(
-                f"Its people were not fitted for {length} {distribution} cats. Set {choices}, or fit people to this game."
+                f"Its people were not fitted for {length} {distribution} cats. "
+                f"Set {choices}, or fit people to this game."
             )
         self._numbers = self.fitted.person.to_numpy()
 

@@ -31,7 +31,7 @@ class IBLModel(Model):
     refits = False  # it is by far the slowest to fit
     caveat = (
         f"The model ibl is fitted to the odd ones of a person's first {MOST_TRACED:,} problems, and predicts from that "
-        "person's own earlier choices. As a partner it has no such memory, and wins less often than people do."
+        "person's own earlier choices. As a partner it has no such memory, and may win far less often than they."
     )
 
     def fit(self, choices: pd.DataFrame, training: np.ndarray) -> pd.DataFrame:

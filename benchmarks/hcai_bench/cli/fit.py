@@ -59,9 +59,7 @@ def fit(
     _print_table("Means over people", content["summary"])
     _print_table("Models and baselines on the same held-out choices", content["comparison"], digits=3)
     print(f"Held out: {content['held_out']}.")
-    print(
-        "Agreement, or held out, is the share of those choices predicted. Log-likelihood is per choice; higher is better."
-    )
+    print("Agreement (a column 'held out') is the share of them that a model predicted. Log-likelihood is per choice.")
     if edges := fits.edges():
         print(f"\n{EDGE_MARK} marks an estimate on the edge of its range. The best value may lie beyond it.")
         print(*(count.in_words() for count in edges), sep="\n")

@@ -13,6 +13,7 @@ import pandas as pd
 
 from hcai_bench.study.file import Role, Study
 from hcai_bench.study.matches import Match
+from hcai_bench.study.saved_people import fits_in
 from hcai_envs import Batch, InputError, Options
 from hcai_envs.records import Episode
 from hcai_envs.user_code import code_file
@@ -43,9 +44,11 @@ class Seating:
         return Seating(replace(self.match, partners=partners), tuple(people))
 
     def partner_files(self) -> Iterator[Path]:
-        """Of the user's own saved partners."""
+        """Of the user's own saved partners and fits."""
         for path in filter(Path.is_absolute, map(Path, filterfalse(code_file, self.match.partners))):
             yield from sorted(path.glob("partner.*")) if path.is_dir() else [path]
+        for partner in filterfalse(code_file, self.match.partners):
+            yield from fits_in(self.match.task, partner)
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,7 @@ import pandas as pd
 
 from hcai_bench.study.planning.plan import Seating
 from hcai_bench.study.running.versions import Version
+from hcai_bench.study.saved_people import population_of
 from hcai_envs import InputError
 from hcai_envs.validation import error_context
 
@@ -40,11 +41,8 @@ class Chunk:
                 raise InputError("An episode's score is not finite, so it has no mean. Give the game finite rewards.")
         self.version.require_unchanged()
         people = self.seating.people
-        fitted = [column for seat in people if (column := f"person_{seat}") in played]
-        if fitted:
-            groups, group = np.unique(played[fitted], axis=0, return_inverse=True)
-            names = np.array(["simulated " + " & ".join(map(str, sorted(set(ids)))) for ids in groups])
-            played["unit"] = names[group.ravel()]
+        if fitted := [seat for seat in people if f"person_{seat}" in played]:
+            played["unit"] = self._units(played, fitted)
         else:
             played["unit"] = ("simulated participant " if people else "run ") + played.row.astype(str)
         if 0 < len(people) < len(self.seating.match.partners):
@@ -63,6 +61,16 @@ class Chunk:
                 f"{self.setting}, {self.arm} no longer plays as it did when the study began. Was a file that it reads "
                 "replaced? A result must come from one version, so run the same command again."
             )
+
+    def _units(self, played: pd.DataFrame, seats: list[int]) -> np.ndarray:
+        """Arms are paired by these names, so a user's own people are named with their population."""
+        match = self.seating.match
+        populations = [population_of(match.task, match.partners[seat]) for seat in seats]
+        suffixes = [f" of {population}" if population else "" for population in populations]
+        groups, group = np.unique(played[[f"person_{seat}" for seat in seats]], axis=0, return_inverse=True)
+        members = (sorted(set(zip(numbers, suffixes, strict=True))) for numbers in groups)
+        names = ["simulated " + " & ".join(f"{number}{suffix}" for number, suffix in own) for own in members]
+        return np.array(names)[group.ravel()]
 
     def _first_rows(self) -> "Chunk":
         return replace(self, rows=self.rows[:SPOT_CHECK])

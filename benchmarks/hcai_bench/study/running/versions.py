@@ -10,6 +10,7 @@ from importlib import import_module, metadata
 from pathlib import Path
 from typing import Self
 
+from hcai_agents.models.folder import FITS
 from hcai_envs import InputError
 from hcai_envs.registry import partner_entries, task_entries
 from hcai_envs.user_code import code_file
@@ -60,7 +61,8 @@ def saved_files(path: Path) -> list[Path]:
     """What a path that names a saved partner stands for. Nothing, if it names none."""
     with suppress(OSError, ValueError):  # most of a partner's settings are no path at all
         if path.is_dir() or path.stem == "partner":
-            return sorted((path if path.is_dir() else path.parent).resolve().glob("partner.*"))
+            folder = (path if path.is_dir() else path.parent).resolve()
+            return sorted([*folder.glob("partner.*"), *folder.glob(FITS)])
         if path.is_file():
             return [path.resolve()]
     return []
