@@ -3,10 +3,11 @@
 Take `Surface` and `Rect` from here: importing pygame first would print its banner.
 """
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import redirect_stdout
 from functools import lru_cache
 from itertools import pairwise
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -25,6 +26,19 @@ SEAT_COLOURS = (BLUE, VERMILION, GREEN, PURPLE)
 
 INK, WHITE, PAPER = (44, 38, 48), (255, 255, 255), (253, 247, 234)
 BACKDROP, PANEL, MUTED = (36, 42, 58), (54, 63, 84), (172, 182, 202)
+
+
+class Painter(NamedTuple):
+    """Draws one kind of scene for a front end. Register it in the entry point group `hcai.painters`.
+
+    Args:
+        scene_type: The scene's class: a `NamedTuple` of numbers, text and further tuples.
+        paint: Called with a surface of any size to fill, a scene, and the share of a real-time step that has passed.
+            It returns the place of each thing that can be clicked, by name.
+    """
+
+    scene_type: type
+    paint: Callable[[Surface, Any, float], Mapping[str, Rect]]
 
 
 def mix(colour: Colour, other: Colour, share: float) -> Colour:

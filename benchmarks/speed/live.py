@@ -15,7 +15,9 @@ from numba.core import event as numba_events
 
 from hcai_bench.kitchen.screens import KitchenControls
 from hcai_bench.live.game import LiveGame, Person
+from hcai_bench.live.machine import Script, StateMachine
 from hcai_bench.window.display import Display
+from hcai_bench.window.front_end import Window
 from hcai_envs import InputError
 from hcai_envs.drawing import pygame
 from hcai_envs.records import RecordWriter, read_record
@@ -36,7 +38,7 @@ class TimedDisplay(Display):
     def frame(self, deadline: float = inf) -> list[pygame.Event]:
         self.frames.append((self.showing, time.perf_counter()))
         if self.chance.random() < 0.1:
-            key = self.chance.choice(KEYS) if self.showing == "play" else pygame.K_RETURN
+            key = self.chance.choice(KEYS) if self.showing == "real_time" else pygame.K_RETURN
             for kind in (pygame.KEYDOWN, pygame.KEYUP):
                 pygame.event.post(pygame.Event(kind, key=key))
         return super().frame(deadline)
@@ -54,20 +56,26 @@ class TimedWriter(RecordWriter):
 
 def measure(partner: str, steps: int, folder: Path) -> str:
     with TimedDisplay() as display, TimedWriter(folder / f"{Path(partner).name}.jsonl") as writer:
-        game = LiveGame(display, "kitchen", {"horizon": steps}, [Person("timing"), partner], seed=0)
-        game.warm_up()
-        game.explain()
-        display.frames = display.frames[-1:]
-        # Numba takes this lock both to compile a kernel and to load one from its cache.
-        with numba_events.install_recorder("numba:compiler_lock") as compiler:
-            game.play_episode(writer)
+        game, compiler = LiveGame("kitchen", {"horizon": steps}, [Person("timing"), partner], seed=0), []
+
+        def script() -> Script[None]:
+            yield from game.warm_up()
+            yield from game.explain()
+            display.frames = display.frames[-1:]
+            # Numba takes this lock both to compile a kernel and to load one from its cache.
+            with numba_events.install_recorder("numba:compiler_lock") as recorder:
+                yield from game.play_episode(writer)
+            compiler.extend(recorder.buffer)
+
+        with StateMachine(game.people, script()) as machine:
+            Window(display, machine).run()
     shown = np.array([when for _, when in display.frames])
-    in_play = np.array([when for screen, when in display.frames if screen == "play"])
+    in_play = np.array([when for screen, when in display.frames if screen == "real_time"])
     errors = np.array(writer.steps) - (in_play[0] + STEP * np.arange(1, steps + 1))
     late = read_record(writer.path)[0].late.sum()
     return (
         f"{(len(in_play) - 1) / np.ptp(in_play):10.1f}{np.mean(abs(errors) <= 0.010):14.1%}"
-        f"{1000 * np.diff(shown).max():15.0f} ms{'yes' if compiler.buffer else 'no':>10}{late:12}"
+        f"{1000 * np.diff(shown).max():15.0f} ms{'yes' if compiler else 'no':>10}{late:12}"
     )
 
 

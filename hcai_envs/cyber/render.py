@@ -7,62 +7,68 @@ import numpy as np
 from hcai_envs import drawing as kit
 from hcai_envs.cyber.network import CROWN, FOOTHOLD, HOSTS, SUBNETS
 from hcai_envs.cyber.observe import CLEAN, QUIET
-from hcai_envs.cyber.scene import Line, Scene
-from hcai_envs.cyber.task import BoardGame
-from hcai_envs.drawing import Canvas, Colour, Rect, Surface, panel, stamp, write
+from hcai_envs.cyber.scene import COLUMNS, ROW_ORDER, Line, Scene
+from hcai_envs.drawing import Canvas, Point, Rect, Surface, panel, stamp, write
 
-WIDTH, HEIGHT = 64, 32  # in a unit that follows the surface's size
-ROW_ORDER = sorted(range(len(HOSTS)), key=lambda host: SUBNETS.index(HOSTS[host].subnet))
+_UNIT = 17.5  # pixels in the picture's unit of length
+_MAP_WIDTH, _MAP_HEIGHT = 30.5, 26.7
 _ACTIVITY_COLOURS = (kit.MUTED, kit.SKY, kit.ORANGE)
 _COMPROMISE_COLOURS = (kit.MUTED, kit.PURPLE, kit.YELLOW, kit.VERMILION)
 _COMPROMISE_SIGNS = ("", "?", "!", "!!")  # so that no state is told by colour alone
-_COLUMNS = {"Subnet": 0.8, "Host": 8.0, "Activity": 15.6, "Compromised": 22.2}
+_COLUMNS = dict(zip(COLUMNS, (0.8, 8.0, 15.6, 22.2), strict=True))
 
 
-def picture(batch: BoardGame, row: int = 0, seat: int = 0) -> np.ndarray:
-    surface = Surface((1120, 560), depth=32)
-    draw(surface, Scene.of(batch, row, seat))
+def picture(scene: Scene) -> np.ndarray:
+    surface, unit = Surface((64 * _UNIT, 32 * _UNIT), depth=32), _UNIT
+    surface.fill(kit.BACKDROP)
+
+    def point(x: float, y: float) -> Point:
+        return int(x * unit), int(y * unit)
+
+    write(surface, scene.status, point(1, 2), 2.4 * unit, kit.WHITE, "midleft")
+    write(surface, f"Loss {scene.loss_so_far}", point(31, 2), 2.4 * unit, kit.YELLOW, "midright")
+    for index, (who, action) in enumerate(scene.spoken):
+        write(surface, f"{who}: {action}", point(33, 1.3 + 1.6 * index), 1.6 * unit, kit.WHITE, "midleft")
+    for title, x in _COLUMNS.items():
+        write(surface, title, point(1 + x, 4.9), 1.4 * unit, kit.MUTED, "midleft")
+    for order, host in enumerate(ROW_ORDER):
+        y = 6 + 1.87 * order + 0.4 * SUBNETS.index(HOSTS[host].subnet)
+        _draw_row(
+            surface, scene.lines[host], panel(surface, (*point(1, y), *point(30, 1.7)), kit.PANEL, unit / 3), unit
+        )
+    _draw_map(surface, scene, (32.5 * unit, 4.4 * unit), unit)
     return kit.to_array(surface)
 
 
-def draw(surface: Surface, scene: Scene, marks: dict[int, Colour] | None = None) -> list[list[Rect]]:
-    """`marks` outlines some hosts. Returns where each host was drawn: its line, and its place on the map."""
+def draw_map(surface: Surface, scene: Scene, fraction: float = 1.0) -> dict[str, Rect]:
+    """Fill a surface of any size with the three subnets. Returns where each host is, by its name."""
     surface.fill(kit.BACKDROP)
-    unit = min(surface.get_width() / WIDTH, surface.get_height() / HEIGHT)
-    left, top = (surface.get_width() - WIDTH * unit) / 2, (surface.get_height() - HEIGHT * unit) / 2
+    width, height = surface.get_size()
+    unit = min(width / _MAP_WIDTH, height / _MAP_HEIGHT)
+    return _draw_map(surface, scene, ((width - _MAP_WIDTH * unit) / 2, (height - _MAP_HEIGHT * unit) / 2), unit)
 
+
+PAINTER = kit.Painter(Scene, draw_map)
+
+
+def _draw_map(surface: Surface, scene: Scene, corner: Point, unit: float) -> dict[str, Rect]:
     def box(x: float, y: float, width: float, height: float) -> Rect:
-        return Rect(left + x * unit, top + y * unit, width * unit, height * unit)
+        return Rect(corner[0] + x * unit, corner[1] + y * unit, width * unit, height * unit)
 
-    write(surface, scene.status, box(1, 2, 0, 0).topleft, 2.4 * unit, kit.WHITE, "midleft")
-    loss = f"Loss {scene.loss:.1f}" + f"  (+{scene.last_loss:.1f})" * (scene.last_loss > 0)
-    write(surface, loss, box(31, 2, 0, 0).topleft, 2.4 * unit, kit.YELLOW, "midright")
-    for index, (who, action) in enumerate(scene.spoken.items()):
-        write(surface, f"{who}: {action}", box(33, 1.3 + 1.6 * index, 0, 0).topleft, 1.6 * unit, kit.WHITE, "midleft")
-    for title, x in _COLUMNS.items():
-        write(surface, title, box(1 + x, 4.9, 0, 0).topleft, 1.4 * unit, kit.MUTED, "midleft")
-    places: list[list[Rect]] = [[] for _ in HOSTS]
-    for order, host in enumerate(ROW_ORDER):
-        y = 6 + 1.87 * order + 0.4 * SUBNETS.index(HOSTS[host].subnet)
-        places[host].append(box(1, y, 30, 1.7))
+    places = {}
     for level, subnet in enumerate(SUBNETS):
-        zone = box(32.5, 4.4 + 9.2 * level, 30.5, 8.3)
+        zone = box(0, 9.2 * level, _MAP_WIDTH, 8.3)
         if level:
             panel(surface, (zone.centerx - unit / 4, zone.top - unit, unit / 2, unit), kit.MUTED, 0)
         panel(surface, zone, kit.mix(kit.BACKDROP, kit.PANEL, 0.55), unit / 2)
         write(surface, f"{subnet} subnet", (zone.left + unit / 2, zone.top + unit), 1.3 * unit, kit.MUTED, "midleft")
         members = [host for host in ROW_ORDER if HOSTS[host].subnet == subnet]
         for index, host in enumerate(members):
-            places[host].append(box(47.75 + 6 * (index - len(members) / 2) + 0.15, 6.2 + 9.2 * level, 5.7, 6.1))
-    for host, (line, (row, tile)) in enumerate(zip(scene.lines, places, strict=True)):
-        for place in (row, tile):
-            if marks and host in marks:
-                panel(surface, place.inflate(0.36 * unit, 0.36 * unit), marks[host], unit / 2)
-            panel(surface, place, kit.PANEL, unit / 3)
-        _draw_row(surface, line, row, unit)
-        _draw_tile(surface, line, host, tile, unit)
+            tile = box(_MAP_WIDTH / 2 + 6 * (index - len(members) / 2) + 0.15, 1.8 + 9.2 * level, 5.7, 6.1)
+            places[HOSTS[host].name] = panel(surface, tile, kit.PANEL, unit / 3)
+            _draw_tile(surface, scene.lines[host], host, tile, unit)
     if scene.spectator:
-        write(surface, "Spectator view", box(62.5, 5.4, 0, 0).topleft, 1.3 * unit, kit.ORANGE, "midright")
+        write(surface, "Spectator view", box(30, 1, 0, 0).topleft, 1.3 * unit, kit.ORANGE, "midright")
     return places
 
 

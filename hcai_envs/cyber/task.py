@@ -6,7 +6,9 @@ import numpy as np
 from hcai_envs.batch import Batch, Observation
 from hcai_envs.cyber import actions, observe, rules, team_rules
 from hcai_envs.cyber.board import first_board
+from hcai_envs.cyber.network import HOSTS
 from hcai_envs.cyber.options import BoardOptions, Cage2Options, CyberOptions
+from hcai_envs.cyber.scene import Line, Scene
 from hcai_envs.cyber.situation import situation_of
 from hcai_envs.cyber.team_rules import INTEND, PERSON, Talk
 from hcai_envs.seeding import Seeds
@@ -52,15 +54,47 @@ class BoardGame(Batch[GameOptions]):
     def situation(self, seat: int) -> dict[str, np.ndarray]:
         return situation_of(self.view("sight", seat), self.ledger, self.action_names[seat], seat)
 
+    def scene(self, row: int = 0, seat: int = 0) -> Scene:
+        """One game in plain values, from which its picture and its text are made.
+
+        Args:
+            row: Which game of the batch.
+            seat: Whose view. The scene holds only what this seat may see, unless the option `spectator` is on.
+        """
+        row, spectator = self.checked_row(row), self.options.spectator
+        sight = observe.Sight(*(field[row] for field in self.view("sight", seat)))
+        truth = self._true_access(row) if spectator else [""] * len(HOSTS)
+        columns = zip(HOSTS, sight.activity.tolist(), sight.compromised.tolist(), truth, strict=True)
+        return Scene(
+            lines=tuple(Line(host.subnet, host.name, seen, held, real) for host, seen, held, real in columns),
+            rounds_played=int(sight.round),
+            horizon=self.options.horizon,
+            loss=abs(float(self.ledger.score[row])),
+            last_loss=abs(float(self.ledger.reward[row, seat])),
+            spoken=self._spoken(sight, seat),
+            spectator=spectator,
+        )
+
     def picture(self, row: int = 0, seat: int = 0) -> np.ndarray:
         from hcai_envs.cyber.render import picture
 
-        return picture(self, row, seat)
+        return picture(self.scene(row, seat))
 
     def text(self, row: int = 0, seat: int = 0) -> str:
-        from hcai_envs.cyber.scene import Scene
+        return self.scene(row, seat).text()
 
-        return Scene.of(self, row, seat).text()
+    def _true_access(self, row: int) -> list[str]:
+        board = self.boards[row]
+        levels = observe.members(board["removable"] | board["hidden"]) | 2 * observe.members(board["privileged"])
+        return [("", "User", "Privileged", "Privileged")[level] for level in levels]
+
+    def _spoken(self, sight: observe.Sight, seat: int) -> tuple[tuple[str, str], ...]:
+        if self.seats == 1 or not (sight.round or sight.phase):
+            return ()
+        reviewing = sight.phase != INTEND
+        you, partner = ("You intend", "Partner intends") if reviewing else ("You did", "Partner did")
+        chosen, names = sight.intended if reviewing else sight.done, self.action_names[seat]
+        return tuple((you if other == seat else partner, names[chosen[other]]) for other in range(self.seats))
 
     def _start(self, rows: np.ndarray) -> None:
         self.boards.view(np.int64).reshape(self.games, -1)[rows] = self._first_board.view(np.int64)

@@ -19,6 +19,7 @@ from hcai_envs.drawing import (
     WHITE,
     YELLOW,
     Colour,
+    Painter,
     Point,
     Rect,
     Surface,
@@ -29,20 +30,11 @@ from hcai_envs.drawing import (
     write,
 )
 from hcai_envs.kitchen import codes, sprites
-from hcai_envs.kitchen.scene import Cook, Order, Pot, Scene, ingredients_of, points
-from hcai_envs.kitchen.task import Kitchen
+from hcai_envs.kitchen.scene import CHEER_STEPS, Cook, Order, Pot, Scene, Serving, ingredients_of, points
 
 # The header's lengths, in a unit that follows the surface's size.
 _GAP, _HEADER_HEIGHT, _ORDER_WIDTH, _SCORE_WIDTH, _CLOCK_WIDTH = 0.6, 4.6, 5.0, 7.0, 9.0
 _LAST_STRETCH = 0.9  # of the horizon, after which the clock changes colour
-
-
-class Cheer(NamedTuple):
-    """The points for a soup, rising from where it was served."""
-
-    position: Point
-    points: float
-    age: float  # from 0 to 1
 
 
 class _Board(NamedTuple):
@@ -61,36 +53,25 @@ class _Board(NamedTuple):
         stamp(self.surface, sprite, self.point(position, x, y))
 
 
-def picture(batch: Kitchen, row: int = 0) -> np.ndarray:
+def picture(scene: Scene) -> np.ndarray:
     """(height, width, 3) uint8. The size follows from the grid, in multiples of 16 for video encoders."""
-    columns, rows = batch.plan.width, batch.plan.height
+    columns, rows = len(scene.tiles[0]), len(scene.tiles)
     side = 16 * min(6, max(3, 64 // max(columns, rows)))
     surface = Surface((max(columns * side + 32, 640), rows * side + 128), depth=32)
-    draw(surface, batch, row)
+    draw(surface, scene)
     return to_array(surface)
 
 
-def draw(
-    surface: Surface,
-    batch: Kitchen,
-    row: int = 0,
-    *,
-    previous: Sequence[int] | np.ndarray | None = None,
-    fraction: float = 1.0,
-    you: int | None = None,
-    cheers: Sequence[Cheer] = (),
-) -> None:
-    """Fill a surface of any size with one game.
+def draw(surface: Surface, scene: Scene, fraction: float = 1.0) -> dict[str, Rect]:
+    """Fill a surface of any size. Cooks stand `fraction` of the way from their previous places to their present ones.
 
-    Cooks stand `fraction` of the way from their `previous` cells (a copy of `batch.state.cell[row]` from
-    before the step) to their present ones. The cook in seat `you` is marked.
+    Nothing in a kitchen can be clicked, so it returns no places.
     """
-    scene = Scene.of(batch, row)
     width, height = surface.get_size()
     header_width = _SCORE_WIDTH + _CLOCK_WIDTH + len(scene.orders) * (_ORDER_WIDTH + _GAP) + 5 * _GAP
     unit = min(width / header_width, height / 34, max(16, height / 44))
     top, margin = (_HEADER_HEIGHT + 3 * _GAP) * unit, 1.5 * _GAP * unit
-    columns, rows = batch.plan.width, batch.plan.height
+    columns, rows = len(scene.tiles[0]), len(scene.tiles)
     side = max(1, int(min((width - 2 * margin) / columns, (height - top - margin) / rows)))
     left = (width - columns * side) // 2
     board = _Board(surface, left, round(top + (height - top - margin - rows * side) / 2), side)
@@ -99,17 +80,21 @@ def draw(
     span = min(width - 2 * margin, max(columns * side, header_width * unit))
     _header(surface, scene, (width - span) / 2, span, unit)
     surface.blit(_room(scene.tiles, side), (board.left, board.top))
-    for position, item in scene.items.items():
+    for position, item in scene.items:
         board.put(sprites.item(item, round(0.66 * side)), position, y=0.46)
-    for position, pot in scene.pots.items():
-        _pot(board, position, pot, scene.step // 2 % 2)
+    for pot in scene.pots:
+        _pot(board, pot, scene.step // 2 % 2)
     places: list[Point] = [cook.position for cook in scene.cooks]
-    if previous is not None and fraction < 1:
-        origins = map(batch.plan.position, previous)
-        places = [_on_the_way(*ends, max(fraction, 0)) for ends in zip(origins, places, strict=True)]
-    _cooks(board, scene.cooks, places, you)
-    for cheer in cheers:
-        _cheer(board, cheer)
+    if scene.previous and fraction < 1:
+        places = [_on_the_way(*ends, max(fraction, 0)) for ends in zip(scene.previous, places, strict=True)]
+    _cooks(board, scene.cooks, places, scene.you)
+    for serving in scene.servings:
+        if (age := (scene.step + fraction - serving.step) / CHEER_STEPS) < 1:
+            _cheer(board, serving, age)
+    return {}
+
+
+PAINTER = Painter(Scene, draw)
 
 
 @lru_cache(maxsize=4)
@@ -129,8 +114,8 @@ def _room(tiles: tuple[tuple[int, ...], ...], side: int) -> Surface:
     return room
 
 
-def _pot(board: _Board, position: Point, pot: Pot, flicker: int) -> None:
-    side = board.side
+def _pot(board: _Board, pot: Pot, flicker: int) -> None:
+    side, position = board.side, pot.position
     board.put(sprites.pot(pot.recipe, pot.started, pot.ready, flicker, side), position)
     if pot.started and not pot.ready:
         bar = panel(board.surface, (*board.point(position, 0.08, 0.7), 0.84 * side, 0.24 * side), WHITE, side)
@@ -139,23 +124,24 @@ def _pot(board: _Board, position: Point, pot: Pot, flicker: int) -> None:
         write(board.surface, str(pot.steps_left), at, max(0.32 * side, 14), fit=bar.width)
 
 
-def _cheer(board: _Board, cheer: Cheer) -> None:
-    side, rise = board.side, 1 - (1 - cheer.age) ** 3
-    x, y = board.point(cheer.position, y=0.7 - 0.35 * rise)
+def _cheer(board: _Board, serving: Serving, age: float) -> None:
+    """The points for a soup rise from where it was served, as `age` runs from 0 to 1."""
+    side, rise = board.side, 1 - (1 - age) ** 3
+    x, y = board.point(serving.window, y=0.7 - 0.35 * rise)
     for ray in range(6):
         at = x + 0.75 * side * rise * cos(ray * pi / 3), y + 0.5 * side * rise * sin(ray * pi / 3)
         stamp(board.surface, sprites.star(side // 5), at)
     badge = panel(board.surface, (x - 0.42 * side, y - 0.2 * side, 0.84 * side, 0.4 * side), YELLOW, 0.2 * side)
-    words = "+" * (cheer.points > 0) + points(cheer.points)
+    words = _signed(serving.points)
     write(board.surface, words, (x, y + 0.02 * side), 0.46 * side, fit=0.9 * badge.width)
 
 
 def _on_the_way(origin: Point, goal: Point, fraction: float) -> Point:
-    hop = 0.06 * sin(pi * fraction) * (origin != goal)
+    hop = 0.06 * sin(pi * fraction) if origin != goal else 0
     return origin[0] + (goal[0] - origin[0]) * fraction, origin[1] + (goal[1] - origin[1]) * fraction - hop
 
 
-def _cooks(board: _Board, cooks: list[Cook], places: list[Point], you: int | None) -> None:
+def _cooks(board: _Board, cooks: Sequence[Cook], places: list[Point], you: int | None) -> None:
     side = board.side
     if you is not None:
         board.put(sprites.halo(you, side), places[you])
@@ -202,11 +188,15 @@ def _order(surface: Surface, card: Rect, order: Order, unit: float) -> None:
     for number, item in enumerate(ingredients):
         x = card.centerx + (number - (len(ingredients) - 1) / 2) * 1.5 * unit
         stamp(surface, sprites.item(item, round(1.8 * unit)), (x, card.top + 1.5 * unit))
-    value = "+" * (order.value > 0) + points(order.value)
+    value = _signed(order.value)
     write(surface, value, (card.centerx, card.top + 3.5 * unit), 2.2 * unit, fit=card.width - 0.6 * unit)
     if order.bonus:
         at = card.right - 0.3 * unit, card.top + 0.1 * unit
         stamp(surface, sprites.star(round(1.8 * unit)), at)
+
+
+def _signed(value: float) -> str:
+    return f"+{points(value)}" if value > 0 else points(value)
 
 
 def _fill(surface: Surface, bar: Rect, share: float, colour: Colour, radius: float) -> None:

@@ -1,11 +1,11 @@
 """One game in plain Python values: what both the picture and the text show."""
 
-from typing import NamedTuple, Self
+from typing import NamedTuple
 
 from hcai_envs.kitchen import codes
-from hcai_envs.kitchen.task import Kitchen
 
 Position = tuple[int, int]
+CHEER_STEPS = 8  # for which a served soup's points stay in the picture
 
 
 class Cook(NamedTuple):
@@ -15,6 +15,7 @@ class Cook(NamedTuple):
 
 
 class Pot(NamedTuple):
+    position: Position
     recipe: int
     tick: int
     cook_time: int
@@ -38,35 +39,25 @@ class Order(NamedTuple):
     bonus: bool
 
 
+class Serving(NamedTuple):
+    window: Position
+    points: float
+    step: int
+
+
 class Scene(NamedTuple):
     tiles: tuple[tuple[int, ...], ...]  # [y][x]
-    cooks: list[Cook]
-    pots: dict[Position, Pot]
-    items: dict[Position, int]  # on counters
-    orders: list[Order]
+    cooks: tuple[Cook, ...]
+    pots: tuple[Pot, ...]
+    items: tuple[tuple[Position, int], ...]  # on counters
+    orders: tuple[Order, ...]
     score: float
     step: int
     horizon: int
-
-    @classmethod
-    def of(cls, batch: Kitchen, row: int) -> Self:
-        row = batch.checked_row(row)
-        plan, layout = batch.plan, batch.options.layout
-        cells, facings, hands, counters, recipes, ticks = (array[row].tolist() for array in batch.state)
-        bonus = {order.recipe for order in layout.start.bonus_orders}
-        return cls(
-            tiles=tuple(map(tuple, plan.tile.reshape(plan.width, plan.height).T.tolist())),
-            cooks=list(map(Cook, map(plan.position, cells), facings, hands)),
-            pots={
-                plan.position(cell): Pot(recipe, tick, int(plan.cook_time[recipe]))
-                for cell, recipe, tick in zip(plan.pot_cells, recipes, ticks, strict=True)
-            },
-            items={plan.position(cell): item for cell, item in enumerate(counters) if item},
-            orders=[Order(recipe, value, recipe in bonus) for recipe, value in layout.payouts().items()],
-            score=float(batch.ledger.score[row]),
-            step=int(batch.ledger.round[row]),
-            horizon=plan.horizon,
-        )
+    # Only live play fills in the rest.
+    you: int | None = None  # the seat whose cook is marked
+    previous: tuple[Position, ...] = ()  # where the cooks stood a step ago
+    servings: tuple[Serving, ...] = ()  # of the last CHEER_STEPS steps
 
 
 def ingredients_of(recipe: int) -> list[int]:

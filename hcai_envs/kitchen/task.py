@@ -8,8 +8,10 @@ from hcai_envs.kitchen import codes, features, history, observe, rules
 from hcai_envs.kitchen.options import KitchenOptions
 from hcai_envs.kitchen.paths import Paths
 from hcai_envs.kitchen.scatter import scatter
+from hcai_envs.kitchen.scene import Cook, Order, Pot, Scene
 from hcai_envs.kitchen.situation import situation_of
 from hcai_envs.kitchen.state import Floorplan, State
+from hcai_envs.kitchen.text import text_of
 from hcai_envs.seeding import Seeds
 
 
@@ -55,15 +57,37 @@ class Kitchen(Batch[KitchenOptions]):
     def situation(self, seat: int) -> dict[str, np.ndarray]:
         return situation_of(self.plan, self.state, self.checked_seat(seat))
 
+    def scene(self, row: int = 0, seat: int = 0) -> Scene:
+        """One game in plain values, from which its picture and its text are made.
+
+        Args:
+            row: Which game of the batch.
+            seat: Whose view. Every cook sees the whole kitchen.
+        """
+        row, plan, layout = self.checked_row(row), self.plan, self.options.layout
+        cells, facings, hands, counters, recipes, ticks = (array[row].tolist() for array in self.state)
+        bonus = {order.recipe for order in layout.start.bonus_orders}
+        return Scene(
+            tiles=tuple(map(tuple, plan.tile.reshape(plan.width, plan.height).T.tolist())),
+            cooks=tuple(map(Cook, map(plan.position, cells), facings, hands)),
+            pots=tuple(
+                Pot(plan.position(cell), recipe, tick, int(plan.cook_time[recipe]))
+                for cell, recipe, tick in zip(plan.pot_cells.tolist(), recipes, ticks, strict=True)
+            ),
+            items=tuple((plan.position(cell), item) for cell, item in enumerate(counters) if item),
+            orders=tuple(Order(recipe, value, recipe in bonus) for recipe, value in layout.payouts().items()),
+            score=float(self.ledger.score[row]),
+            step=int(self.ledger.round[row]),
+            horizon=plan.horizon,
+        )
+
     def picture(self, row: int = 0, seat: int = 0) -> np.ndarray:
         from hcai_envs.kitchen.render import picture
 
-        return picture(self, row)
+        return picture(self.scene(row, seat))
 
     def text(self, row: int = 0, seat: int = 0) -> str:
-        from hcai_envs.kitchen.text import text
-
-        return text(self, row)
+        return text_of(self.scene(row, seat))
 
     def _start(self, rows: np.ndarray) -> None:
         rules.restart(self.state, self._first_state, rows)

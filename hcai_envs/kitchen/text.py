@@ -2,7 +2,6 @@
 
 from hcai_envs.kitchen import codes
 from hcai_envs.kitchen.scene import Pot, Scene, ingredients_of, points
-from hcai_envs.kitchen.task import Kitchen
 
 _WIDTH = 7
 _ARROWS = "^v><"
@@ -17,13 +16,12 @@ _TILES = {
 }
 
 
-def text(batch: Kitchen, row: int = 0) -> str:
-    scene = Scene.of(batch, row)
-    shown = {position: _pot(pot) for position, pot in scene.pots.items()}
-    shown |= {position: (_WORKTOP, _item(item)) for position, item in scene.items.items()}
+def text_of(scene: Scene) -> str:
+    shown = {pot.position: _pot(pot) for pot in scene.pots}
+    shown |= {position: (_WORKTOP, _item(item)) for position, item in scene.items}
     for number, cook in enumerate(scene.cooks, 1):
         shown[cook.position] = f"{number} {_ARROWS[cook.facing]}", _item(cook.held)
-    orders = (f"({_letters(o.recipe)}) {points(o.value)}{' bonus' * o.bonus}" for o in scene.orders)
+    orders = (f"({_letters(o.recipe)}) {points(o.value)}{' bonus' if o.bonus else ''}" for o in scene.orders)
     lines = [
         f"Score {points(scene.score)}   Step {scene.step} of {scene.horizon}",
         f"Orders (o onion, t tomato): {', '.join(orders)}",

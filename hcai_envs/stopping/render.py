@@ -7,20 +7,20 @@ import numpy as np
 from hcai_envs import drawing as kit
 from hcai_envs.drawing import Canvas, Rect, Surface, panel, stamp, write
 from hcai_envs.stopping.scene import Scene
-from hcai_envs.stopping.task import Stopping
 
 _COATS = ((240, 170, 90), (170, 175, 190), (245, 235, 220), (150, 115, 90), (110, 110, 125))
 _PINK = (240, 160, 170)
 _MOST_CARDS = 12
 
 
-def picture(batch: Stopping, row: int = 0, seat: int = 0) -> np.ndarray:
+def picture(scene: Scene) -> np.ndarray:
     surface = Surface((800, 512), depth=32)
-    draw(surface, Scene.of(batch, row, seat))
+    draw(surface, scene)
     return kit.to_array(surface)
 
 
-def draw(surface: Surface, scene: Scene) -> None:
+def draw(surface: Surface, scene: Scene, fraction: float = 1.0) -> dict[str, Rect]:
+    """Fill a surface of any size. Nothing in it moves or can be clicked."""
     surface.fill(kit.BACKDROP)
     unit = min(surface.get_width() / 50, surface.get_height() / 32)
     x, top = surface.get_width() / 2, (surface.get_height() - 32 * unit) / 2
@@ -39,6 +39,10 @@ def draw(surface: Surface, scene: Scene) -> None:
         write(surface, "Advice", (bubble.centerx, bubble.top + 1.5 * unit), 1.6 * unit, kit.MUTED)
         write(surface, scene.advice, (bubble.centerx, bubble.top + 3.9 * unit), 2.5 * unit, kit.YELLOW, fit=13 * unit)
     _draw_cards(surface, scene, Rect(x - 24 * unit, top + 26 * unit, 48 * unit, 4.4 * unit))
+    return {}
+
+
+PAINTER = kit.Painter(Scene, draw)
 
 
 def _draw_cards(surface: Surface, scene: Scene, strip: Rect) -> None:

@@ -1,35 +1,15 @@
 """One game as a seat may see it, in plain values: what both the picture and the text show."""
 
-from typing import NamedTuple, Self
-
-from hcai_envs.stopping.codes import ADVICE_NAMES, NO_ADVICE
-from hcai_envs.stopping.task import Stopping
+from typing import NamedTuple
 
 
 class Scene(NamedTuple):
     length: int
     position: int
-    weights: list[float]  # the seat's readings so far; in a finished game, every true weight
+    weights: tuple[float, ...]  # the seat's readings so far; in a finished game, every true weight
     noise: float
     advice: str | None
     won: bool | None  # None until the game is over
-
-    @classmethod
-    def of(cls, batch: Stopping, row: int, seat: int) -> Self:
-        row, state, options = batch.checked_row(row), batch.state, batch.options
-        position, over = int(state.position[row]), bool(batch.finished[row])
-        advice = state.advice[row, position]
-        said = "about " * (options.advice == "estimate") + ADVICE_NAMES[options.advice][advice]
-        return cls(
-            length=options.length,
-            position=position,
-            weights=(
-                state.weight[row] if over else state.reading[row, batch.checked_seat(seat), : position + 1]
-            ).tolist(),
-            noise=0.0 if over else options.reading_noise[seat],
-            advice=None if advice == NO_ADVICE or over else said,
-            won=bool(batch.ledger.score[row]) if over else None,
-        )
 
     @property
     def status(self) -> str:

@@ -7,6 +7,7 @@ from hcai_envs.seeding import Seeds
 from hcai_envs.stopping import codes, observe, rules
 from hcai_envs.stopping.measures import measure
 from hcai_envs.stopping.options import StoppingOptions
+from hcai_envs.stopping.scene import Scene
 from hcai_envs.stopping.situation import situation_of
 
 
@@ -42,15 +43,36 @@ class Stopping(Batch[StoppingOptions]):
     def situation(self, seat: int) -> dict[str, np.ndarray]:
         return situation_of(self.state, self.ledger, self.options, self.checked_seat(seat))
 
+    def scene(self, row: int = 0, seat: int = 0) -> Scene:
+        """One game in plain values, from which its picture and its text are made.
+
+        Args:
+            row: Which game of the batch.
+            seat: Whose view. The scene holds only what this seat may see.
+        """
+        row, seat, state, options = self.checked_row(row), self.checked_seat(seat), self.state, self.options
+        position, over = int(state.position[row]), bool(self.finished[row])
+        advice = state.advice[row, position]
+        said = codes.ADVICE_NAMES[options.advice][advice]
+        if options.advice == "estimate":
+            said = f"about {said}"
+        weights = state.weight[row] if over else state.reading[row, seat, : position + 1]
+        return Scene(
+            length=options.length,
+            position=position,
+            weights=tuple(weights.tolist()),
+            noise=0.0 if over else options.reading_noise[seat],
+            advice=None if advice == codes.NO_ADVICE or over else said,
+            won=bool(self.ledger.score[row]) if over else None,
+        )
+
     def picture(self, row: int = 0, seat: int = 0) -> np.ndarray:
         from hcai_envs.stopping.render import picture
 
-        return picture(self, row, seat)
+        return picture(self.scene(row, seat))
 
     def text(self, row: int = 0, seat: int = 0) -> str:
-        from hcai_envs.stopping.scene import Scene
-
-        return Scene.of(self, row, seat).text()
+        return self.scene(row, seat).text()
 
     def _start(self, rows: np.ndarray) -> None:
         if self._given is None:

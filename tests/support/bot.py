@@ -1,98 +1,70 @@
-"""A participant who gets through any screen of any task by posting key and mouse events.
+"""A front end with a participant inside, who gets through any screen of any task. It uses no window.
+
+    Bot().drive(session)
 
     with Bot(consent=True, answer=lambda question: 3) as bot:
-        ...  # anything that opens a Display
+        ...  # any command that would open a window
 
-In a subprocess, with tests/ on PYTHONPATH: `python -m support.bot play kitchen --step-ms 1`.
+In a subprocess, with tests/ on PYTHONPATH: `python -m support.bot play kitchen`.
 """
 
 import random
-from contextlib import ExitStack
-from math import inf
+import time
 from unittest.mock import patch
 
-from hcai_bench.window.display import Display
-from hcai_envs.drawing import pygame
-
-
-def post(kind, **attributes):
-    pygame.event.post(pygame.Event(kind, **attributes))
-
-
-def tap(*names):
-    for name in names:
-        post(pygame.KEYDOWN, key=pygame.key.key_code(name))
-        post(pygame.KEYUP, key=pygame.key.key_code(name))
-
-
-def click(position):
-    post(pygame.MOUSEBUTTONDOWN, pos=position, button=pygame.BUTTON_LEFT)
-
-
-def close_window():
-    post(pygame.QUIT)
+from hcai_bench.live.screens import Reply
 
 
 def usual_answer(question):
-    if question.expect is not None:
-        return question.expect
-    return question.choices[0] if question.choices else {"likert": 2, "text": "Fine"}[question.kind]
+    """The last choice, which passes the attention checks of the tests' studies."""
+    return question.choices[-1] if question.choices else {"likert": 2, "text": "Fine"}[question.style]
 
 
 class Bot:
-    """`consent` is a bool, or a function of the screen's title. `watch(display)` is called before each frame, and
-    takes the bot's place for that frame by returning True. `seen` lists each (screen, subject) in order."""
+    """`consent` is a bool, or a function of the person's id. `watch(screen)` is called before each reply, and makes
+    the bot leave by returning True. `seen` lists each (person, screen) that it was to reply to, in order."""
 
-    def __init__(self, consent=True, answer=usual_answer, watch=None, seed=0, size=(320, 180)):
-        self.consent, self.answer, self.watch, self.size = consent, answer, watch, size
+    def __init__(self, consent=True, answer=usual_answer, watch=None, seed=0):
+        self.consent, self.answer, self.watch = consent, answer, watch
         self.chance = random.Random(seed)
         self.seen = []
 
     def __enter__(self):
-        real_frame = Display.frame
-
-        def frame(display, deadline=inf):
-            if self.seen[-1:] != [(display.showing, display.subject)]:
-                self.seen.append((display.showing, display.subject))
-            if not (self.watch and self.watch(display)):
-                self.act(display)
-            return real_frame(display, deadline)
-
-        self._patches = ExitStack()
-        self._patches.enter_context(patch.multiple(Display, frame=frame, pace=0, size=self.size))
+        self._in_place_of_the_window = patch("hcai_bench.window.front_end.run_in_window", self.drive)
+        self._in_place_of_the_window.start()
         return self
 
     def __exit__(self, *_):
-        self._patches.close()
+        self._in_place_of_the_window.stop()
 
-    def act(self, display):
-        buttons = display.page.buttons
-        match display.showing:
-            case "confirm":
-                agrees = self.consent(display.subject) if callable(self.consent) else self.consent
-                tap("return", "y" if agrees else "n")
+    def drive(self, machine, title=""):
+        while not machine.finished:
+            asked = [(person, screen) for person in machine.people if (screen := machine.screen(person)).takes_reply]
+            if not asked:
+                machine.update(1)
+                continue
+            person, screen = asked[0]
+            self.seen.append(asked[0])
+            if self.watch and self.watch(screen):
+                return
+            if screen.kind == "real_time":
+                time.sleep(0.001)  # the AI's thread needs its turn
+                machine.step({person: self.reply(person, screen) for person, screen in asked})
+            else:
+                machine.answer(person, self.reply(person, screen))
+
+    def reply(self, person, screen):
+        value = None
+        match screen.kind:
+            case "consent":
+                value = self.consent(person) if callable(self.consent) else self.consent
             case "question":
-                self.reply(display.subject)
-            case "play":
-                tap(self.chance.choice(["up", "down", "left", "right", "w", "a", "s", "d", "space", "return"]))
+                value = self.answer(screen)
             case "turn":
-                keyed = [button for button in buttons if button.keys]
-                if any("return" in button.keys for button in buttons):
-                    tap("return")
-                else:
-                    click(self.chance.choice(buttons).place.center)
-                    if len(keyed) < len(buttons) and keyed:
-                        tap(self.chance.choice(keyed).keys[0])
-            case "notice" | "explain" | "handover" | "feedback" | "pause":
-                tap("return")
-
-    def reply(self, question):
-        answer = self.answer(question)
-        if question.kind == "text":
-            post(pygame.TEXTINPUT, text=answer)
-        else:
-            tap(str(question.choices.index(answer) + 1 if question.choices else answer))
-        tap("return")
+                value = self.chance.choice(sorted(screen.prompt.actions))
+            case "real_time":
+                _, value = self.chance.choice(screen.bindings)
+        return Reply(screen=screen.number, value=value, ms=self.chance.randrange(20, 140))
 
 
 if __name__ == "__main__":

@@ -3,7 +3,6 @@
 from pathlib import Path
 
 from hcai_envs.records import read_whole_record
-from support.bot import Bot, close_window
 
 STUDY = """
 participants = 4
@@ -70,23 +69,6 @@ def scored(record):
     return [episode for episode in record.episodes if episode.score is not None and not episode.practice]
 
 
-def quitting(screen, frames=1, otherwise=lambda display: False):
-    """For a bot's `watch`: close the window once this screen has been shown for so many frames."""
-    seen = []
-
-    def watch(display):
-        seen.append(display.showing)
-        if display.showing == screen and seen.count(screen) == frames:
-            close_window()
-            return True
-        return otherwise(display)
-
-    return watch
-
-
-def same_press(display):
-    """For a bot's `watch`: a person whose every choice follows from the screen alone."""
-    if display.showing == "turn":
-        Bot.act(Bot(seed=1), display)
-        return True
-    return False
+def quitting(kind):
+    """For a bot's `watch`: leave at the first screen of this kind."""
+    return lambda screen: screen.kind == kind

@@ -28,7 +28,8 @@ def play(
 ) -> None:
     """Play a task yourself in a window, and record it."""
     from hcai_bench.live.game import LiveGame
-    from hcai_bench.window.display import Display, Quit
+    from hcai_bench.live.machine import Script, StateMachine
+    from hcai_bench.window.front_end import run_in_window
 
     whole_number("--episodes", episodes, 1)
     options = parse_assignments(assignments)
@@ -36,16 +37,21 @@ def play(
         options = find_task(task).options_type.with_one_seat({}) | options
     batch = make_batch(task, 1, seed=seed, **options)
     team = _team(batch.seats, whole_number("--seat", seat, 0, batch.seats - 1), partner, name)
-    with Display(f"hcai: {task}") as display, suppress(Quit):
-        game = LiveGame(display, task, batch.options, team, int(batch.seeds.seed[0]), step_ms=step_ms)
+    game = LiveGame(task, batch.options, team, int(batch.seeds.seed[0]), step_ms=step_ms, shared_keyboard=True)
+
+    def script() -> Script[None]:
+        yield from game.warm_up()
         out.mkdir(parents=True, exist_ok=True)
-        game.warm_up()
-        game.explain()
+        yield from game.explain()
         with _new_record(out, task) as writer:
             print(f"Recording to {writer.path}", flush=True)
             for number in range(1, episodes + 1):
-                score = game.play_episode(writer, heading=f"Episode {number} of {episodes}" * (episodes > 1))
+                heading = f"Episode {number} of {episodes}" if episodes > 1 else ""
+                score = yield from game.play_episode(writer, heading=heading)
                 print(f"Episode {number}: score {score:g}")
+
+    with StateMachine(game.people, script()) as machine:
+        run_in_window(machine, f"hcai: {task}")
 
 
 def _team(seats: int, seat: int, partner: str, name: str) -> list[Any]:
@@ -54,7 +60,7 @@ def _team(seats: int, seat: int, partner: str, name: str) -> list[Any]:
     ids = [one.strip() for one in name.split(",")]
     if partner == "person" and len(ids) == 1:
         ids.append(f"{ids[0]}-2")
-    if not all(ids) or len(set(ids)) != len(ids) or len(ids) != 1 + (partner == "person"):
+    if not all(ids) or len(set(ids)) != len(ids) or len(ids) != (2 if partner == "person" else 1):
         raise InputError("--name takes one id, or with --partner person two different ones, such as p1,p2.")
     if (needed := {"none": 1, "person": 2}.get(partner, seats)) != seats:
         raise InputError(f"--partner {partner} needs a game of {needed} seat(s), and this one has {seats}.")

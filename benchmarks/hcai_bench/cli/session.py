@@ -28,29 +28,32 @@ def session(
         _withdraw(withdraw, folder, ask=not yes)
         return
 
-    from hcai_bench.session.session import conduct
-    from hcai_bench.window.display import Quit
+    from hcai_bench.session.session import Session
+    from hcai_bench.window.front_end import run_in_window
 
-    try:
-        record = conduct(plan_study(study, live=True, allow_code=allow_code), participant or [], folder)
-    except Quit:
-        print("The session was stopped. The same command goes on from where it was.")
+    plan = plan_study(study, live=True)
+    with Session(plan, participant or [], folder, shared_keyboard=True) as machine:
+        run_in_window(machine, plan.study.title)
+    if machine.completed:
+        print(f"Finished. Record: {machine.record}")
+    elif machine.declined:
+        print("Consent was declined. Nothing was stored.")
     else:
-        print(f"Finished. Record: {record}" if record else "Consent was declined. Nothing was stored.")
+        print("The session was stopped. The same command goes on from where it was.")
 
 
 def _withdraw(name: str, folder: Path, ask: bool) -> None:
     from hcai_bench.session.erasure import UNREACHABLE, erase_outputs
-    from hcai_bench.session.folder import Desk
+    from hcai_bench.session.folder import ParticipantFolder
 
     def delete_outputs(record: Path) -> None:
         for line in erase_outputs(record):
             print(line, flush=True)
 
-    desk = Desk(folder)
-    if ask and (others := " and ".join(desk.companions(name))) and not _agrees(name, others):
+    participants = ParticipantFolder(folder)
+    if ask and (others := " and ".join(participants.teammates(name))) and not _agrees(name, others):
         raise InputError(f"Nothing was deleted. {name} shares a record with {others}: add --yes to delete it for both.")
-    print(f"Deleted the record of {' and '.join(desk.withdraw(name, delete_outputs))}.")
+    print(f"Deleted the record of {' and '.join(participants.withdraw(name, delete_outputs))}.")
     print(UNREACHABLE)
 
 

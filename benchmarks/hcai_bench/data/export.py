@@ -1,7 +1,6 @@
 """Records as one tidy table, for R or a spreadsheet. It is made a part at a time, from batches of replayed games."""
 
 from collections.abc import Collection, Iterator, Sequence
-from contextlib import suppress
 from functools import cache
 from itertools import groupby
 from typing import Any
@@ -9,12 +8,11 @@ from typing import Any
 import pandas as pd
 
 from hcai_bench.data.turns import SAW, turn_tables
+from hcai_bench.live.controls import RealTimeControls, find_controls
 from hcai_bench.study.participants.notes import answers_in
 from hcai_bench.study.participants.sample import reasons_to_exclude, scored_episodes
 from hcai_bench.study.protocol import Protocol
-from hcai_envs import InputError
 from hcai_envs.records import Episode, Record
-from hcai_envs.registry import find_extension
 
 CELLS_AT_ONCE = 1_000_000
 COLUMNS = (
@@ -72,8 +70,4 @@ def _about(episode: Episode) -> dict[str, Any]:
 @cache
 def _is_real_time(task: str) -> bool:
     """There the clock asks nothing of the player, so the time of a key press is no response time."""
-    from hcai_bench.live.controls import RealTimeControls
-
-    with suppress(InputError):  # a task need not have controls
-        return issubclass(find_extension("controls", task), RealTimeControls)
-    return False
+    return issubclass(find_controls(task), RealTimeControls)

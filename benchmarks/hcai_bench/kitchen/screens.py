@@ -1,43 +1,35 @@
-"""The kitchen at the keyboard."""
+"""The kitchen's screens."""
 
 from collections.abc import Mapping
-from typing import NamedTuple
 
 from hcai_bench.live.controls import RealTimeControls
-from hcai_bench.window.page import ENTER, MIDDLE, WIDTH, Page
+from hcai_bench.live.views import Drawing, View
 from hcai_envs import InputError
-from hcai_envs import drawing as kit
-from hcai_envs.kitchen import Kitchen, codes, render
-from hcai_envs.kitchen.scene import Position, Scene, points
+from hcai_envs.kitchen import Kitchen, codes
+from hcai_envs.kitchen.scene import CHEER_STEPS, Position, Serving, points
 
 _MOVES = (codes.NORTH, codes.SOUTH, codes.EAST, codes.WEST)
 _LEFT_HAND = dict(zip("wsda", _MOVES, strict=True)) | {"space": codes.INTERACT}
-_RIGHT_HAND = dict(zip(("up", "down", "right", "left"), _MOVES, strict=True)) | {ENTER: codes.INTERACT}
+_RIGHT_HAND = dict(zip(("up", "down", "right", "left"), _MOVES, strict=True)) | {"return": codes.INTERACT}
 _COLOUR_NAMES = ("blue", "orange", "green", "pink")
-_CHEER_STEPS = 8
-
-
-class _Serving(NamedTuple):
-    step: int
-    window: Position
-    points: float
 
 
 class KitchenControls(RealTimeControls[Kitchen]):
     title = "The kitchen"
+    private = False
     step_ms = 150
     repeating = frozenset(_MOVES)
 
-    def __init__(self, batch: Kitchen, people: Mapping[int, str]) -> None:
-        if len(people) > 2:
+    def __init__(self, batch: Kitchen, seat: int, people: Mapping[int, str] | None = None, row: int = 0) -> None:
+        super().__init__(batch, seat, people, row)
+        if len(self.people) > 2:
             raise InputError("One keyboard has room for two cooks. Give the other seats to partners.")
-        super().__init__(batch, people)
-        self._servings: list[_Serving] = []
-        self._before = self._cells = batch.state.cell[0].copy()
+        self._alone = len(self.people) == 1  # at this keyboard
+        self.begin_episode()
 
     def goal(self) -> str:
-        together = " You and your partner share one score." * (self.batch.seats > 1)
-        you = f" You are the {_COLOUR_NAMES[min(self.people)]} cook, marked YOU." * (len(self.people) == 1)
+        together = " You and your partner share one score." if self.batch.seats > 1 else ""
+        you = f" You are the {_COLOUR_NAMES[self.seat]} cook, marked YOU." if self._alone else ""
         cooking = {
             "auto": "A pot starts to cook once it holds three.",
             "manual": "Then use the pot with empty hands to start it.",
@@ -54,42 +46,40 @@ class KitchenControls(RealTimeControls[Kitchen]):
         )
 
     def keys(self) -> str:
-        if len(self.people) == 1:
+        if self._alone:
             return "Move with the arrow keys or W A S D. Space picks up, puts down and uses."
         first, second = (f"{name} ({_COLOUR_NAMES[seat]})" for seat, name in self.people.items())
         return f"{first}: W A S D to move, Space to use. {second}: arrow keys to move, Enter to use."
 
-    def bindings(self, seat: int) -> Mapping[str, int]:
-        if len(self.people) == 1:
+    def bindings(self) -> Mapping[str, int]:
+        if self._alone:
             return _LEFT_HAND | _RIGHT_HAND
-        return _LEFT_HAND if seat == min(self.people) else _RIGHT_HAND
+        return _LEFT_HAND if self.seat == min(self.people) else _RIGHT_HAND
 
     def begin_episode(self) -> None:
-        self._servings = []
-        self._before = self._cells = self.batch.state.cell[0].copy()
+        self._soups = 0
+        self._servings: list[Serving] = []
+        self._previous = self._positions = self._cooks_positions()
 
     def stepped(self) -> None:
-        self._before, self._cells = self._cells, self.batch.state.cell[0].copy()
-        for seat in self.batch.earned[0].nonzero()[0]:
-            scene = Scene.of(self.batch, 0)
-            (x, y), (dx, dy) = scene.cooks[seat].position, codes.DIRECTIONS[scene.cooks[seat].facing]
-            self._servings.append(_Serving(scene.step, (x + dx, y + dy), float(self.batch.earned[0, seat])))
+        self._previous, self._positions = self._positions, self._cooks_positions()
+        step, earned = int(self.batch.ledger.round[self.row]), self.batch.earned[self.row]
+        self._servings = [serving for serving in self._servings if step - serving.step < CHEER_STEPS]
+        for seat in earned.nonzero()[0]:
+            (x, y), (dx, dy) = self._positions[seat], codes.DIRECTIONS[self.batch.state.facing[self.row, seat]]
+            self._servings.append(Serving((int(x + dx), int(y + dy)), float(earned[seat]), step))
+            self._soups += 1
 
-    def draw(self, page: Page, fraction: float) -> None:
-        now = self.batch.ledger.round[0] + fraction
-        cheers = [
-            render.Cheer(serving.window, serving.points, (now - serving.step) / _CHEER_STEPS)
-            for serving in self._servings[-self.batch.seats * _CHEER_STEPS :]
-            if now - serving.step < _CHEER_STEPS
-        ]
-        you = min(self.people) if len(self.people) == 1 else None
-        area = page.area((0, 36, WIDTH, 650))
-        render.draw(area, self.batch, previous=self._before, fraction=fraction, you=you, cheers=cheers)
-        page.write(self.keys(), (MIDDLE, 699), 24, kit.MUTED)
-
-    def draw_ending(self, page: Page) -> None:
-        render.draw(page.area((0, 36, WIDTH, 580)), self.batch)
+    def view(self) -> View:
+        scene = self.batch.scene(self.row, self.seat)
+        if not self.batch.finished[self.row]:
+            you = self.seat if self._alone else None
+            scene = scene._replace(you=you, previous=self._previous, servings=tuple(self._servings))
+        return View(picture=Drawing(painter="kitchen", scene=scene, description="The kitchen, seen from above."))
 
     def outcome(self) -> str:
-        soups, score = len(self._servings), points(float(self.batch.ledger.score[0]))
-        return f"Time is up! {soups} soup{'s' * (soups != 1)} served, for {score} points."
+        soups = "1 soup" if self._soups == 1 else f"{self._soups} soups"
+        return f"Time is up! {soups} served, for {points(float(self.batch.ledger.score[self.row]))} points."
+
+    def _cooks_positions(self) -> tuple[Position, ...]:
+        return tuple(map(self.batch.plan.position, self.batch.state.cell[self.row].tolist()))

@@ -1,1 +1,1 @@
-"""People at the keyboard: the window, its screens, and each task's controls."""
+"""A game with people in it, and its screens as plain data. Nothing here knows how a screen is shown."""

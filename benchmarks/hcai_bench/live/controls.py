@@ -1,79 +1,126 @@
-"""What a task provides so that people can play it, under the entry point group `hcai.controls`."""
+"""How a task describes its screens. Register a subclass under the task's name, in the entry points `hcai.controls`."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
-from typing import Any, ClassVar, Generic, TypeVar
+from typing import ClassVar, Generic, TypeVar
 
-from hcai_bench.window.page import Page
+from hcai_bench.live.inputs import Choice, Entry, Form, Number, Prompt, number_keys
+from hcai_bench.live.views import Image, View
 from hcai_envs.batch import Batch
+from hcai_envs.crashes import located_crashes
+from hcai_envs.errors import InputError
+from hcai_envs.registry import find_extension
 
+MOST_DEFAULT_BUTTONS = 24
 Game = TypeVar("Game", bound=Batch)
 
 
 class Controls(ABC, Generic[Game]):
-    """The top 40 units of a page belong to the heading, and after an episode the bottom 100 to its outcome."""
+    """Describes a game to the person in one seat. Subclass `TurnControls` or `RealTimeControls`.
 
-    title: ClassVar[str]
+    Args:
+        batch: The batch that holds the game.
+        seat: The person's seat.
+        people: The ids of the people at this keyboard, by seat. By default the person sits alone.
+        row: Which game of the batch it is.
+    """
 
-    def __init__(self, batch: Game, people: Mapping[int, str]) -> None:
-        self.batch = batch  # of one game
-        self.people = people  # the id of each person, by seat
+    def __init__(self, batch: Game, seat: int, people: Mapping[int, str] | None = None, row: int = 0) -> None:
+        self.batch, self.seat, self.row = batch, seat, row
+        self.people = people or {seat: ""}
+
+    @property
+    def title(self) -> str:
+        """The title of the start screen."""
+        return self.batch.name.replace("_", " ").capitalize()
+
+    @property
+    def private(self) -> bool:
+        """Whether two people must not see each other's screens."""
+        return True
 
     @property
     def distinct_games(self) -> int | None:
         """If the options list the games to be played: after how many episodes the list begins again."""
         return None
 
-    @abstractmethod
     def goal(self) -> str:
         """The rules, for someone who has never played."""
+        return f"Score as highly as you can. The score counts: {self.batch.scale}."
 
     @abstractmethod
     def keys(self) -> str:
-        """The controls."""
+        """A sentence or two on the keys and buttons."""
 
-    @abstractmethod
-    def draw_ending(self, page: Page) -> None:
-        """The finished game."""
+    def view(self) -> View:
+        """What the seat may see now. By default it is the task's own picture or, if it has none, its text."""
+        text = self.batch.text(self.row, self.seat)
+        if type(self.batch).picture is Batch.picture:
+            return View(board=text)
+        return View(picture=Image.of(self.batch.picture(self.row, self.seat), text))
 
-    @abstractmethod
     def outcome(self) -> str:
         """A sentence about the finished game."""
+        return f"The game is over. Your score is {self.batch.ledger.score[self.row]:g}."
+
+    def begin_episode(self) -> None:
+        """Called when the game is at its start."""
+
+    def stepped(self) -> None:
+        """Called after each turn or step."""
 
 
 class TurnControls(Controls[Game]):
-    """For a game that waits for its players."""
+    """For a game that waits for its players. As it stands, it serves any task that has no controls of its own."""
 
-    @property
-    def private(self) -> bool:
-        """Whether two people must not see each other's screens."""
-        return False
+    def keys(self) -> str:
+        if self.batch.action_counts[self.seat] > MOST_DEFAULT_BUTTONS:
+            return "Click the ruler or type an action's number, then press Enter."
+        return "Click a button, or press the key that is shown on it."
 
-    @abstractmethod
-    def draw(self, page: Page, seat: int, asking: bool) -> None:
-        """What the seat may see; and if it is its turn, the prompt and the buttons."""
-
-    @abstractmethod
-    def respond(self, seat: int, press: Any) -> int | None:
-        """Take a button's value or another input. Returns the seat's action once it is chosen."""
+    def prompt(self) -> Prompt:
+        """What the seat is asked in its turn. By default it offers the actions that the task's mask allows."""
+        names, mask = self.batch.action_names[self.seat], self.batch.action_mask(self.seat)
+        allowed = [True] * len(names) if mask is None else mask[self.row].tolist()
+        question = "What will you do?"
+        if len(names) > MOST_DEFAULT_BUTTONS:
+            entries = (Entry(values=(one,), action=one, label=name) for one, name in enumerate(names) if allowed[one])
+            field = Number(label="Choose an action", high=len(names) - 1)
+            return Prompt(text=question, form=Form(fields=(field,), entries=tuple(entries)))
+        choices = (
+            Choice(label=name, action=one, keys=number_keys(one), enabled=allowed[one])
+            for one, name in enumerate(names)
+        )
+        return Prompt(text=question, choices=tuple(choices))
 
 
 class RealTimeControls(Controls[Game]):
-    """For a game that moves on at every step of a clock."""
+    """For a game that moves on at every step of a clock.
+
+    Attributes:
+        step_ms: How long a step lasts, unless the user says otherwise.
+        repeating: The actions that go on while their key is held.
+    """
 
     step_ms: ClassVar[int]
-    repeating: ClassVar[frozenset[int]]  # the actions that go on while their key is held
+    repeating: ClassVar[frozenset[int]] = frozenset()
 
     @abstractmethod
-    def bindings(self, seat: int) -> Mapping[str, int]:
-        """The action of each of a person's keys."""
+    def bindings(self) -> Mapping[str, int]:
+        """The action of each of this person's keys, such as "w", "up", "space" or "return"."""
 
-    @abstractmethod
-    def draw(self, page: Page, fraction: float) -> None:
-        """The game, this share of the way from the latest step to the next."""
 
-    def begin_episode(self) -> None:
-        """The game is at its start."""
+def find_controls(task: str) -> type[TurnControls] | type[RealTimeControls]:
+    """A task's registered controls, or the default ones.
 
-    def stepped(self) -> None:
-        """The game has moved on by a step."""
+    Args:
+        task: The task's name.
+    """
+    with located_crashes(f"Importing the controls of {task}"):
+        try:
+            controls = find_extension("controls", task)
+        except InputError:
+            return TurnControls
+    if not (isinstance(controls, type) and issubclass(controls, TurnControls | RealTimeControls)):
+        raise InputError(f"The controls of {task} must subclass TurnControls or RealTimeControls.")
+    return controls

@@ -2,7 +2,6 @@
 
 from collections import deque
 from collections.abc import Collection, Mapping
-from math import nan
 
 HOLD = 0.17  # seconds after which a key that is still down is held, not tapped
 
@@ -10,8 +9,8 @@ HOLD = 0.17  # seconds after which a key that is still down is held, not tapped
 class Keyboard:
     """Taps wait their turn, one a step. With none waiting, the key held most recently goes on."""
 
-    def __init__(self, bindings: Mapping[str, int], repeating: Collection[int], idle: int) -> None:
-        self.bindings, self.repeating, self.idle = bindings, repeating, idle
+    def __init__(self, bindings: Mapping[str, int], repeating: Collection[int]) -> None:
+        self.bindings, self.repeating = bindings, repeating
         self._taps: deque[tuple[int, float]] = deque()
 
     def press(self, key: str, now: float) -> None:
@@ -19,12 +18,12 @@ class Keyboard:
         if action is not None:
             self._taps.append((action, now))
 
-    def take(self, held: Mapping[str, float], began: float, now: float) -> tuple[int, float]:
-        """The action of the step that `began` then, and its response time in ms: NaN if no key was down."""
+    def take(self, held: Mapping[str, float], began: float, now: float) -> tuple[int, float] | None:
+        """The action of the step that `began` then, and its response time in ms. None if no key was down."""
         if self._taps:
             action, when = self._taps.popleft()
             return action, 1000 * max(when - began, 0)
         down = [(since, key) for key, since in held.items() if self.bindings.get(key) in self.repeating]
         if down and now - max(down)[0] >= HOLD:
             return self.bindings[max(down)[1]], 0.0
-        return self.idle, nan
+        return None

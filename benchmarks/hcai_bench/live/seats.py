@@ -1,4 +1,4 @@
-"""The two kinds of partner in a live game: a person, and an AI that thinks beside the window's thread."""
+"""The two kinds of partner in a live game: a person, and an AI that thinks on a thread of its own."""
 
 import copy
 import weakref
@@ -20,7 +20,11 @@ from hcai_envs.registry import is_path, make_partner, partner_entries
 
 
 class Person(Partner):
-    """Plays what was last chosen at the keyboard."""
+    """A seat that a person fills. It plays the action of their latest reply.
+
+    Args:
+        id: The person's id in the record.
+    """
 
     view = None
 

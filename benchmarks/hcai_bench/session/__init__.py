@@ -1,1 +1,1 @@
-"""Running people through a study."""
+"""A participant's way through a study, as a state machine that any front end can drive."""

@@ -1,4 +1,4 @@
-"""A study's folder of participants: who may sit down, and withdrawals. Several sessions may use it at once."""
+"""A study's folder of participants: enrolment, resuming and withdrawals. Several sessions may use it at once."""
 
 import re
 import secrets
@@ -28,7 +28,8 @@ from hcai_envs.records import Record, RecordWriter, read_whole_record
 from hcai_envs.records.reading import read_first_note, records_in
 
 Assignment = Callable[[int], Sequence[Cell]]  # the blocks of a place
-_DRAFT, _LOCK = ".opening", ".desk.lock"
+_DRAFT = ".opening"
+_LOCK = ".desk.lock"  # every release must take the same lock
 
 
 def check_ids(ids: Sequence[str]) -> None:
@@ -39,7 +40,13 @@ def check_ids(ids: Sequence[str]) -> None:
         raise InputError("Two people have the same id. Give each their own.")
 
 
-class Desk:
+class ParticipantFolder:
+    """The records of a study's sessions.
+
+    Args:
+        folder: Where they are. It is made when the first participant consents.
+    """
+
     def __init__(self, folder: Path) -> None:
         self.folder = folder
 
@@ -59,12 +66,12 @@ class Desk:
                     raise InputError(
                         f"The unfinished session is that of {' and '.join(opening.participants)}. Give those ids."
                     )
-                with self._occupied(opening):
+                with self._locked(opening):
                     return path
         return None
 
     @contextmanager
-    def seat(
+    def open_record(
         self, ids: Sequence[str], fingerprint: str, study: Study, resuming: bool, blocks_of: Assignment = lambda _: ()
     ) -> Iterator[tuple[Record, RecordWriter]]:
         """Open these people's record, and keep every other session out of it."""
@@ -75,10 +82,10 @@ class Desk:
                 if bool(path) != resuming:
                     raise InputError(f"Another session has just used the id {ids[0]}. Give each participant their own.")
                 path = path or self._enrol(ids, fingerprint, study, blocks_of)
-                held.enter_context(self._occupied(self._openings()[path]))
+                held.enter_context(self._locked(self._openings()[path]))
             yield read_whole_record(path), held.enter_context(RecordWriter(path, new=False))
 
-    def companions(self, name: str) -> list[str]:
+    def teammates(self, name: str) -> list[str]:
         """Whoever else has play in this participant's record."""
         others = {one for opening in self._openings().values() if _holds(opening, name) for one in opening.participants}
         return sorted(one for one in others if one.lower() != name.lower())
@@ -99,7 +106,7 @@ class Desk:
             for path in theirs:
                 self._keep_exclusions(openings[path], {one: openings[one] for one in openings if one not in theirs})
             for path in theirs:
-                with self._occupied(openings[path]):
+                with self._locked(openings[path]):
                     if path == theirs[-1]:
                         gone += self._delete(begin_withdrawal(path), delete_outputs)
                     else:  # one person is counted once, however many records they have
@@ -117,7 +124,7 @@ class Desk:
             if reason and reason not in (UNFINISHED, reason_to_exclude(record), noted_exclusion(record)):
                 if path.suffix == ".gz":
                     raise InputError(f"{path} must be marked as excluded first. Unzip it, and withdraw again.")
-                with self._occupied(opening), RecordWriter(path, new=False) as writer:
+                with self._locked(opening), RecordWriter(path, new=False) as writer:
                     writer.note(Excluded(reason=reason).model_dump())
 
     def _delete(self, record: Path, delete_outputs: Callable[[Path], None]) -> tuple[str, ...]:
@@ -156,9 +163,9 @@ class Desk:
         return {path: opening for path, opening in found.items() if opening}
 
     @contextmanager
-    def _occupied(self, opening: Opening) -> Iterator[None]:
+    def _locked(self, opening: Opening) -> Iterator[None]:
         """The lock is named by place, so that no id outlives a withdrawal. A killed process lets go of it."""
-        lock = FileLock(self.folder / f".place-{len(opening.participants)}-{opening.place}.lock")
+        lock = FileLock(self.folder / f".place-{len(opening.participants)}-{opening.place}.lock", thread_local=False)
         try:
             lock.acquire(timeout=1)
         except Timeout:

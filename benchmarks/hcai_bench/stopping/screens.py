@@ -1,19 +1,13 @@
-"""The stopping task at the keyboard: deciding, or advising."""
-
-from typing import Any
+"""The stopping task's screens: deciding, or advising."""
 
 from hcai_bench.live.controls import TurnControls
-from hcai_bench.window.page import ENTER, MIDDLE, WIDTH, Page, key_of
-from hcai_envs import drawing as kit
-from hcai_envs.stopping import Stopping, codes, render
-from hcai_envs.stopping.scene import Scene
-
-_BOARD = (0, 36, WIDTH, 552)
+from hcai_bench.live.inputs import Choice, Entry, Form, Number, Prompt, number_keys
+from hcai_bench.live.views import Drawing, View
+from hcai_envs.stopping import Stopping, codes
 
 
 class StoppingControls(TurnControls[Stopping]):
     title = "The heaviest cat"
-    _estimate: int | None = None  # as typed so far
 
     @property
     def private(self) -> bool:
@@ -41,7 +35,7 @@ class StoppingControls(TurnControls[Stopping]):
                 "the choice, and need not follow the advice. You win or lose together."
             )
         if noise := max(options.reading_noise[seat] for seat in self.people):
-            own = " Each player has a scale of their own, with its own errors." * (self.batch.seats > 1)
+            own = " Each player has a scale of their own, with its own errors." if self.batch.seats > 1 else ""
             parts.append(f"The scale is not exact: a reading is often off by {noise:g}, either way.{own}")
         return "\n\n".join(parts)
 
@@ -53,69 +47,37 @@ class StoppingControls(TurnControls[Stopping]):
         by_seat = "To decide, click a button, or press P to pass and S to select.", advising
         return " ".join(by_seat[seat] for seat in self.people)
 
-    def draw(self, page: Page, seat: int, asking: bool) -> None:
-        scene = Scene.of(self.batch, 0, seat)
-        render.draw(page.area(_BOARD), scene)
-        last = scene.position == scene.length - 1
-        if not asking:
-            page.write("Your partner is thinking...", (MIDDLE, 660), 32, kit.MUTED)
-        elif seat == codes.DECIDER:
-            self._prompt(
-                page, seat, "This is the last cat, so it is yours." if last else "Is this the heaviest of all?"
+    def view(self) -> View:
+        scene = self.batch.scene(self.row, self.seat)
+        return View(picture=Drawing(painter="stopping", scene=scene, description=scene.text()))
+
+    def prompt(self) -> Prompt:
+        position = int(self.batch.state.position[self.row])
+        if self.seat == codes.DECIDER:
+            last = position == self.batch.options.length - 1
+            return Prompt(
+                text="This is the last cat, so it is yours." if last else "Is this the heaviest of all?",
+                choices=(
+                    Choice(label="Pass", action=codes.PASS, keys=("p", "left"), enabled=not last),
+                    Choice(label="Select", action=codes.SELECT, keys=("s", "right")),
+                ),
             )
-            page.button("Pass", (330, 636, 300, 64), codes.PASS, "p", "left", enabled=not last, size=36)
-            page.button("Select", (650, 636, 300, 64), codes.SELECT, "s", "right", size=36)
-        else:
-            passed = f"Cat {scene.position} was passed. " * (scene.position > 0)
-            if self.batch.options.advice == "estimate":
-                self._prompt(page, seat, f"{passed}What do you think this cat weighs? Click the ruler, or type.")
-                self._draw_ruler(page)
-            else:
-                self._prompt(page, seat, f"{passed}What is your advice on this cat?")
-                for action, name in enumerate(self.batch.action_names[seat]):
-                    left = 36 + 198 * action + 28 * (action >= codes.FIRST_SELECT)
-                    page.button(name.capitalize(), (left, 636, 190, 64), action, str(action + 1), size=25)
-
-    def respond(self, seat: int, press: Any) -> int | None:
-        if seat == codes.DECIDER or self.batch.options.advice == "choice":
-            return press if isinstance(press, int) else None
-        key, estimate = key_of(press), self._estimate
-        if press == "send":
-            self._estimate = None
-            return estimate
-        if isinstance(press, int):
-            self._estimate = press
-        elif key.isdecimal():
-            longer = 10 * (estimate or 0) + int(key)
-            self._estimate = longer if longer <= codes.HEAVIEST else int(key)
-        elif key == "backspace":
-            self._estimate = (estimate or 0) // 10 or None
-        elif key in ("left", "right") and estimate is not None:
-            self._estimate = min(max(estimate + (1 if key == "right" else -1), 0), codes.HEAVIEST)
-        return None
-
-    def draw_ending(self, page: Page) -> None:
-        render.draw(page.area(_BOARD), Scene.of(self.batch, 0, min(self.people)))
+        passed, names = f"Cat {position} was passed. " if position else "", self.batch.action_names[self.seat]
+        if self.batch.options.advice == "estimate":
+            entries = (Entry(values=(weight,), action=weight, label=f"Say {weight}") for weight in range(len(names)))
+            form = Form(fields=(Number(label="Estimate", high=codes.HEAVIEST),), entries=tuple(entries))
+            return Prompt(text=f"{passed}What do you think this cat weighs? Click the ruler, or type.", form=form)
+        choices = (
+            Choice(label=name.capitalize(), action=action, keys=number_keys(action), group=name.split()[-1])
+            for action, name in enumerate(names)
+        )
+        return Prompt(text=f"{passed}What is your advice on this cat?", choices=tuple(choices))
 
     def outcome(self) -> str:
-        scene = Scene.of(self.batch, 0, min(self.people))
+        scene = self.batch.scene(self.row, self.seat)
         selected = f"Cat {scene.position + 1} was selected, and really weighs {scene.label(scene.position)}."
         heaviest = scene.label(scene.weights.index(max(scene.weights)))
         return f"You win! {selected}" if scene.won else f"{selected} The heaviest weighs {heaviest}."
 
     def _who(self, seat: int) -> str:
         return "your partner" if seat not in self.people else "you" if len(self.people) == 1 else self.people[seat]
-
-    def _prompt(self, page: Page, seat: int, words: str) -> None:
-        page.write(f"{self.people[seat]}: " * (len(self.people) > 1) + words, (MIDDLE, 608), 30)
-
-    def _draw_ruler(self, page: Page) -> None:
-        page.panel((100, 654, 808, 10), kit.PANEL, 5)
-        for weight in range(codes.HEAVIEST + 1):
-            page.hotspot(page.rect((100 + 8 * weight, 630, 9, 70)), weight)
-            if weight % 10 == 0:
-                page.write(str(weight), (104 + 8 * weight, 690), 22, kit.MUTED)
-        if self._estimate is not None:
-            page.panel((96 + 8 * self._estimate, 643, 16, 32), kit.YELLOW, 6)
-        label = "Estimate" if self._estimate is None else f"Say {self._estimate}"
-        page.button(label, (950, 636, 240, 64), "send", ENTER, lit=True, enabled=self._estimate is not None, size=36)

@@ -25,26 +25,26 @@ class Quit(Exception):
 
 
 class Display:
-    size = WIDTH, HEIGHT  # at first
-    pace = 1.0  # scales every wait but a real-time game's steps
+    """`size` is the window's at first. `pace` scales every wait but a real-time game's steps."""
 
-    def __init__(self, title: str) -> None:
+    def __init__(self, title: str, size: tuple[int, int] = (WIDTH, HEIGHT), pace: float = 1.0) -> None:
         try:
             pygame.display.init()
             driver = pygame.display.get_driver()
             if driver in _UNSEEN_DRIVERS and driver not in os.environ.get("SDL_VIDEODRIVER", "").lower():
                 raise pygame.error("no screen was found")
             with warnings.catch_warnings(action="ignore"):  # that the desktop chose another size
-                pygame.display.set_mode(self.size, pygame.RESIZABLE)
+                pygame.display.set_mode(size, pygame.RESIZABLE)
         except pygame.error as error:
             pygame.display.quit()
             raise InputError(f"There is no display ({error}). Run this on a desktop, or connect with ssh -X.") from None
         pygame.display.set_caption(title)
         self.showing = ""  # the screen's name
-        self.subject: Any = None  # what it is about: a title, a question or a seat
+        self.pace = pace
         self.page = Page(self.surface)
         self.held: dict[str, float] = {}  # each key that is down, and since when
         self.reminder = ""  # of the controls, for the pause screen
+        self._shown_at = inf  # when the screen's first frame was shown
         self._held_over = False  # a key has been down since the last screen
         self._paused_for = self._deaf_until = self._next_frame = 0.0
 
@@ -65,10 +65,13 @@ class Display:
         """Seconds, not counting pauses."""
         return time.perf_counter() - self._paused_for
 
-    def begin(self, name: str, subject: Any = None, guard: float = GUARD) -> None:
+    def shown_for_ms(self) -> float:
+        return 1000 * (self.now() - self._shown_at)
+
+    def begin(self, name: str, guard: float = GUARD) -> None:
         """Change to another screen, which hears nothing that was pressed before it."""
         self.poll()
-        self.showing, self.subject = name, subject
+        self.showing, self._shown_at = name, inf
         self._held_over = bool(self.held)
         self._deaf_until = time.perf_counter() + guard * self.pace
 
@@ -79,6 +82,7 @@ class Display:
     def frame(self, deadline: float = inf) -> list[pygame.Event]:
         """Show what was painted, wait for the next frame or the deadline, and return the input meanwhile."""
         pygame.display.flip()
+        self._shown_at = min(self._shown_at, self.now())
         self._next_frame = max(self._next_frame + FRAME * self.pace, self.now())
         if deadline < self._next_frame + FRAME / 2:  # another frame would make the deadline wait
             self._next_frame = deadline
@@ -101,9 +105,9 @@ class Display:
                 heard.append(event)
         return heard
 
-    def inputs(self, name: str, draw: Draw, subject: Any = None, guard: float = GUARD) -> Iterator[Any]:
+    def inputs(self, name: str, draw: Draw, guard: float = GUARD) -> Iterator[Any]:
         """Run a screen. Yields the value of each pressed button, each other input, and None after each frame."""
-        self.begin(name, subject, guard)
+        self.begin(name, guard)
         while True:
             self.paint(draw)
             for event in self.frame():
@@ -123,9 +127,10 @@ class Display:
             page.button("Go on", (330, 480, 300, 64), "resume", ENTER, "escape", lit=True)
             page.button("Quit", (650, 480, 300, 64), "quit", "q")
 
-        interrupted, began = (self.showing, self.subject), self.now()
+        interrupted, shown_at, began = self.showing, self._shown_at, self.now()
         if next(press for press in self.inputs("pause", draw, guard=0) if press in ("resume", "quit")) == "quit":
             raise Quit
         self._paused_for += self.now() - began
         self._next_frame = self.now()
-        self.begin(*interrupted)
+        self.begin(interrupted)
+        self._shown_at = shown_at

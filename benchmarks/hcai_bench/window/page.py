@@ -32,7 +32,7 @@ class Page:
         return Rect(self.left + x, self.top + y, width, height)
 
     def area(self, box: Box) -> Surface:
-        """A part of the page, for a task to draw on."""
+        """A part of the page, to paint a picture on."""
         return self.surface.subsurface(self.rect(box).clip(self.surface.get_rect()))
 
     def panel(self, box: Box, colour: Colour = kit.PANEL, radius: float = 12) -> Rect:
@@ -45,16 +45,31 @@ class Page:
         return kit.write(self.surface, printable(words), point, size * self.scale, colour, anchor, fit * self.scale)
 
     def wrap(self, text: str, size: float, width: float) -> tuple[str, ...]:
-        return _wrapped(text, round(size * self.scale), max(round(width * self.scale), 1))
+        return wrapped(text, round(size * self.scale), max(round(width * self.scale), 1))
 
-    def paragraph(self, text: str, box: Box, size: float, colour: Colour = kit.WHITE, centred: bool = False) -> None:
-        """Wrapped, and as much smaller than `size` as it must be to fit the box."""
+    def heading(self, words: str) -> None:
+        """The line at the top of a game's screens."""
+        self.write(words, (24, 22), 26, kit.MUTED, "midleft", 400)
+        self.write("Esc pauses", (1256, 22), 22, kit.MUTED, "midright")
+
+    def outline(self, place: Rect, colour: Colour) -> None:
+        """Draw a line around a place in the window."""
+        thickness = max(round(3 * self.scale), 1)
+        around = place.inflate(2 * thickness, 2 * thickness)
+        pygame.draw.rect(self.surface, colour, around, thickness, round(8 * self.scale))
+
+    def paragraph(
+        self, text: str, box: Box, size: float, colour: Colour = kit.WHITE, centred: bool = False, middle: bool = False
+    ) -> None:
+        """Wrapped, and shrunk to fit the box. It is `centred` both ways, or in the `middle` only from top to bottom."""
         x, y, width, height = box
         while size > 10 and len(self.wrap(text, size, width)) * size > height:
             size -= 1
         lines = self.wrap(text, size, width)
         if centred:
-            x, y = x + width / 2, y + (height - len(lines) * size) / 2
+            x += width / 2
+        if centred or middle:
+            y += (height - len(lines) * size) / 2
         for number, line in enumerate(lines):
             self.write(line, (x, y + (number + 0.5) * size), size, colour, "center" if centred else "midleft", width)
 
@@ -94,7 +109,7 @@ class Page:
 
 def key_of(event: Any) -> str:
     """The name of the key that went down, or "" for anything else."""
-    return key_name(event.key) if getattr(event, "type", None) == pygame.KEYDOWN else ""
+    return key_name(event.key) if isinstance(event, pygame.Event) and event.type == pygame.KEYDOWN else ""
 
 
 def key_name(key: int) -> str:
@@ -102,18 +117,18 @@ def key_name(key: int) -> str:
     return ENTER if name == "enter" else name[1] if len(name) == 3 and name[0] == "[" else name
 
 
-def is_click(event: Any) -> bool:
-    return getattr(event, "type", None) == pygame.MOUSEBUTTONDOWN and event.button == pygame.BUTTON_LEFT
+def is_click(event: pygame.Event) -> bool:
+    return event.type == pygame.MOUSEBUTTONDOWN and event.button == pygame.BUTTON_LEFT
 
 
 def printable(words: str) -> str:
     """A font refuses some characters that have no shape."""
-    shown = "".join(letter if letter.isprintable() else " " * letter.isspace() for letter in words)
+    shown = "".join(letter if letter.isprintable() else " " if letter.isspace() else "" for letter in words)
     return shown if kit.font(20).size(shown)[0] else ""
 
 
 @lru_cache(maxsize=512)
-def _wrapped(text: str, size: int, width: int) -> tuple[str, ...]:
+def wrapped(text: str, size: int, width: int) -> tuple[str, ...]:
     font, lines = kit.font(size), []
     for paragraph in text.splitlines():
         line = ""

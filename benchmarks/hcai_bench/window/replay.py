@@ -46,7 +46,7 @@ class Viewer:
 
     def run(self) -> None:
         """Until the viewer quits."""
-        for press in self.display.inputs("replay", self.draw, self):
+        for press in self.display.inputs("replay", self.draw):
             if press is not None:
                 self.respond(press)
             elif self.playing and self.display.now() >= self._due:
@@ -75,7 +75,7 @@ class Viewer:
         place = self._picture.get_rect().fit(area.get_rect())
         area.blit(pygame.transform.smoothscale(self._picture, place.size), place)
         team = " + ".join(f"{holder.name} ({_KINDS[holder.kind]})" for holder in episode.start.holders)
-        marks = ", practice" * episode.practice + ", unfinished" * (episode.score is None)
+        marks = (", practice" if episode.practice else "") + (", unfinished" if episode.score is None else "")
         title = f"Episode {self.index + 1} of {len(self.episodes)}{marks}: {team}"
         page.write(title, (_LEFT, 22), 26, kit.MUTED, "midleft", 1020)
         page.write(f"Turn {self.turn} of {self.turns}", (_LEFT + _LENGTH, 22), 26, anchor="midright")

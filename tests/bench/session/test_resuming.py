@@ -9,8 +9,7 @@ from hcai_bench.study.participants.sample import scored_episodes
 from hcai_envs import Partner, Team, registry
 from hcai_envs.records import RecordWriter
 from hcai_envs.seeding import uniform
-from support.bot import close_window
-from support.studies import quitting, record_of, same_press, scored
+from support.studies import quitting, record_of, scored
 
 
 def cats_of(episode):
@@ -18,10 +17,10 @@ def cats_of(episode):
 
 
 def in_episode(number, monkeypatch):
-    """For a bot's `watch`: close the window in this episode of the sitting, counted from 1."""
+    """For a bot's `watch`: leave in this episode of the sitting, counted from 1."""
     begun, write_start = [], RecordWriter.start
     monkeypatch.setattr(RecordWriter, "start", lambda *given: begun.append(write_start(*given)))
-    return lambda display: len(begun) == number and display.showing == "turn" and not close_window()
+    return lambda screen: len(begun) == number and screen.kind == "turn"
 
 
 def test_no_game_is_met_twice_however_often_a_person_quits(write, sit, monkeypatch):
@@ -85,7 +84,7 @@ def test_a_record_with_a_repeated_game_resumes_and_the_repeat_is_not_scored(hcai
     write(episodes=3)
     sit("b")
     sit("c")
-    sit("a", watch=quitting("question", otherwise=same_press))
+    sit("a", watch=quitting("question"))
     path = Path("out/participant-a.jsonl")
     lines = path.read_text().splitlines(keepends=True)
     *_, second, third = (number for number, line in enumerate(lines) if line.startswith('{"start"'))

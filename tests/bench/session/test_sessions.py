@@ -15,15 +15,15 @@ import pytest
 
 import hcai_agents
 import hcai_envs
-from hcai_bench.session.folder import Desk
+from hcai_bench.session.folder import ParticipantFolder
 from hcai_bench.study.participants.notes import END, answers_in
 from hcai_bench.study.planning.from_file import plan_study
 from hcai_bench.study.planning.from_records import plan_scoring
 from hcai_envs import InputError
 from hcai_envs.records import RecordWriter
-from support.bot import Bot, close_window, usual_answer
+from support.bot import Bot, usual_answer
 from support.paths import ROOT
-from support.studies import OPTIONS, STUDY, record_of, scored
+from support.studies import OPTIONS, STUDY, quitting, record_of, scored
 
 
 @pytest.mark.parametrize("task", OPTIONS)
@@ -50,7 +50,7 @@ def test_declining_stores_nothing_even_if_the_other_of_a_pair_agreed(write, sit,
     write(edit=('arms = "within"', ""))
     study = tmp_path / "study.toml"
     study.write_text(study.read_text().replace('["person"]\noptions = { seats = 1 }', '["person", "person"]'))
-    assert "declined" in sit("a", "b", consent=lambda title: title.endswith("a"))
+    assert "declined" in sit("a", "b", consent=lambda person: person == "a")
     assert not (tmp_path / "out").exists()
     sit("a", "b")
     assert {answer.participant for answer in answers_in(record_of("a+b"))} == {"a", "b"}
@@ -76,14 +76,17 @@ def test_a_finished_id_and_a_changed_study_are_refused(write, sit, tmp_path):
 
 def test_two_sessions_at_once_get_their_own_places_and_never_one_id(write, tmp_path):
     plan = plan_study(tmp_path / "study.toml", live=True)
-    desk, study = Desk(tmp_path / "out"), ("fingerprint", plan.study)
-    assert desk.find(["a"], "fingerprint") is None  # as both would find, before consent
-    with desk.seat(["a"], *study, False) as (first, _), desk.seat(["b"], *study, False) as (second, _):
+    folder, study = ParticipantFolder(tmp_path / "out"), ("fingerprint", plan.study)
+    assert folder.find(["a"], "fingerprint") is None  # as both would find, before consent
+    with (
+        folder.open_record(["a"], *study, False) as (first, _),
+        folder.open_record(["b"], *study, False) as (second, _),
+    ):
         assert [record.notes[0]["place"] for record in (first, second)] == [0, 1]
-        with pytest.raises(InputError, match="in a session now"), desk.seat(["a"], *study, False):
+        with pytest.raises(InputError, match="in a session now"), folder.open_record(["a"], *study, False):
             pass
         with pytest.raises(InputError, match="in a session now"):
-            desk.withdraw("a")
+            folder.withdraw("a")
 
 
 def test_a_wrong_study_is_refused_before_any_screen(hcai, write):
@@ -114,7 +117,7 @@ def test_withdrawals_and_exclusions_are_counted(hcai, write, sit, tmp_path):
 
 
 def test_answers_stay_text_and_records_feed_the_other_commands(hcai, sit, tmp_path):
-    sit("a", answer=lambda question: "=1+1" if question.kind == "text" else usual_answer(question))
+    sit("a", answer=lambda question: "=1+1" if question.style == "text" else usual_answer(question))
     sit("b", seed=1)
     hcai("export", "out", "--out", "all.csv")
     table = pd.read_csv(tmp_path / "all.csv")
@@ -236,7 +239,7 @@ def test_records_are_not_scored_against_another_game_or_twice(hcai, write, sit, 
 def test_someone_who_left_in_practice_is_not_counted_as_scored(hcai, sit):
     sit("a")
     sit("b")
-    sit("c", watch=lambda display: display.showing == "turn" and not close_window())
+    sit("c", watch=quitting("turn"))
     attendance = json.loads(hcai("score", "out", "--json"))["attendance"]
     assert [arm["who_did_not_finish"] for arm in attendance.pop("arms")] == [1, 1]
     assert attendance == {"scored": 2, "withdrawn": 0, "who_did_not_finish": 1}

@@ -9,7 +9,7 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from hcai_bench.session.folder import Desk
+from hcai_bench.session.folder import ParticipantFolder
 from hcai_bench.study.participants.outputs import register_output
 from hcai_bench.study.participants.withdrawals import Withdrawals
 from hcai_bench.study.running import run
@@ -125,7 +125,9 @@ def test_copies_and_archives_of_a_record_go_too(people, withdraw):
 def test_no_report_is_left_of_someone_who_withdraws_while_it_is_made(hcai, people, monkeypatch):
     real = run.run_study
     monkeypatch.setattr(
-        run, "run_study", lambda *given, **more: Desk(Path("out")).withdraw("gone") and real(*given, **more)
+        run,
+        "run_study",
+        lambda *given, **more: ParticipantFolder(Path("out")).withdraw("gone") and real(*given, **more),
     )
     with pytest.raises(SystemExit, match="withdrawn"):
         hcai("score", "out", "--out", "report")

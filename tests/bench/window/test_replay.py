@@ -6,9 +6,11 @@ import pytest
 from PIL import Image
 
 from hcai_bench.report.gif import gif_bytes
+from hcai_bench.window.display import Quit
+from hcai_bench.window.replay import Viewer
 from hcai_envs import make_batch
 from hcai_envs.records import Episode, Holder, Start, write_record
-from support.bot import Bot, click, close_window, tap
+from support.window import WatchedDisplay, click, close_window, tap
 
 
 @pytest.fixture
@@ -19,13 +21,13 @@ def episode():
     return Episode(start, np.random.default_rng(0).integers(6, size=(20, 2)), 0.0, 20)
 
 
-def test_stepping_and_seeking_show_the_recorded_states(hcai, tmp_path, episode):
-    write_record(tmp_path / "r.jsonl", [episode, replace(episode, actions=episode.actions[:4], score=None)])
+def test_stepping_and_seeking_show_the_recorded_states(episode):
+    episodes = [episode, replace(episode, actions=episode.actions[:4], score=None)]
     states = [batch.text() for batch in episode.replay()]
     moves, visited = iter(["left", "right", "end", "left", "5", "bar", "home", "down"]), []
 
     def watch(display):
-        viewer, move = display.subject, next(moves, None)
+        move = next(moves, None)
         assert viewer.batch.text() == states[viewer.turn]
         visited.append((viewer.index, viewer.turn))
         if move == "bar":
@@ -33,8 +35,9 @@ def test_stepping_and_seeking_show_the_recorded_states(hcai, tmp_path, episode):
         else:
             tap(move) if move else close_window()
 
-    with Bot(watch=watch):
-        hcai("replay", "r.jsonl")
+    with WatchedDisplay(watch) as display, pytest.raises(Quit):
+        viewer = Viewer(display, episodes)
+        viewer.run()
     assert visited == [(0, turn) for turn in (0, 0, 1, 20, 19, 10, 5, 0)] + [(1, 1)]
 
 

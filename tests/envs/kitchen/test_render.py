@@ -27,9 +27,9 @@ def kitchen(games=1, grid=GRID, horizon=400, **layout):
     return batch
 
 
-def drawn(batch, size=(640, 480), **options):
+def drawn(batch, size=(640, 480), fraction=1.0, **live):
     surface = Surface(size)
-    draw(surface, batch, 0, **options)
+    draw(surface, batch.scene()._replace(**live), fraction)
     return to_array(surface)
 
 
@@ -105,14 +105,14 @@ def test_drawing_covers_a_surface_of_any_size(width, height, grid):
     batch.state.pot[0], batch.state.tick[0], batch.state.held[0] = 9, 5, ITEMS[:4]
     used = Surface((width, height))
     used.fill((255, 0, 255))
-    draw(used, batch, 0, you=1)
+    draw(used, batch.scene()._replace(you=1))
     assert np.array_equal(to_array(used), drawn(batch, (width, height), you=1))
 
 
 def test_cooks_slide_from_their_previous_cells():
     batch = kitchen()
     batch.state.facing[0, 0] = codes.EAST
-    before, previous = drawn(batch), batch.state.cell[0].copy()
+    before, previous = drawn(batch), tuple(cook.position for cook in batch.scene().cooks)
     batch.state.cell[0, 0] = batch.plan.cell(2, 1)
     start, middle, end = (drawn(batch, previous=previous, fraction=fraction) for fraction in (0, 0.5, 1))
     assert np.array_equal(start, before) and np.array_equal(end, drawn(batch))

@@ -1,15 +1,15 @@
 import pytest
 
-from hcai_bench.study.protocol import Question
-from hcai_bench.window import screens
+from hcai_bench.live.screens import LONGEST_ANSWER, QuestionScreen
+from hcai_bench.window import dialogs
 from hcai_bench.window.display import Display, Quit
 from hcai_envs import InputError
 from hcai_envs.drawing import pygame
-from support.bot import Bot, click, close_window, post, tap
+from support.window import WatchedDisplay, click, close_window, post, tap
 
-LIKERT = Question(name="trust", text="I trusted my partner.", points=5)
-CHOICE = Question(name="who", text="Who was it?", kind="choice", choices=("A person", "An AI"))
-TEXT = Question(name="more", text="Anything else?", kind="text")
+LIKERT = QuestionScreen(name="trust", text="I trusted my partner.", style="likert", points=5)
+CHOICE = QuestionScreen(name="who", text="Who was it?", style="choice", choices=("A person", "An AI"))
+TEXT = QuestionScreen(name="more", text="Anything else?", style="text")
 LONG = "A line of the consent form.\n" * 60
 
 
@@ -20,9 +20,8 @@ def scripted(screen, *moves, size=(320, 180)):
     def watch(display):
         move = next(remaining, lambda _: close_window())
         tap(move) if isinstance(move, str) else move(display)
-        return True
 
-    with Bot(watch=watch, size=size), Display("test") as display:
+    with WatchedDisplay(watch, size) as display:
         return screen(display)
 
 
@@ -43,16 +42,16 @@ def typing(text):
         (CHOICE, ["2", "return"], "An AI"),
         (CHOICE, [press(0), press("done")], "A person"),
         (TEXT, [typing("=1+1 <b>é!"), "backspace", "return"], "=1+1 <b>é"),
-        (TEXT, [typing("x" * 3000), "return"], "x" * screens.LONGEST_ANSWER),
+        (TEXT, [typing("x" * 3000), "return"], "x" * LONGEST_ANSWER),
     ],
 )
 def test_questions_take_keys_and_clicks(question, moves, answer):
-    assert scripted(lambda display: screens.ask(display, question, "Question 1"), *moves) == answer
+    assert scripted(lambda display: dialogs.ask(display, question, "Question 1"), *moves) == answer
 
 
 def test_consent_has_no_default_and_is_given_only_at_the_end_of_the_text():
     def consent(display):
-        return screens.confirm(display, "Consent", LONG)
+        return dialogs.consent(display, "Consent", LONG)
 
     assert scripted(consent, "n") is False
     assert scripted(consent, *["return"] * 6, "y") is True
@@ -63,17 +62,17 @@ def test_consent_has_no_default_and_is_given_only_at_the_end_of_the_text():
 
 def test_queued_keys_do_not_answer_the_next_screen():
     def two_screens(display):
-        screens.notice(display, "First", "")
+        dialogs.notice(display, "First", "")
         tap("y")
-        return screens.confirm(display, "Second", "")
+        return dialogs.consent(display, "Second", "")
 
     assert scripted(two_screens, lambda _: tap("return", "y"), "n") is False
 
 
 def test_a_held_key_does_not_type_into_the_next_question():
     def two_screens(display):
-        screens.notice(display, "First", "")
-        return screens.ask(display, TEXT)
+        dialogs.notice(display, "First", "")
+        return dialogs.ask(display, TEXT)
 
     def hold(_):
         post(pygame.KEYDOWN, key=pygame.K_3)
@@ -93,7 +92,7 @@ def test_pause_hides_the_screen_stops_the_clock_and_can_quit(monkeypatch):
         seen.append(display.showing)
 
     def read(display):
-        screens.notice(display, "Read this", "")
+        dialogs.notice(display, "Read this", "")
         return display.now()
 
     assert scripted(read, "escape", linger, "escape", "return") == 0
@@ -105,7 +104,7 @@ def test_pause_hides_the_screen_stops_the_clock_and_can_quit(monkeypatch):
 @pytest.mark.parametrize("size", [(1, 1), (40, 900), (900, 40)])
 def test_any_text_is_drawn_in_any_window(size):
     def read(display):
-        screens.notice(display, "\0\u200b", "\u0301\n\t猫 🐈 " + "w" * 300)
+        dialogs.notice(display, "\0\u200b", "\u0301\n\t猫 🐈 " + "w" * 300)
         return display.showing
 
     assert scripted(read, *["return"] * 30, size=size) == "notice"

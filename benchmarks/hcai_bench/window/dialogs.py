@@ -3,14 +3,14 @@
 import re
 from math import ceil
 
-from hcai_bench.study.protocol import Question
+from hcai_bench.live.screens import LONGEST_ANSWER, QuestionScreen
 from hcai_bench.window.display import Display
 from hcai_bench.window.page import ENTER, MIDDLE, Page, key_of, printable
+from hcai_bench.window.scrolling import PADDING, ScrollingText
 from hcai_envs import drawing as kit
 from hcai_envs.drawing import pygame
 
-LONGEST_ANSWER = 2000  # characters
-_WAY_ON = (MIDDLE - 150, 630, 300, 60)
+_MAIN_BUTTON = (MIDDLE - 150, 630, 300, 60)
 
 
 class _Reader:
@@ -19,73 +19,58 @@ class _Reader:
     SIZE, PITCH, LINES = 29, 28, 17
 
     def __init__(self, title: str, text: str) -> None:
-        self.title, self.text = title, _reflowed(text)
-        self.first = self.last_first = 0  # the line at the top: now, and when scrolled to the end
-
-    @property
-    def at_end(self) -> bool:
-        return self.first >= self.last_first
+        self.title, self.words, self.text = title, _reflowed(text), ScrollingText()
 
     def draw(self, page: Page) -> None:
-        lines = page.wrap(self.text, self.SIZE, 980)
-        self.last_first = max(len(lines) - self.LINES, 0)
-        self.first = min(self.first, self.last_first)
-        shown = lines[self.first : self.first + self.LINES]
-        height = len(shown) * self.PITCH + 40
-        top = 96 + (self.LINES - len(shown)) * self.PITCH / 2
+        lines = page.wrap(self.words, self.SIZE, 980)
+        shown = min(len(lines), self.LINES)
+        top = 96 + (self.LINES - shown) * self.PITCH / 2
         page.write(self.title, (MIDDLE, top - 42), 52)
-        if shown:
-            page.panel((110, top, 1060, height))
-        for number, line in enumerate(shown):
-            page.write(line, (145, top + 21 + (number + 0.5) * self.PITCH), self.SIZE, anchor="midleft")
-        if self.last_first:
-            thumb = max((height - 24) * self.LINES / len(lines), 24)
-            page.panel((1148, top + 12, 10, height - 24), kit.BACKDROP, 5)
-            page.panel((1148, top + 12 + (height - 24 - thumb) * self.first / self.last_first, 10, thumb), kit.SKY, 5)
-        if not self.at_end:
-            page.button("Read on", _WAY_ON, "more", ENTER, lit=True)
+        if lines:
+            self.text.draw(page, lines, (110, top, 1060, shown * self.PITCH + 2 * PADDING[1]), self.SIZE, self.PITCH)
+        if not self.text.at_end:
+            page.button("Read on", _MAIN_BUTTON, "more", ENTER, lit=True)
 
     def scroll(self, press: object) -> None:
-        leaf = self.LINES - 2
-        lines = {"up": -3, "down": 3, "page up": -leaf, "page down": leaf, "space": leaf}.get(key_of(press), 0)
-        if isinstance(press, pygame.Event) and press.type == pygame.MOUSEWHEEL:
-            lines = -3 * press.y
-        self.first = min(max(self.first + (leaf if press == "more" else lines), 0), self.last_first)
+        self.text.scroll(press)
+        self.text.move({"up": -3, "down": 3}.get(key_of(press), 0))
+        if press == "more":
+            self.text.turn_page()
 
 
-def notice(display: Display, title: str, text: str, *, name: str = "notice", way_on: str = "Go on") -> None:
+def notice(display: Display, title: str, text: str, *, name: str = "notice", button: str = "Go on") -> None:
     reader = _Reader(title, text)
 
     def draw(page: Page) -> None:
         reader.draw(page)
-        if reader.at_end:
-            page.button(way_on, _WAY_ON, "done", ENTER, lit=True)
+        if reader.text.at_end:
+            page.button(button, _MAIN_BUTTON, "done", ENTER, lit=True)
 
-    for press in display.inputs(name, draw, title):
+    for press in display.inputs(name, draw):
         if press == "done":
             return
         reader.scroll(press)
 
 
-def confirm(display: Display, title: str, text: str) -> bool:
+def consent(display: Display, title: str, text: str) -> bool:
     """Whether the person agrees. Enter gives no answer, and agreeing is offered only at the end of the text."""
     reader = _Reader(title, text)
 
     def draw(page: Page) -> None:
         reader.draw(page)
         page.button("I decline", (170, 630, 300, 60), "decline", "n")
-        page.button("I agree", (810, 630, 300, 60), "agree", "y", enabled=reader.at_end)
+        page.button("I agree", (810, 630, 300, 60), "agree", "y", enabled=reader.text.at_end)
 
-    for press in display.inputs("confirm", draw, title):
+    for press in display.inputs("consent", draw):
         if press in ("agree", "decline"):
             break
         reader.scroll(press)
     return press == "agree"
 
 
-def ask(display: Display, question: Question, heading: str = "") -> int | str:
+def ask(display: Display, question: QuestionScreen, heading: str = "") -> int | str:
     """A point of a Likert scale, from 1; the text of a choice; or what was typed, which may be nothing."""
-    if question.kind == "text":
+    if question.style == "text":
         return _typed(display, question, heading)
     answers = question.choices or range(1, question.points + 1)
     chosen: int | None = None
@@ -94,7 +79,7 @@ def ask(display: Display, question: Question, heading: str = "") -> int | str:
         _draw_question(page, question, heading, answered=chosen is not None)
         (_draw_choices if question.choices else _draw_scale)(page, question, chosen)
 
-    for press in display.inputs("question", draw, question):
+    for press in display.inputs(question.kind, draw):
         if press == "done":
             break
         if isinstance(press, int):
@@ -106,12 +91,12 @@ def ask(display: Display, question: Question, heading: str = "") -> int | str:
 
 def busy(display: Display, text: str) -> None:
     """Show a line, and return at once."""
-    display.begin("busy", text)
+    display.begin("waiting")
     display.paint(lambda page: page.paragraph(text, (140, 260, 1000, 200), 40, kit.MUTED, centred=True))
     display.frame()
 
 
-def _typed(display: Display, question: Question, heading: str) -> str:
+def _typed(display: Display, question: QuestionScreen, heading: str) -> str:
     answer = ""
 
     def draw(page: Page) -> None:
@@ -124,7 +109,7 @@ def _typed(display: Display, question: Question, heading: str) -> str:
         page.write(hint, (MIDDLE, 588), 24, kit.ORANGE if full else kit.MUTED)
 
     pygame.key.set_repeat(400, 35)  # for Backspace
-    for press in display.inputs("question", draw, question):
+    for press in display.inputs(question.kind, draw):
         if press == "done":
             break
         if key_of(press) == "backspace":
@@ -135,13 +120,13 @@ def _typed(display: Display, question: Question, heading: str) -> str:
     return answer.strip()
 
 
-def _draw_question(page: Page, question: Question, heading: str, answered: bool) -> None:
+def _draw_question(page: Page, question: QuestionScreen, heading: str, answered: bool) -> None:
     page.write(heading, (MIDDLE, 44), 28, kit.MUTED)
     page.paragraph(_reflowed(question.text), (140, 76, 1000, 164), 42, centred=True)
-    page.button("Next" if answered else "Choose an answer", _WAY_ON, "done", ENTER, lit=True, enabled=answered)
+    page.button("Next" if answered else "Choose an answer", _MAIN_BUTTON, "done", ENTER, lit=True, enabled=answered)
 
 
-def _draw_scale(page: Page, question: Question, chosen: int | None) -> None:
+def _draw_scale(page: Page, question: QuestionScreen, chosen: int | None) -> None:
     pitch = min(1000 / question.points, 240)
     left = MIDDLE - pitch * question.points / 2
     for point in range(question.points):
@@ -152,7 +137,7 @@ def _draw_scale(page: Page, question: Question, chosen: int | None) -> None:
     page.write("Click a number, or type it.", (MIDDLE, 588), 24, kit.MUTED)
 
 
-def _draw_choices(page: Page, question: Question, chosen: int | None) -> None:
+def _draw_choices(page: Page, question: QuestionScreen, chosen: int | None) -> None:
     columns = 1 if len(question.choices) <= 5 else 2
     rows, width = ceil(len(question.choices) / columns), 700 if columns == 1 else 520
     for number, choice in enumerate(question.choices):

@@ -1,40 +1,18 @@
 import threading
-from math import isnan
 
 import numpy as np
 import pytest
 
 from hcai_bench.live.game import LiveGame, Person
 from hcai_bench.live.keyboard import HOLD, Keyboard
+from hcai_bench.live.machine import StateMachine
 from hcai_bench.live.seats import Background
-from hcai_bench.window.display import Display
 from hcai_envs import Partner, Team, make_batch
-from hcai_envs.cyber import action_id
 from hcai_envs.kitchen import codes
-from hcai_envs.records import RecordWriter, read_record
+from hcai_envs.records import read_record
 from hcai_envs.seeding import uniform
-from support.bot import Bot, close_window, tap
-
-
-def played(path, task, options, team, episodes=1, before=(), **bot):
-    with Bot(**bot), Display("test") as display, RecordWriter(path) as writer:
-        game = LiveGame(display, task, options, team, seed=5, row=2, step_ms=1)
-        game.catch_up(before)
-        for _ in range(episodes):
-            game.play_episode(writer)
-    return read_record(path)
-
-
-def on_screen(name, *moves):
-    """A watcher that taps the next group of keys in each frame of a screen."""
-    remaining = iter(moves)
-
-    def watch(display):
-        if display.showing == name:
-            tap(*next(remaining, "").split())
-        return display.showing == name
-
-    return watch
+from support.bot import Bot
+from support.live import played, playing, settled
 
 
 @pytest.mark.parametrize(
@@ -72,10 +50,9 @@ def test_each_way_to_play_is_recorded_and_replays_to_its_score(hcai, tmp_path, a
 def test_closing_the_window_keeps_the_unfinished_episode_and_nothing_is_overwritten(hcai, tmp_path):
     frames = []
 
-    def close_soon(display):
-        frames.append(display.showing)
-        if frames.count("play") == 8:
-            close_window()
+    def close_soon(screen):
+        frames.append(screen.kind)
+        return frames.count("real_time") == 8
 
     for _ in range(2):
         frames.clear()
@@ -83,7 +60,7 @@ def test_closing_the_window_keeps_the_unfinished_episode_and_nothing_is_overwrit
             hcai("play", "kitchen", "--step-ms", 1, "--out", "mine")
     episodes = [read_record(path)[0] for path in (tmp_path / "mine").iterdir()]
     assert [episode.score for episode in episodes] == [None, None]
-    assert all(1 <= len(episode.actions) <= 8 for episode in episodes)
+    assert all(len(episode.actions) == 7 for episode in episodes)
 
 
 @pytest.mark.parametrize(
@@ -103,28 +80,11 @@ def test_a_mistake_is_named_and_writes_nothing(hcai, tmp_path, arguments, messag
     assert not list(tmp_path.iterdir())
 
 
-def test_taps_within_one_frame_are_all_played_in_order(tmp_path):
-    watch = on_screen("play", "up a space d")
-    [episode] = played(tmp_path / "r", "kitchen", {"horizon": 6}, [Person("p"), "idle"], watch=watch)
-    assert list(episode.actions[:, 0]) == [codes.NORTH, codes.WEST, codes.INTERACT, codes.EAST, codes.STAY, codes.STAY]
-    assert list(np.isnan(episode.ms[:, 0])) == [False] * 4 + [True] * 2
-
-
 def test_a_held_move_repeats_but_a_slow_tap_or_a_held_use_does_not():
-    keyboard = Keyboard({"up": 0, "left": 3, "space": 5}, repeating={0, 3}, idle=4)
+    keyboard = Keyboard({"up": 0, "left": 3, "space": 5}, repeating={0, 3})
     assert keyboard.take({"up": 0.0, "left": 0.1}, 0.9, 1.0) == (3, 0)
-    assert keyboard.take({"up": 0.0}, 0, HOLD / 2)[0] == 4
-    action, ms = keyboard.take({"space": 0.0}, 0.9, 1.0)
-    assert action == 4 and isnan(ms)
-
-
-def test_a_person_revises_the_ai_and_settles_a_clash(tmp_path):
-    restore, remove = (action_id("cyber", kind, "User0") for kind in ("Restore", "Remove"))
-    watch = on_screen("turn", "return 2 down return", "return 4 down return", "a")
-    team = [Person("p"), lambda obs: [restore]]
-    [episode] = played(tmp_path / "r", "cyber", {"horizon": 1}, team, watch=watch)
-    *_, batch = episode.replay()
-    assert list(batch.talk.done[0]) == [remove, action_id("cyber", "Misinform", "User0")]
+    assert keyboard.take({"up": 0.0}, 0, HOLD / 2) is None
+    assert keyboard.take({"space": 0.0}, 0.9, 1.0) is None
 
 
 def test_a_partner_plays_live_as_it_does_in_a_benchmark(tmp_path):
@@ -163,8 +123,8 @@ class Diarist(Partner):
 def test_a_slow_partner_stays_put_and_catching_up_restores_its_memory(tmp_path):
     slow, options, frames = Diarist(threading.Semaphore(0)), {"horizon": 30}, []
 
-    def let_through_now_and_then(display):
-        frames.append(display.showing)
+    def let_through_now_and_then(screen):
+        frames.append(screen.kind)
         if len(frames) % 5 == 0:
             slow.gate.release()
 
@@ -183,10 +143,22 @@ def test_a_slow_partner_stays_put_and_catching_up_restores_its_memory(tmp_path):
     assert third.start == episodes[2].start
 
 
+def test_a_stuck_partner_holds_up_no_step(tmp_path):
+    gate = threading.Event()
+    with playing(tmp_path / "r", "kitchen", {"horizon": 9}, [Person("p"), lambda obs: [int(gate.wait())]]) as machine:
+        settled(machine)
+        for _ in range(9):
+            machine.step({})
+        assert machine.screen("p").kind == "outcome"
+    gate.set()
+    [episode] = read_record(tmp_path / "r")
+    assert episode.late[:, 1].all() and (episode.actions == codes.STAY).all() and np.isnan(episode.ms).all()
+
+
 def test_warming_up_leaves_the_partner_untouched():
     partner = Diarist()
-    with Bot(), Display("test") as display:
-        LiveGame(display, "kitchen", {"horizon": 5}, [Person("p"), partner], seed=0).warm_up()
+    game = LiveGame("kitchen", {"horizon": 5}, [Person("p"), partner], seed=0)
+    Bot().drive(StateMachine(game.people, game.warm_up()))
     assert partner.diary == []
 
 

@@ -1,0 +1,186 @@
+"""Every kind of screen, as plain data, and the reply that a front end sends back."""
+
+from typing import Annotated, ClassVar, Literal
+
+from pydantic import Field, StrictBool, StrictInt, StrictStr
+
+from hcai_bench.live.inputs import Prompt
+from hcai_bench.live.views import Data, View
+
+LONGEST_ANSWER = 2000  # characters
+LONGEST_RESPONSE_MS = 2**31 - 1  # over three weeks
+Value = StrictBool | StrictInt | StrictStr | None
+
+
+class Reply(Data):
+    """What a person did on a screen. `Reply.parse` makes one from a dictionary.
+
+    Args:
+        screen: The `number` of the screen.
+        value: An action's number, the answer to a question, whether the person consents, or None to go on.
+        ms: The response time in milliseconds, as the front end measured it.
+    """
+
+    screen: StrictInt
+    value: Value = None
+    ms: float = Field(ge=0, le=LONGEST_RESPONSE_MS)
+
+
+class BaseScreen(Data):
+    """What all screens have.
+
+    Args:
+        number: It rises with each screen that takes a reply from this person, and the reply must quote it.
+        heading: Where the person is, such as "Episode 2 of 5".
+        instructions: How to play, for as long as a game is shown.
+        private: Whether others at the same keyboard must look away.
+    """
+
+    takes_reply: ClassVar[bool] = True
+    number: int = 0
+    heading: str = ""
+    instructions: str = ""
+    private: bool = False
+
+    def accepts(self, value: Value) -> bool:
+        """Whether a reply may have this value.
+
+        Args:
+            value: The reply's value.
+        """
+        return value is None
+
+
+class NoticeScreen(BaseScreen):
+    """A text to read. The reply has no value.
+
+    Args:
+        kind: "explain" for the start screen of a game, and otherwise "notice".
+        title: Its title.
+        text: The text.
+        button: The label of the button that goes on.
+    """
+
+    kind: Literal["notice", "explain"] = "notice"
+    title: str
+    text: str
+    button: str = "Go on"
+
+
+class ConsentScreen(BaseScreen):
+    """The consent form. The reply is True to agree, or False to decline.
+
+    Args:
+        text: The form's text.
+    """
+
+    kind: Literal["consent"] = "consent"
+    text: str
+
+    def accepts(self, value: Value) -> bool:
+        return isinstance(value, bool)
+
+
+class QuestionScreen(BaseScreen):
+    """A question of a questionnaire. The reply is a point of the scale, the text of a choice, or what was typed.
+
+    Args:
+        name: The question's name in the study file.
+        text: The question.
+        style: "likert", "choice" or "text".
+        points: How many points a Likert scale has. They count from 1.
+        ends: The labels of the scale's two ends.
+        choices: The possible answers, if the style is "choice".
+    """
+
+    kind: Literal["question"] = "question"
+    name: str
+    text: str
+    style: Literal["likert", "choice", "text"]
+    points: int = 7
+    ends: tuple[str, str] = ("", "")
+    choices: tuple[str, ...] = ()
+
+    def accepts(self, value: Value) -> bool:
+        if self.style == "likert":
+            return type(value) is int and 1 <= value <= self.points
+        if self.style == "choice":
+            return value in self.choices
+        return isinstance(value, str) and len(value) <= LONGEST_ANSWER and not _has_surrogates(value)
+
+
+class TurnScreen(BaseScreen):
+    """A seat's turn. The reply is one of `prompt.actions`.
+
+    Args:
+        view: What the seat sees.
+        prompt: What it is asked, and how it can answer.
+    """
+
+    kind: Literal["turn"] = "turn"
+    view: View
+    prompt: Prompt
+
+    def accepts(self, value: Value) -> bool:
+        return type(value) is int and value in self.prompt.actions
+
+
+class RealTimeScreen(BaseScreen):
+    """One step of a game that the front end's clock moves on. The reply is one of the bound actions.
+
+    Args:
+        view: What the seat sees.
+        step_ms: How long a step lasts.
+        bindings: Pairs of a key and its action.
+        repeating: The actions that go on while their key is held.
+    """
+
+    kind: Literal["real_time"] = "real_time"
+    view: View
+    step_ms: int
+    bindings: tuple[tuple[str, int], ...]
+    repeating: tuple[int, ...]
+
+    def accepts(self, value: Value) -> bool:
+        return type(value) is int and any(value == action for _, action in self.bindings)
+
+
+class WaitingScreen(BaseScreen):
+    """Somebody or something else must go first. It takes no reply.
+
+    Args:
+        text: What the person is waiting for.
+        view: What the seat sees meanwhile, if a game is under way.
+    """
+
+    takes_reply = False
+    kind: Literal["waiting"] = "waiting"
+    text: str
+    view: View | None = None
+
+    def accepts(self, value: Value) -> bool:
+        return False
+
+
+class OutcomeScreen(BaseScreen):
+    """How an episode ended. The reply has no value.
+
+    Args:
+        view: What the seat sees of the finished game.
+        text: A sentence about it.
+    """
+
+    kind: Literal["outcome"] = "outcome"
+    view: View
+    text: str
+
+
+Screen = Annotated[
+    NoticeScreen | ConsentScreen | QuestionScreen | TurnScreen | RealTimeScreen | WaitingScreen | OutcomeScreen,
+    Field(discriminator="kind"),
+]
+
+
+def _has_surrogates(text: str) -> bool:
+    """JSON can spell half a character, which no file can hold."""
+    return any("\ud800" <= letter <= "\udfff" for letter in text)

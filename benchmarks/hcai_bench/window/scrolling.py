@@ -1,0 +1,46 @@
+"""A text on a panel, which scrolls if it is too long."""
+
+from hcai_bench.window.page import Page, key_of
+from hcai_envs import drawing as kit
+from hcai_envs.drawing import Box, pygame
+
+PADDING = 35, 20  # at the sides, and above and below
+
+
+class ScrollingText:
+    def __init__(self) -> None:
+        self._first = self._last_first = 0  # the line at the top: now, and when scrolled to the end
+        self._leaf = 1  # lines in a page
+
+    @property
+    def at_end(self) -> bool:
+        return self._first >= self._last_first
+
+    def draw(self, page: Page, lines: tuple[str, ...], box: Box, size: float, pitch: float) -> None:
+        x, y, width, height = box
+        room = max(int((height - 2 * PADDING[1]) / pitch + 1e-6), 1)
+        self._last_first, self._leaf = max(len(lines) - room, 0), max(room - 2, 1)
+        self._first = min(self._first, self._last_first)
+        page.panel(box)
+        for number, line in enumerate(lines[self._first : self._first + room]):
+            page.write(line, (x + PADDING[0], y + PADDING[1] + 1 + (number + 0.5) * pitch), size, anchor="midleft")
+        if self._last_first:
+            left, track = x + width - 22, height - 24
+            thumb = max(track * room / len(lines), 24)
+            page.panel((left, y + 12, 10, track), kit.BACKDROP, 5)
+            page.panel((left, y + 12 + (track - thumb) * self._first / self._last_first, 10, thumb), kit.SKY, 5)
+
+    def scroll(self, press: object) -> None:
+        """By the wheel, Page Up, Page Down or Space."""
+        if isinstance(press, pygame.Event) and press.type == pygame.MOUSEWHEEL:
+            self.move(-3 * press.y)
+        elif key_of(press) in ("page down", "space"):
+            self.turn_page()
+        elif key_of(press) == "page up":
+            self.move(-self._leaf)
+
+    def turn_page(self) -> None:
+        self.move(self._leaf)
+
+    def move(self, lines: int) -> None:
+        self._first = min(max(self._first + lines, 0), self._last_first)

@@ -1,0 +1,153 @@
+"""Laying out any view: a line of status, then its words and tables beside its picture."""
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from functools import partial
+from itertools import accumulate, pairwise
+from typing import NamedTuple
+
+from hcai_bench.live.views import Cell, Fact, Table, View
+from hcai_bench.window.page import WIDTH, Page
+from hcai_bench.window.pictures import draw_picture
+from hcai_bench.window.scrolling import PADDING, ScrollingText
+from hcai_envs import drawing as kit
+from hcai_envs.drawing import Box, Rect
+
+_TOP = 36  # above it is the screen's heading
+_GAP, _STATUS_HEIGHT, _ROW_PITCH, _GROUP_GAP = 14, 60, 34, 6
+_LETTER_WIDTH = 0.52  # on a board, as a share of a line's height
+_COLOURS = {"blue": kit.SKY, "orange": kit.ORANGE, "purple": kit.PURPLE, "yellow": kit.YELLOW, "red": kit.VERMILION}
+Places = dict[str, list[Rect]]  # where each named row or thing is, in the window
+
+
+class _Block(NamedTuple):
+    height: float  # if there is room
+    draw: Callable[[Box], None]
+
+
+class ViewLayout:
+    def __init__(self, view: View) -> None:
+        self.view = view
+        self.text = ScrollingText()
+
+    def draw(self, page: Page, bottom: float, fraction: float = 1.0, picked: Sequence[str] = ()) -> Places:
+        """Fill the page down to `bottom`. The view's marked things are outlined, and so are the `picked` ones."""
+        view, top = self.view, _TOP
+        places: Places = defaultdict(list)
+        has_words = bool(view.text or view.board or view.tables or view.cards)
+        left, width = (64, 560) if view.picture and has_words else (140, 1000)
+        if view.title or view.score or view.facts:
+            shares_the_line = view.facts and not (view.picture and has_words)
+            _draw_status(page, view, left, width / 2 - 28 if shares_the_line else width)
+            top += _STATUS_HEIGHT + 4
+        if view.picture:
+            box = (656, top, 560, bottom - top - 8) if has_words else (0, top, WIDTH, bottom - top)
+            for name, place in draw_picture(page, view.picture, box, fraction).items():
+                places[name].append(place)
+        if has_words:
+            self._draw_words(page, (left, top, width, bottom - top - 8), places)
+        for names, colour in ((view.marked, kit.YELLOW), (picked, kit.WHITE)):
+            for place in (place for name in names for place in places[name]):
+                page.outline(place, colour)
+        return places
+
+    def _draw_words(self, page: Page, box: Box, places: Places) -> None:
+        """When room is short the text gives way first, since it can scroll."""
+        view, (x, y, width, height) = self.view, box
+        blocks = []
+        if view.board:
+            blocks.append(_Block(40 * len(view.board.splitlines()) + 40, partial(_draw_board, page, view.board)))
+        blocks += [_Block(_table_height(one), partial(_draw_table, page, one, places)) for one in view.tables]
+        blocks += [_Block(_card_height(page, one, width), partial(_draw_card, page, one)) for one in view.cards]
+        room = height - _GAP * (len(blocks) if view.text else len(blocks) - 1)
+        others = sum(block.height for block in blocks)
+        heights = []
+        if view.text:
+            text = self._text_block(page, width, max(room - others, room / 3))
+            heights, room = [text.height], room - text.height
+        heights += [block.height * min(room / others, 1) for block in blocks]
+        y += (height - sum(heights) - _GAP * (len(heights) - 1)) / 2
+        for block, tall in zip([text, *blocks] if view.text else blocks, heights, strict=True):
+            block.draw((x, y, width, tall))
+            y += tall + _GAP
+
+    def _text_block(self, page: Page, width: float, room: float) -> _Block:
+        for size in (38, 32, 28, 24):
+            lines = page.wrap(self.view.text, size, width - 2 * PADDING[0])
+            if (height := len(lines) * size + 2 * PADDING[1]) <= room:
+                break
+        return _Block(min(height, room), lambda box: self.text.draw(page, lines, box, size, size))
+
+
+def _draw_status(page: Page, view: View, left: float, width: float) -> None:
+    middle = _TOP + _STATUS_HEIGHT / 2
+    title_width = 0.52 * width if view.score else width if view.facts else WIDTH - 2 * left
+    page.write(view.title, (left, middle), 39, anchor="midleft", fit=title_width)
+    if view.score:
+        score = f"{view.score.label} {view.score.value}"
+        page.write(score, (left + width, middle), 39, kit.YELLOW, "midright", 0.45 * width)
+    pitch = _STATUS_HEIGHT / max(len(view.facts), 2.3)
+    for number, fact in enumerate(view.facts):
+        at = left + width + 56, middle + (number - (len(view.facts) - 1) / 2) * pitch
+        page.write(f"{fact.label}: {fact.value}", at, pitch, anchor="midleft", fit=540)
+
+
+def _draw_board(page: Page, board: str, box: Box) -> None:
+    """The font is proportional, so each character gets a cell of its own."""
+    (x, y, width, height), lines = box, board.expandtabs().splitlines()
+    columns = max(max(map(len, lines)), 1)
+    pitch = max(min((height - 30) / len(lines), (width - 40) / columns / _LETTER_WIDTH), 1)
+    left, top = x + (width - _LETTER_WIDTH * pitch * columns) / 2, y + (height - pitch * len(lines)) / 2
+    page.panel(box)
+    for row, line in enumerate(lines):
+        for column, letter in enumerate(line):
+            if letter != " ":
+                page.write(letter, (left + _LETTER_WIDTH * pitch * (column + 0.5), top + pitch * (row + 0.5)), pitch)
+
+
+def _group_starts(table: Table) -> list[int]:
+    """For each row, how many gaps between groups lie above it."""
+    return list(accumulate((above.group != row.group for above, row in pairwise(table.rows)), initial=0))
+
+
+def _table_height(table: Table) -> float:
+    return _ROW_PITCH * (len(table.rows) + 1) + _GROUP_GAP * _group_starts(table)[-1]
+
+
+def _draw_table(page: Page, table: Table, places: Places, box: Box) -> None:
+    x, y, width, height = box
+    shrink, gaps = height / _table_height(table), _group_starts(table)
+    pitch = _ROW_PITCH * shrink
+    texts = [table.columns, *([one.text if isinstance(one, Cell) else one for one in row.cells] for row in table.rows)]
+    lengths = [max(12, *map(len, column)) for column in zip(*texts, strict=True)]  # short words move no column
+    edges = [x + 14 + (width - 14) * length / sum(lengths) for length in accumulate(lengths, initial=0)]
+    columns = [(left, right - left - 16) for left, right in pairwise(edges)]
+    for title, (left, room) in zip(table.columns, columns, strict=True):
+        page.write(title, (left, y + pitch / 2), 0.75 * pitch, kit.MUTED, "midleft", room)
+    for number, row in enumerate(table.rows):
+        top, tall = y + (number + 1) * pitch + gaps[number] * _GROUP_GAP * shrink, 0.9 * pitch
+        place = page.panel((x, top, width, tall), radius=5)
+        if row.name:
+            places[row.name].append(place)
+        for cell, (left, room) in zip(row.cells, columns, strict=True):
+            ink: kit.Colour = kit.WHITE if not row.name or cell == row.name else kit.MUTED
+            if isinstance(cell, Cell):
+                page.panel((left - 8, top + 2, room + 10, tall - 4), _COLOURS[cell.colour], 8)
+                cell, ink = cell.text, kit.INK
+            page.write(cell, (left, top + tall / 2 + 1), 0.8 * pitch, ink, "midleft", room)
+
+
+def _card_height(page: Page, card: Fact, width: float) -> float:
+    return 52 + 34 * len(page.wrap(card.value, 34, width - 70)) + 25 * len(page.wrap(card.detail, 25, width - 70))
+
+
+def _draw_card(page: Page, card: Fact, box: Box) -> None:
+    x, y, width, height = box
+    shrink = height / _card_height(page, card, width)
+    value_height = 34 * len(page.wrap(card.value, 34, width - 70)) * shrink
+    page.panel(box)
+    page.panel((x + 12, y + 12 * shrink, 6, height - 24 * shrink), kit.YELLOW, 3)
+    page.write(card.label, (x + 35, y + 23 * shrink), 24 * shrink, kit.MUTED, "midleft", width - 70)
+    top = y + 38 * shrink
+    page.paragraph(card.value, (x + 35, top, width - 70, value_height + 0.5), 34, kit.YELLOW)
+    page.paragraph(card.detail, (x + 35, top + value_height + 2, width - 70, height - value_height - 51 * shrink), 25)
