@@ -85,8 +85,9 @@ class IBLDefender(LearningDefender):
         """(games, intentions, FEATURES). The action itself tells the kind and the host."""
         flagged = (sight.compromised >= USER) & (np.arange(HOST_COUNT) != FOOTHOLD)
         gravest, threatened = most_important(flagged)[:, None], flagged.any(axis=1, keepdims=True)
-        target = [column[:, _TARGET] * (_TARGET != NO_HOST) for column in (sight.activity, sight.compromised)]
-        threat = _CLASS[gravest] * threatened, np.take_along_axis(sight.compromised, gravest, axis=1) * threatened
+        target = [np.where(_TARGET != NO_HOST, column[:, _TARGET], 0) for column in (sight.activity, sight.compromised)]
+        gravest_host = _CLASS[gravest], np.take_along_axis(sight.compromised, gravest, axis=1)
+        threat = [np.where(threatened, column, 0) for column in gravest_host]
         return np.stack(np.broadcast_arrays(*target, *threat), axis=-1)
 
     def remember(self, feedback: Feedback, played: np.ndarray) -> None:

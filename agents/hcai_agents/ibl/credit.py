@@ -74,6 +74,11 @@ class Discounted:
     """The discounted sum of the next `steps` outcomes, less the baseline, to the nearest multiple of `round_to`.
 
     Where the episode's end cuts the sum short, the baseline shrinks in proportion.
+
+    Args:
+        steps: How many outcomes count, beginning with the one that follows the decision.
+        discount: Each outcome counts this share of the one before, from 0 to 1.
+        round_to: Utilities are rounded to a multiple of this, so that alike ones share an instance. None keeps them.
     """
 
     steps: int = 5
@@ -109,7 +114,14 @@ class Discounted:
 
 @dataclass(frozen=True)
 class TemporalDifference:
-    """V + rate * (outcome + discount * best next V - V), as in Nguyen, McDonald and Gonzalez (arXiv 2307.08171)."""
+    """V + rate * (outcome + discount * best next V - V), as in Nguyen, McDonald and Gonzalez (arXiv 2307.08171).
+
+    V is the blended value of the action that was taken.
+
+    Args:
+        rate: How far the utility moves from V towards the target, from 0 to 1.
+        discount: The weight of the next decision's best value, from 0 to 1.
+    """
 
     rate: float = 0.1
     discount: float = 0.99

@@ -7,7 +7,7 @@ import numpy as np
 
 from hcai_agents.ibl.features import Feature
 from hcai_agents.ibl.memory import Memory
-from hcai_agents.ibl.retrieval import Question, Retrieval
+from hcai_agents.ibl.retrieval import Query, Retrieval
 from hcai_envs.errors import InputError
 
 if TYPE_CHECKING:
@@ -21,22 +21,22 @@ def explain(
     retrieval: Retrieval,
     features: Sequence[Feature],
     agent: int,
-    asked: Question,
+    query: Query,
     streams: np.ndarray,
     values: np.ndarray,
 ) -> "pd.DataFrame":
     import pandas as pd
 
-    if not asked.now[agent]:
+    if not query.now[agent]:
         raise InputError(f"Agent {agent} has made no decision to explain. Call choose first.")
     lines: list[tuple[Any, ...]] = []
-    for action in np.flatnonzero(asked.mask[agent]):
-        mask = np.zeros_like(asked.mask)
+    for action in np.flatnonzero(query.mask[agent]):
+        mask = np.zeros_like(query.mask)
         mask[agent, action] = True
-        alone = asked._replace(mask=mask, rows=mask[:, action].copy())
+        alone = query._replace(mask=mask, rows=mask[:, action].copy())
         value = retrieval.blend(memory, alone, streams.copy())[agent, action]
         if np.isnan(value):  # the default utility, which was not stored
-            key = np.append(action, asked.features[agent, min(action, asked.features.shape[1] - 1)])
+            key = np.append(action, query.features[agent, min(action, query.features.shape[1] - 1)])
             lines.append((action, *_split(key, features), values[action], np.nan, 1.0, values[action]))
             continue
         if value != values[action]:

@@ -21,9 +21,15 @@ MOST_COLUMNS = 4096
 
 @dataclass(frozen=True)
 class Feature:
-    """`size` columns of the features.
+    """One or more columns that describe a decision, and how to compare them with a remembered instance's.
 
-    Linear similarity falls from 1 to 0 over a mean distance of `scale`. Quadratic similarity is its square.
+    Args:
+        name: Its name, which heads its column in `IBL.explain`.
+        similarity: `"exact"` matches only equal values. `"linear"` falls from 1 to 0 with the mean distance, and
+            `"quadratic"` is the square of that. `"cosine"` is the cosine of the angle between the two vectors.
+        scale: The mean distance at which linear and quadratic similarity reach 0.
+        weight: How much its mismatch counts beside that of the other features that are not exact.
+        size: How many columns it covers.
     """
 
     name: str
@@ -76,4 +82,4 @@ def cosine(one: np.ndarray, other: np.ndarray) -> float:
         product += one[column] * other[column]
         first += one[column] * one[column]
         second += other[column] * other[column]
-    return product / (np.sqrt(first) * np.sqrt(second)) if first > 0 and second > 0 else 1.0 * (first == second)
+    return product / (np.sqrt(first) * np.sqrt(second)) if first > 0 and second > 0 else float(first == second)

@@ -34,7 +34,9 @@ class Traits(NamedTuple):
     penalty: np.ndarray
 
 
-class Question(NamedTuple):
+class Query(NamedTuple):
+    """What each agent asks its memory."""
+
     features: np.ndarray  # (agents, 1 or actions, columns)
     mask: np.ndarray  # (agents, actions)
     rows: np.ndarray  # (agents,)
@@ -77,13 +79,11 @@ class Retrieval:
         self.fading = np.zeros((len(self.decays), 1))  # age ** -decay, and 0 at age 0
         self._sized_for: tuple[int, ...] = ()
 
-    def blend(self, memory: Memory, question: Question, streams: np.ndarray) -> np.ndarray:
+    def blend(self, memory: Memory, query: Query, streams: np.ndarray) -> np.ndarray:
         """(agents, actions) blended values: NaN where nothing matches, and -inf where nothing was asked."""
-        self._prepare(memory, int(question.now.max()))
-        values = np.full(question.mask.shape, -np.inf)
-        _blend(
-            memory.own, memory.shared, memory.matching, self.traits, self.fading, question, streams, self.sheet, values
-        )
+        self._prepare(memory, int(query.now.max()))
+        values = np.full(query.mask.shape, -np.inf)
+        _blend(memory.own, memory.shared, memory.matching, self.traits, self.fading, query, streams, self.sheet, values)
         return values
 
     def _prepare(self, memory: Memory, now: int) -> None:
@@ -117,22 +117,22 @@ def _blend(
     matching: Matching,
     traits: Traits,
     fading: np.ndarray,
-    question: Question,
+    query: Query,
     streams: np.ndarray,
     sheet: Sheet,
     values: np.ndarray,
 ) -> None:
     lines = options = signed(0)
     for agent in range(len(values)):
-        if not question.rows[agent]:
+        if not query.rows[agent]:
             continue
-        seed, now, decay = next_bits(streams, agent), question.now[agent], traits.decay[agent]
+        seed, now, decay = next_bits(streams, agent), query.now[agent], traits.decay[agent]
         for action in range(values.shape[1]):
-            if not question.mask[agent, action]:
+            if not query.mask[agent, action]:
                 continue
             sheet.key[0] = action * matching.match_action
             for column in range(1, matching.width):
-                sheet.key[column] = question.features[agent, min(action, question.features.shape[1] - 1), column - 1]
+                sheet.key[column] = query.features[agent, min(action, query.features.shape[1] - 1), column - 1]
             hashed, first = hash_of(matching.exact, sheet.key), lines
             if shared.used[0, 0]:
                 head = shared.slots[0, slot_of(shared, 0, matching.exact, sheet.key, hashed)]

@@ -4,25 +4,21 @@ The file lists instances and their times. The index is rebuilt from them, so non
 as a link.
 """
 
-from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 import safetensors.numpy
 from safetensors import SafetensorError, safe_open
 
 from hcai_agents.ibl.checks import LARGEST, numbers
-from hcai_agents.ibl.credit import RULES
+from hcai_agents.ibl.credit import RULES, Credit
 from hcai_agents.ibl.features import Feature
-from hcai_agents.ibl.memory import Events
+from hcai_agents.ibl.memory import Events, Memory
+from hcai_agents.ibl.retrieval import Retrieval
 from hcai_envs.errors import InputError
 from hcai_envs.files import write_atomically
-from hcai_envs.seeding import Seed
 from hcai_envs.validation import Settings
-
-if TYPE_CHECKING:
-    from hcai_agents.ibl.engine import IBL
 
 FORMAT = "hcai-ibl"
 LARGEST_FILE = 2**30
@@ -44,8 +40,25 @@ class Header(Settings):
     credit_settings: dict[str, int | float | None]
 
 
-def save(minds: "IBL", path: Path, agents: np.ndarray) -> None:
-    memory, traits = minds.memory, minds.retrieval.traits
+class Saved(NamedTuple):
+    """What a file holds, checked."""
+
+    header: Header
+    credit: Credit
+    traits: dict[str, np.ndarray]  # decay, noise, temperature and mismatch_penalty: one number, or one for each agent
+    events: Events
+    clock: np.ndarray  # (agents,)
+
+    def fill(self, memory: Memory) -> None:
+        """Make these instances the starting memory. Those of a file with one agent are shared by all."""
+        shared = (self.events.agent == _SHARED) | (len(self.clock) == 1)
+        memory.share(self.events.take(shared)._replace(agent=np.zeros(shared.sum(), np.int64)))
+        memory.first_events.append(self.events.take(~shared))
+        memory.first_clock[:] = self.clock
+
+
+def save(path: Path, header: Header, memory: Memory, retrieval: Retrieval, agents: np.ndarray) -> None:
+    traits = retrieval.traits
     shared, own = memory.shared.events(), memory.own.events()
     own = own.take(np.isin(own.agent, agents))
     events = Events.join(
@@ -60,50 +73,23 @@ def save(minds: "IBL", path: Path, agents: np.ndarray) -> None:
         "count": np.diff(firsts, append=len(described)).astype(np.int32),
         "time": events.time.astype(np.int32),
         "clock": memory.clock[agents].astype(np.int32),
-        "decay": minds.retrieval.decays[traits.decay[agents]],
+        "decay": retrieval.decays[traits.decay[agents]],
         "noise": traits.noise[agents],
         "temperature": traits.temperature[agents],
         "mismatch_penalty": traits.penalty[agents],
     }
-    header = Header(
-        version=1,
-        actions=minds.actions,
-        features=minds.features,
-        default_utility=minds.default_utility,
-        store_default=minds.store_default,
-        match_action=memory.matching.match_action,
-        credit=minds.credit.name,
-        credit_settings=asdict(minds.credit),
-    )
     write_atomically(path, safetensors.numpy.save(tensors, {FORMAT: header.model_dump_json()}))
 
 
-def load(kind: type["IBL"], path: Path, agents: int | None, seed: Seed) -> "IBL":
+def load(path: Path) -> Saved:
     header, tensors = _read(path)
-    events, clock = _events(tensors, header), tensors["clock"].astype(np.int64)
-    if len(clock) > 1 and agents not in (None, len(clock)):
-        raise InputError(f"It holds {len(clock)} agents, not {agents}. To share one's memory, save it with agent=.")
+    events = _events(tensors, header)
     try:
         credit = RULES[header.credit](**header.credit_settings)  # type: ignore[arg-type]
     except (KeyError, TypeError):
         raise _damaged("credit rule") from None
-    minds = kind(
-        len(clock) if agents is None else agents,
-        header.actions,
-        header.features,
-        **{name: tensors[name].squeeze() for name in _TRAITS},
-        default_utility=header.default_utility,
-        store_default=header.store_default,
-        match_action=header.match_action,
-        credit=credit,
-        seed=seed,
-    )
-    shared = (events.agent == _SHARED) | (len(clock) == 1)
-    minds.memory.share(events.take(shared)._replace(agent=np.zeros(shared.sum(), np.int64)))
-    minds.memory.first_events.append(events.take(~shared))
-    minds.memory.first_clock[:] = clock
-    minds.forget()
-    return minds
+    traits = {name: tensors[name].squeeze() for name in _TRAITS}
+    return Saved(header, credit, traits, events, tensors["clock"].astype(np.int64))
 
 
 def _read(path: Path) -> tuple[Header, dict[str, np.ndarray]]:

@@ -45,7 +45,7 @@ def test_twins_score_well_on_the_classic_layouts(layout, least):
     [(TWINS, 20), (["heuristic", "idle"], 10), (["heuristic"], 5), (["heuristic"] * 3, 5)],
 )
 def test_random_solvable_layouts_are_solved(names, count):
-    kitchens = solvable_options(0, count, len(names), frozen=[1] * ("idle" in names))
+    kitchens = solvable_options(0, count, len(names), frozen=[1] if "idle" in names else [])
     assert [options for options in kitchens if not scores(names, games=1, horizon=250, **options)[0]] == []
 
 
