@@ -74,10 +74,23 @@ def partner_entries(task: str) -> dict[str, EntryPoint]:
     return dict(sorted((general | own).items()))
 
 
-def partner_home(task: str) -> str | None:
-    """The package that holds a task's `training` module and, under `data`, its trained partners."""
-    entry = _entries("hcai.training").get(task)
-    return entry.module if entry else None
+def method_entries() -> dict[str, EntryPoint]:
+    """Each loads as a training method's class."""
+    return _entries("hcai.methods")
+
+
+def find_recipe(task: str) -> Any:
+    """The function from a task's options to its training recipe, or None if it has none."""
+    entry = _entries("hcai.recipes").get(task)
+    with located_crashes(f"Importing the training recipe of {task!r}"):
+        return entry.load() if entry else None
+
+
+def shipped_folder(task: str) -> Path | None:
+    """The folder of a task's trained partners, each in a subfolder `METHOD-LABEL`, or None if it ships none."""
+    entry = _entries("hcai.trained_partners").get(task)
+    with located_crashes(f"Importing the trained partners of {task!r}"):
+        return Path(entry.load()) if entry else None
 
 
 def is_path(task: str, partner: str, folder: Path = Path()) -> bool:

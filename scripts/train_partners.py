@@ -3,6 +3,7 @@
     python scripts/train_partners.py WORK_FOLDER ["kitchen/selfplay-*" ...]
 
 Checkpoints stay in WORK_FOLDER, so an interrupted run goes on where it was. Each run uses one core.
+The kitchen's clones, and so its `human_aware` cooks, come out like the shipped ones but not byte for byte the same.
 """
 
 import argparse
@@ -13,11 +14,11 @@ from pathlib import Path
 
 from hcai_agents.kitchen.training import even_pairs, odd_pairs
 from hcai_agents.policy.network import Policy
-from hcai_agents.policy.partner import shipped_folder
 from hcai_agents.training.job import Job
+from hcai_agents.training.methods.clone import Clone
 from hcai_agents.training.train import train
 from hcai_envs.kitchen import CLASSIC_LAYOUTS
-from hcai_envs.registry import find_task
+from hcai_envs.registry import find_task, shipped_folder
 
 PARTNERS = [  # task, method, label, options
     *(
@@ -37,12 +38,10 @@ PARTNERS = [  # task, method, label, options
 
 def clone(job: Job, jobs: list[Job], people: str) -> Path:
     """One training imitates half of the pairs in all five kitchens. Returns the folder for this job's."""
-    from hcai_agents.training.methods.clone import clone_people
-
     folder = job.out.parents[1] / people
     kitchens = [one for one in jobs if one.method == "clone"]
     if not all((folder / one.out.name).exists() for one in kitchens):
-        policies, _ = clone_people({"odd": odd_pairs, "even": even_pairs}[people](), kitchens, lambda *_: None)
+        policies, _ = Clone.for_job(kitchens[0]).fit({"odd": odd_pairs, "even": even_pairs}[people](), kitchens)
         for one, policy in zip(kitchens, policies, strict=True):
             policy.save(folder / one.out.name)
     return folder / f"clone-{job.options.layout.name}"
@@ -64,8 +63,9 @@ def main() -> None:
         if job.method == "clone":
             folder, curve = clone(job, jobs, "odd"), []
         else:
-            cloned = clone(job, jobs, "even") if (job.task, job.method) == ("kitchen", "human_aware") else None
-            folder, curve = job.out, train(replace(job, clone=cloned), resume=True)
+            beside_clones = (job.task, job.method) == ("kitchen", "human_aware")
+            settings = {"clone": clone(job, jobs, "even")} if beside_clones else {}
+            folder, curve = job.out, train(replace(job, settings=settings), resume=True)
         Policy.load(folder).save(shipped_folder(job.task) / job.out.name)
         print(f"{name}: {time.process_time() - began:.0f} s;", *(f"{score:.4g}" for _, score in curve), flush=True)
 

@@ -13,7 +13,7 @@ from hcai_agents.kitchen.training import odd_pairs
 from hcai_agents.policy.network import Policy
 from hcai_agents.policy.partner import Clone
 from hcai_agents.training.job import Job
-from hcai_agents.training.methods.clone import clone_people
+from hcai_agents.training.methods import clone
 from hcai_agents.training.trajectories import read_examples
 from hcai_envs import Team, make_batch
 from hcai_envs.kitchen import KitchenOptions
@@ -65,14 +65,16 @@ def losses(policy: Policy, games: list[Episode]) -> np.ndarray:
     return -np.log(np.mean(chances, axis=0))
 
 
-def held_out_losses(title: str, steps: int | None) -> None:
+def held_out_losses(title: str, **settings: int) -> None:
     games = recorded_games()
     pairs = sorted({pair_of(game) for game in games})
-    jobs = [Job("kitchen", "clone", KitchenOptions(layout=one), Path(one), steps=steps) for one in CLASSIC_LAYOUTS]
+    jobs = [
+        Job("kitchen", "clone", KitchenOptions(layout=one), Path(one), settings=settings) for one in CLASSIC_LAYOUTS
+    ]
     found: dict[str, list[float]] = {layout: [] for layout in CLASSIC_LAYOUTS}
     for fold in range(FOLDS):
         held_out = [game for game in games if pair_of(game) in pairs[fold::FOLDS]]
-        policies, _ = clone_people([game for game in games if game not in held_out], jobs)
+        policies, _ = clone.Clone.for_job(jobs[0]).fit([game for game in games if game not in held_out], jobs)
         for layout, policy in zip(CLASSIC_LAYOUTS, policies, strict=True):
             found[layout].extend(losses(policy, on(layout, held_out)))
     show(f"held-out nats an action, {title}", [np.mean(nats) for nats in found.values()], ".3f")
@@ -84,4 +86,4 @@ if __name__ == "__main__":
     scores()
     if "--quick" not in sys.argv:
         held_out_losses("before tuning", steps=0)
-        held_out_losses("after tuning", steps=None)
+        held_out_losses("after tuning")

@@ -32,7 +32,7 @@ def measure(task: str, steps: int) -> tuple[float, float]:
     methods = {name: timed(getattr(VecEnv, name)) for name in ("reset", "step_async", "step_wait")}
     with tempfile.TemporaryDirectory() as folder, patch.multiple(VecEnv, **methods):
         began = time.perf_counter()
-        train(Job(task, "selfplay", find_task(task).options_type(), Path(folder), steps=steps))
+        train(Job(task, "selfplay", find_task(task).options_type(), Path(folder), settings={"steps": steps}))
         return time.perf_counter() - began, inside
 
 

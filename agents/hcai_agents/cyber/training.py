@@ -1,13 +1,29 @@
 """How defenders are trained."""
 
-from dataclasses import replace
+from pathlib import Path
 
-from hcai_agents.training.job import Recipe
-from hcai_envs.cyber import Cage2Options, action_id, actions
+from hcai_agents.training.methods.human_aware import HumanAware
+from hcai_agents.training.ppo_method import PPOMethod
+from hcai_agents.training.recipe import Recipe
+from hcai_envs import Options
+from hcai_envs.cyber import action_id, actions
 from hcai_envs.cyber import network as net
-from hcai_envs.cyber.options import BoardOptions
 
+TRAINED_PARTNERS = Path(__file__).with_name("data")
 _ON_THE_PATH = ("Enterprise0", "Enterprise1", "Enterprise2", "Op_Server0", "User1", "User2", "User3", "User4")
+_PPO = {
+    "observation": "history",
+    "greedy": True,
+    "n_envs": 512,
+    "n_steps": 30,
+    "batch_size": 1024,
+    "gamma": 0.97,
+    "gae_lambda": 0.9,
+    "ent_coef": 0.01,
+    "min_reward": -3,
+    "reward_scale": 0.3,
+    "bootstrap_at_horizon": False,  # the observation tells how near the end is
+}
 
 
 def _useful_cage2_actions() -> tuple[int, ...]:
@@ -22,26 +38,16 @@ def _useful_cage2_actions() -> tuple[int, ...]:
     return tuple(sorted(useful))
 
 
-def recipe(method: str, options: BoardOptions) -> Recipe:
-    shared = Recipe(
-        observation="history",
-        slots=512,
-        rollout=30,
-        minibatch=1024,
-        entropy=0.01,
-        discount=0.97,
-        gae_lambda=0.9,
-        reward_scale=0.3,
-        worst_reward=-3,
-        looks_past_horizon=False,
-        greedy=True,
-    )
-    if isinstance(options, Cage2Options):
-        return replace(shared, steps=15_000_000, actions=_useful_cage2_actions())
-    return replace(
-        shared,
-        steps=3_000_000,
+def cage2_recipe(options: Options) -> Recipe:
+    return Recipe({PPOMethod: {"steps": 15_000_000, **_PPO}}, actions=_useful_cage2_actions())
+
+
+def cyber_recipe(options: Options) -> Recipe:
+    scripted = "heuristic", "heuristic:misinforms=0", "random", "idle"
+    return Recipe(
+        {
+            PPOMethod: {"steps": 3_000_000, **_PPO},
+            HumanAware: {"selfplay_steps": 700_000, "scripted_partners": scripted},
+        },
         actions=tuple(range(actions.APPROVE)),
-        selfplay_steps=700_000,
-        scripted_partners=("heuristic", "heuristic:misinforms=0", "random", "idle"),
     )

@@ -1,13 +1,18 @@
 """How cooks are trained."""
 
-from dataclasses import replace
+from pathlib import Path
 
 from hcai_agents.kitchen.people import pair_of, recorded_games
-from hcai_agents.training.job import Recipe
+from hcai_agents.training.methods.human_aware import HumanAware
+from hcai_agents.training.methods.selfplay import SelfPlay
+from hcai_agents.training.ppo_method import PPOMethod
+from hcai_agents.training.recipe import Recipe
 from hcai_envs.kitchen import KitchenOptions
 from hcai_envs.kitchen.codes import FLOOR
 from hcai_envs.kitchen.state import Floorplan
 from hcai_envs.records import Episode
+
+TRAINED_PARTNERS = Path(__file__).with_name("data")
 
 
 def odd_pairs() -> list[Episode]:
@@ -19,27 +24,29 @@ def even_pairs() -> list[Episode]:
     return [game for game in recorded_games() if not pair_of(game) % 2]
 
 
-def recipe(method: str, options: KitchenOptions) -> Recipe:
+def recipe(options: KitchenOptions) -> Recipe:
     floor = int((Floorplan.of(options).tile == FLOOR).sum())
-    steps = min(max(floor - 4, 2) * 900_000, 20_000_000)
-    selfplay = Recipe(
-        steps=steps,
-        observation="features",
-        options={"random_starts": 0.5, "horizon": 400},
-        reward_scale=0.1,
-        shaping_until=0.6,
-        trial_games=64,
-        last_entropy=0.002,
-    )
-    if method == "selfplay":
-        return selfplay
-    return replace(
-        selfplay,
-        steps=8_000_000,
-        observation="history",
-        options={"random_starts": 0.25, "horizon": 400},
-        last_entropy=0.005,
-        selfplay_steps=min(steps // 2, 2_500_000),
+    selfplay_steps = min(max(floor - 4, 2) * 900_000, 20_000_000)
+    return Recipe(
+        {
+            PPOMethod: {
+                "steps": 8_000_000,
+                "observation": "history",
+                "final_ent_coef": 0.005,
+                "shaping": 1.0,
+                "shaping_until": 0.6,
+                "reward_scale": 0.1,
+                "training_options": {"random_starts": 0.25, "horizon": 400},
+                "eval_episodes": 64,
+            },
+            SelfPlay: {
+                "steps": selfplay_steps,
+                "observation": "features",
+                "final_ent_coef": 0.002,
+                "training_options": {"random_starts": 0.5, "horizon": 400},
+            },
+            HumanAware: {"selfplay_steps": min(selfplay_steps // 2, 2_500_000)},
+        },
         people_to_train_with=even_pairs,
         people_to_imitate=odd_pairs,
     )

@@ -30,7 +30,9 @@ def load_partner(source: Any) -> Partner:
         if not path.exists():
             raise InputError("No such partner file or folder. Check the path.")
         if path.suffix != ".zip" or not path.is_file():
-            raise InputError("This is not a partner. Give a folder from `hcai train` or `hcai fit`, or an SB3 .zip file.")
+            raise InputError(
+                "This is not a partner. Give a folder from `hcai train` or `hcai fit`, or an SB3 .zip file."
+            )
         return _sb3_partner(path)
 
 

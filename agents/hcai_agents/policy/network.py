@@ -21,6 +21,8 @@ LARGEST_FILE = 256_000_000  # bytes
 
 
 class About(Settings):
+    """What `partner.json` says of a trained partner."""
+
     format: Literal["hcai-partner"] = "hcai-partner"
     version: Literal[1] = 1
     method: str
@@ -40,12 +42,19 @@ class About(Settings):
 
 @dataclass(frozen=True, eq=False)
 class Policy:
-    """Linear layers with ReLU between them. All arrays are float32."""
+    """Linear layers with ReLU between them. All arrays are float32.
+
+    Args:
+        about: What it was trained for, and how.
+        weights: An (inputs, outputs) array for each layer.
+        biases: An (outputs,) array for each layer.
+        traits: For a model of people, (people, first layer's outputs): what each person adds to the first bias.
+    """
 
     about: About
-    weights: tuple[np.ndarray, ...]  # (inputs, outputs) each
-    biases: tuple[np.ndarray, ...]  # (outputs,) each
-    traits: np.ndarray | None = None  # (people, first layer's outputs): added to its bias, for each person
+    weights: tuple[np.ndarray, ...]
+    biases: tuple[np.ndarray, ...]
+    traits: np.ndarray | None = None
 
     def __post_init__(self) -> None:
         sizes = [len(self.about.features), *(bias.size for bias in self.biases)]
@@ -62,7 +71,13 @@ class Policy:
     def logits(
         self, observations: np.ndarray, rows: np.ndarray | None = None, person: np.ndarray | None = None
     ) -> np.ndarray:
-        """(games, outputs). Each game is computed alone, so its result does not depend on the batch."""
+        """(games, outputs). Each game is computed alone, so its result does not depend on the batch.
+
+        Args:
+            observations: (games, features).
+            rows: A (games,) boolean mask of the games to compute. By default, all.
+            person: For a model of people, (games,): whom each game copies. By default, their average.
+        """
         games, values = len(observations), np.ascontiguousarray(observations, np.float32)
         rows = np.ones(games, bool) if rows is None else rows
         if values.ndim != 2 or values.shape[1] < len(self.weights[0]) or rows.shape != (games,):
@@ -75,6 +90,11 @@ class Policy:
         return values
 
     def save(self, folder: Path) -> None:
+        """Write its two files.
+
+        Args:
+            folder: Where to put them. It is made if need be.
+        """
         tensors = {f"weight{k}": weight for k, weight in enumerate(self.weights)}
         tensors |= {f"bias{k}": bias for k, bias in enumerate(self.biases)}
         tensors |= {} if self.traits is None else {"traits": self.traits}
@@ -86,6 +106,11 @@ class Policy:
 
     @classmethod
     def load(cls, folder: Path) -> "Policy":
+        """Read a saved partner. No code is run.
+
+        Args:
+            folder: A folder that `hcai train` or `save` wrote.
+        """
         about = read_about(folder)
         with error_context(folder / WEIGHTS):
             try:

@@ -1,7 +1,6 @@
 """Partners that play a trained network, with no need of torch."""
 
 from functools import cache
-from importlib import import_module
 from pathlib import Path
 from typing import ClassVar
 
@@ -10,7 +9,7 @@ import numpy as np
 from hcai_agents.policy.network import ABOUT, About, Policy, read_about
 from hcai_envs import InputError, Partner, Seat, Turn
 from hcai_envs.adapters.outputs import fit_actions
-from hcai_envs.registry import partner_home
+from hcai_envs.registry import shipped_folder
 from hcai_envs.seeding import draw
 
 
@@ -37,6 +36,12 @@ def training_command(method: str, seat: Seat) -> str:
 
 
 class TrainedPartner(Partner):
+    """Plays a trained network. It refuses a game that the network was not trained for.
+
+    Args:
+        policy: The network, as from `Policy.load`.
+    """
+
     def __init__(self, policy: Policy) -> None:
         self.policy = policy
         self.simulates_person = bool(policy.about.people)
@@ -102,11 +107,6 @@ class Clone(ShippedPartner):
 
     method = "clone"
     simulates_person = True
-
-
-def shipped_folder(task: str) -> Path | None:
-    home = partner_home(task)
-    return Path(import_module(home).__path__[0], "data") if home else None
 
 
 @cache

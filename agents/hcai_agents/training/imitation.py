@@ -7,12 +7,11 @@ import torch
 from torch import Tensor, nn
 
 from hcai_agents.policy.network import About, Policy
+from hcai_agents.training.losses import cross_entropy, masked
 from hcai_agents.training.trajectories import Examples
 from hcai_envs.progress import Progress
 
-HIDDEN = (128, 128)
-EPOCHS, FEWEST_UPDATES, MINIBATCH = 6, 150, 512
-LEARNING_RATE, WEIGHT_DECAY, DROPOUT = 3e-3, 0.3, 0.1
+FEWEST_UPDATES = 150
 TRAIT_SCALE = 10.0  # people's rates of key presses differ by about 0.1
 
 
@@ -32,38 +31,40 @@ class Layers(nn.Module):
 
 
 class Imitator:
-    def __init__(self, examples: Examples, rng: np.random.Generator) -> None:
-        self.examples, self.rng = examples, rng
+    """Behavioural cloning, with hidden layers of the widths in `net_arch`."""
+
+    def __init__(self, examples: Examples, net_arch: tuple[int, ...], dropout: float, rng: np.random.Generator) -> None:
+        self.examples, self.dropout, self.rng = examples, dropout, rng
         seen = examples.choices.seen
         largest = np.maximum(seen.max(axis=0), -seen.min(axis=0))
         self.scale = (largest > 0) / np.maximum(largest, 1)  # a feature that no person ever saw is ignored
-        self.width = seen.shape[1] + len(examples.games) + 1
-        self.network = Layers((self.width, *HIDDEN, examples.choices.chosen.shape[1]), rng)
+        self.width, self.outputs = seen.shape[1] + len(examples.games) + 1, examples.choices.chosen.shape[1]
+        self.network = Layers((self.width, *net_arch, self.outputs), rng)
 
-    def inputs(self, seen: np.ndarray, game: np.ndarray | int, person: np.ndarray) -> Tensor:
+    def inputs(self, seen: np.ndarray, game: np.ndarray | int, person: np.ndarray) -> np.ndarray:
         """The features, the game as a one-hot, and the trait."""
         inputs, features = np.zeros((len(seen), self.width), np.float32), seen.shape[1]
         np.multiply(seen, self.scale, out=inputs[:, :features])
         inputs[np.arange(len(seen)), features + game] = 1
         inputs[:, -1] = TRAIT_SCALE * self.examples.traits[person]
-        return torch.from_numpy(inputs)
+        return inputs
 
     def loss(self, picks: np.ndarray) -> Tensor:
         """Cross-entropy on these choices, with some inputs dropped."""
         choices = self.examples.choices
         inputs = self.inputs(choices.seen[picks], choices.game[picks], choices.person[picks])
-        kept = self.rng.random(inputs.shape, np.float32) >= DROPOUT
-        logits = self.network(inputs * torch.from_numpy(kept * np.float32(1 / (1 - DROPOUT))))
-        log_odds = log_chances(logits, torch.from_numpy(choices.allowed[picks]))
-        return -log_odds.masked_fill(torch.from_numpy(~choices.chosen[picks]), -1e9).logsumexp(1).mean()
+        kept = self.rng.random(inputs.shape, np.float32) >= self.dropout
+        logits = self.network(torch.from_numpy(inputs * kept * np.float32(1 / (1 - self.dropout))))
+        allowed, chosen = torch.from_numpy(choices.allowed[picks]), torch.from_numpy(choices.chosen[picks])
+        return cross_entropy(masked(logits, allowed), chosen)
 
-    def fit(self, progress: Progress) -> None:
+    def fit(self, epochs: int, batch_size: int, learning_rate: float, weight_decay: float, progress: Progress) -> None:
         count = len(self.examples.choices.seen)
-        updates = max(EPOCHS * count // MINIBATCH, FEWEST_UPDATES)
-        size = min(MINIBATCH, count)
+        updates = max(epochs * count // batch_size, FEWEST_UPDATES)
+        size = min(batch_size, count)
         order = np.concatenate([self.rng.permutation(count) for _ in range(updates * size // count + 1)])
-        optimizer = torch.optim.AdamW(self.network.parameters(), weight_decay=WEIGHT_DECAY, fused=True)
-        schedule = torch.optim.lr_scheduler.OneCycleLR(optimizer, LEARNING_RATE, total_steps=updates)
+        optimizer = torch.optim.AdamW(self.network.parameters(), weight_decay=weight_decay, fused=True)
+        schedule = torch.optim.lr_scheduler.OneCycleLR(optimizer, learning_rate, total_steps=updates)
         for update in range(updates):
             optimizer.zero_grad()
             self.loss(order[update * size : (update + 1) * size]).backward()
@@ -80,7 +81,3 @@ class Imitator:
             biases[0] += first[features + game]
         traits = np.outer(TRAIT_SCALE * self.examples.traits, first[-1])
         return Policy(about, (self.scale[:, None] * first[:features], *weights), tuple(biases), traits)
-
-
-def log_chances(logits: Tensor, allowed: Tensor) -> Tensor:
-    return logits.masked_fill(~allowed, -1e9).log_softmax(-1)

@@ -1,77 +1,90 @@
-"""The three ways to train a partner."""
+"""Running a job, in a folder that holds no other."""
 
 import hashlib
 import json
 from dataclasses import replace
-from typing import Any
+from pathlib import Path
+from typing import Any, Literal
 
-from hcai_agents.policy.network import ABOUT, Policy
-from hcai_agents.policy.partner import TrainedPartner
+from hcai_agents.policy.network import WEIGHTS
 from hcai_agents.training.job import Curve, Job
-from hcai_agents.training.methods.clone import clone_people
-from hcai_agents.training.population import Population
-from hcai_agents.training.ppo import train_ppo
+from hcai_agents.training.method import Method, as_text, find_method
 from hcai_envs import InputError
-from hcai_envs.files import write_atomically
+from hcai_envs.files import read_text, write_atomically
 from hcai_envs.progress import Progress, silently
+from hcai_envs.validation import Settings, error_context
 
 MARKER = "training.json"
-SKILL_LEVELS = (0.15, 0.4, 1.0)  # shares of self-play training, as in Fictitious Co-Play (Strouse et al. 2021)
-PEOPLES_SHARE = 0.7  # of episodes played beside clones and scripted partners
+LARGEST_MARKER = 256_000_000  # bytes
+
+
+class Marker(Settings):
+    """What `training.json` says of the training that a folder holds."""
+
+    version: Literal[1, 2] = 1
+    about: dict[str, Any]
+    records: str  # a hash of the records, and of the partners that settings name
+    settings: dict[str, Any] = {}  # noqa: RUF012 (pydantic copies it)
+    steps: int | None = None  # version 1 has this in place of the settings, since no other could be changed
+
+
+def checked_method(job: Job) -> Method:
+    """The job's method with its settings, if it can do the job. Otherwise it raises `InputError`.
+
+    Args:
+        job: What is to be trained.
+    """
+    method = find_method(job.method).for_job(job)
+    method.check(job)
+    return method
 
 
 def train(job: Job, progress: Progress = silently, resume: bool = False) -> Curve:
-    """Write the partner into `job.out`, which must be new unless `resume` continues this very job."""
-    if job.method == "clone" and not (job.records or job.recipe.people_to_imitate):
-        raise InputError(f"No recorded people ship for {job.task}. Give your own with --records.")
-    if job.method == "selfplay" and job.records:
-        raise InputError("selfplay learns from no records. Leave --records out, or use --method clone.")
-    if job.method == "human_aware" and job.batch().seats == 1:
-        raise InputError("This game has one seat, so there is no partner to adapt to. Use --method selfplay.")
-    _claim(job, resume)
-    return {"selfplay": train_ppo, "clone": _clone, "human_aware": _human_aware}[job.method](job, progress)
+    """Train a partner, as `hcai train` does, and return its learning curve.
 
-
-def _claim(job: Job, resume: bool) -> None:
-    records = hashlib.sha256(b"".join(episode.actions.tobytes() for episode in job.records)).hexdigest()
-    about = job.about().model_dump(mode="json", exclude={"command"})
-    marker = json.dumps({"about": about, "steps": job.steps, "records": records}).encode()
+    Args:
+        job: What to train. Its folder must be new or empty, unless `resume` continues this very job.
+        progress: To be told how far the training has come.
+        resume: Whether to go on from a checkpoint in the folder.
+    """
+    method = checked_method(job)
+    marker = _marker(job, method)
     if job.out.is_file() or (job.out.is_dir() and any(job.out.iterdir())):
-        if not ((job.out / MARKER).is_file() and (job.out / MARKER).read_bytes() == marker):
-            raise InputError(f"{job.out} exists and is not from this training. Choose another --out.")
+        _require_same_training(job, method, marker)
         if not resume:
             raise InputError(f"{job.out} holds this training already. Add --resume to go on, or choose another --out.")
-    job.out.mkdir(parents=True, exist_ok=True)
-    write_atomically(job.out / MARKER, marker)
+    else:
+        job.out.mkdir(parents=True, exist_ok=True)
+        write_atomically(job.out / MARKER, marker.model_dump_json(exclude={"steps"}).encode())
+    return method.train(job, progress)
 
 
-def _clone(job: Job, progress: Progress) -> Curve:
-    """It is saved once it imitates, and again as it is tuned. Resuming starts it over, to the same end."""
-    shipped = job.recipe.people_to_imitate
-    episodes = list(job.records) or (shipped() if shipped else [])
-    return clone_people(episodes, [job], progress, lambda policies: policies[0].save(job.out))[1]
+def _marker(job: Job, method: Method) -> Marker:
+    sources = hashlib.sha256(b"".join(episode.actions.tobytes() for episode in job.records))
+    for _, value in method:
+        if isinstance(value, Path) and (value / WEIGHTS).is_file():
+            sources.update((value / WEIGHTS).read_bytes())
+    about = method.about(job).model_dump(mode="json", exclude={"command"})
+    return Marker(version=2, about=about, records=sources.hexdigest(), settings=method.model_dump(mode="json"))
 
 
-def _human_aware(job: Job, progress: Progress) -> Curve:
-    """A best response to a population, which is kept in `job.out` so that a resumed run finds it."""
-    recipe, home = job.recipe, job.out / "population"
-    people: dict[str, Any] = {name: name for name in recipe.scripted_partners}
-    records = job.records or tuple(recipe.people_to_train_with() if recipe.people_to_train_with else ())
-    scale = (job.steps or recipe.steps) / recipe.steps
-    if records:
-        if not job.clone and not (home / "clone" / ABOUT).exists():
-            steps = job.steps if scale < 0.1 else None
-            cloning = replace(job, method="clone", out=home / "clone", steps=steps, records=records)
-            clone_people(records, [cloning], progress)[0][0].save(cloning.out)
-        clone = Policy.load(job.clone or home / "clone")
-        people[f"clones of {', '.join(clone.about.people)}"] = TrainedPartner(clone)
-    agents = {}
-    for number in range(recipe.selfplay_seeds):
-        seed, steps = job.seed + 1000 + number, max(1, round(recipe.selfplay_steps * min(scale, 1)))
-        member = Job(job.task, "selfplay", job.options, home / f"selfplay-{seed}", seed % 2**63, steps)
-        train_ppo(member, progress, keep=SKILL_LEVELS)
-        for folder in sorted(member.out.glob("at-*")):
-            agents[f"{member.out.name} {folder.name}%"] = TrainedPartner(Policy.load(folder))
-    shares = [PEOPLES_SHARE / len(people) for _ in people] + [(1 - PEOPLES_SHARE) / len(agents) for _ in agents]
-    members = people | agents
-    return train_ppo(job, progress, Population(list(members.values()), shares), trained_with=list(members))
+def _require_same_training(job: Job, method: Method, marker: Marker) -> None:
+    foreign = InputError(f"{job.out} exists and is not from this training. Choose another --out.")
+    try:
+        with error_context(MARKER):
+            stored = Marker.model_validate(json.loads(read_text(job.out / MARKER, LARGEST_MARKER)))
+    except (InputError, ValueError, RecursionError):
+        raise foreign from None
+    if any(stored.about.get(key) != marker.about[key] for key in ("task", "method")):
+        raise foreign
+    # A setting that the folder does not list is one that was added since, so it had its default.
+    unlisted = method.for_job(replace(job, settings={} if stored.steps is None else {"steps": stored.steps}))
+    before = unlisted.model_dump(mode="json") | stored.settings
+    for name, value in marker.settings.items():
+        if before[name] != value:
+            raise InputError(
+                f"{job.out} was trained with {name}={as_text(before[name])}, not {as_text(value)}. "
+                "Resume it with the same settings, or choose another --out."
+            )
+    if (stored.about, stored.records) != (marker.about, marker.records):
+        raise foreign

@@ -1,25 +1,28 @@
+from dataclasses import replace
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 from hcai_bench.cli.common import Assignments, Seed, Task, interruptible, parse_assignments, progress_bar
-from hcai_envs.errors import unknown
+from hcai_envs.errors import InputError, quote
 from hcai_envs.files import write_atomically
 from hcai_envs.registry import find_task
 from hcai_envs.seeding import LARGEST_SEED
 from hcai_envs.validation import whole_number
 
-METHODS = ("selfplay", "clone", "human_aware")
-
 
 def train(
     task: Task,
     out: Annotated[Path, typer.Option(help="A new folder for the partner. Its path then names the partner.")],
-    method: Annotated[str, typer.Option(help=", ".join(METHODS))] = "selfplay",
+    method: Annotated[str, typer.Option(help="A training method's name; see `hcai list`.")] = "selfplay",
     assignments: Assignments = None,
+    settings: Annotated[
+        list[str] | None,
+        typer.Option("--setting", metavar="KEY=VALUE", help="A setting of the method, such as gamma. May be repeated."),
+    ] = None,
     seed: Seed = 0,
-    steps: Annotated[int | None, typer.Option(help="Steps to learn from. By default, what suits the game.")] = None,
+    steps: Annotated[int | None, typer.Option(help="Steps to learn from: short for --setting steps=N.")] = None,
     records: Annotated[
         list[str] | None, typer.Option(help="People to clone: a record or a folder. May be repeated.")
     ] = None,
@@ -28,22 +31,26 @@ def train(
 ) -> None:
     """Train a partner."""
     from hcai_agents.policy.loading import require_training_extra
+    from hcai_agents.training import train as training
+    from hcai_agents.training.job import Job
+    from hcai_agents.training.method import find_method
 
-    if method not in METHODS:
-        raise unknown("method", method, METHODS)
-    options = find_task(task).options_type.parse(parse_assignments(assignments))
-    whole_number("--seed", seed, 0, LARGEST_SEED)
-    whole_number("--steps", 1 if steps is None else steps, 1)
+    options_type, method_type = find_task(task).options_type, find_method(method)
+    options, given = parse_assignments(assignments), _parse_settings(settings or [], steps)
+    if misplaced := options.keys() & (method_type.model_fields.keys() - options_type.model_fields.keys()):
+        raise InputError(f"{min(misplaced)} is a setting of {method}, not an option of {task}. Give it with --setting.")
+    if misplaced := given.keys() & (options_type.model_fields.keys() - method_type.model_fields.keys()):
+        raise InputError(f"{min(misplaced)} is an option of {task}, not a setting of {method}. Give it with --set.")
+    job = Job(task, method, options_type.parse(options), out, whole_number("--seed", seed, 0, LARGEST_SEED), given)
     require_training_extra()
 
-    from hcai_agents.training import train as methods
-    from hcai_agents.training.job import Job
     from hcai_bench.report.plots import training_curve
     from hcai_bench.study.participants.outputs import register_output
     from hcai_bench.study.participants.reader import RecordReader, protocol_of
 
     reader = RecordReader(Path(), protocol_of(study))
-    episodes = reader.episodes(records or [], task)
+    job = replace(job, records=tuple(reader.episodes(records or [], task)))
+    training.checked_method(job)
     for remark in reader.remarks():
         print(remark)
     if not any(out.glob("*")):  # any other folder is refused below, or was listed when its training began
@@ -52,7 +59,17 @@ def train(
         interruptible(f"What was learned by the last checkpoint is in {out}: add --resume to go on."),
         progress_bar() as progress,
     ):
-        curve = methods.train(Job(task, method, options, out, seed, steps, tuple(episodes)), progress, resume)
+        curve = training.train(job, progress, resume)
     write_atomically(out / "curve.svg", training_curve(curve, f"{method} on {task}"))
     print(f"Trained {out}." + "".join(f" It scores {score:.4g}, after {done:,} steps." for done, score in curve[-1:]))
     print(f"Learning curve: {out / 'curve.svg'}")
+
+
+def _parse_settings(assignments: list[str], steps: int | None) -> dict[str, Any]:
+    for assignment in assignments:
+        if "=" not in assignment:
+            raise InputError(f"--setting takes KEY=VALUE, such as gamma=0.99; got {quote(assignment)}.")
+    settings = parse_assignments(assignments)
+    if steps is not None and settings.setdefault("steps", steps) != steps:
+        raise InputError("--steps and --setting steps differ. Give only one of them.")
+    return settings

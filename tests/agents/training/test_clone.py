@@ -11,8 +11,9 @@ from hcai_agents.kitchen.training import odd_pairs
 from hcai_agents.policy.partner import Clone, TrainedPartner
 from hcai_agents.training.imitation import Imitator
 from hcai_agents.training.job import Job
-from hcai_agents.training.methods.clone import about_clone, clone_people
+from hcai_agents.training.methods import clone as method
 from hcai_agents.training.trajectories import read_examples
+from hcai_agents.training.tuning import CloneEnv
 from hcai_envs import InputError, Team, make_batch
 from hcai_envs.kitchen.codes import STAY
 from hcai_envs.kitchen.layout_file import CLASSIC_LAYOUTS
@@ -27,8 +28,16 @@ GAMES = [
 ]
 
 
-def job_for(task, options, **more):
-    return Job(task, "clone", find_task(task).options_type.parse(options), Path("clone"), **more)
+def job_for(task, options, **settings):
+    return Job(task, "clone", find_task(task).options_type.parse(options), Path("clone"), settings=settings)
+
+
+def about_clone(job, **more):
+    return method.Clone.for_job(job).about(job, **more)
+
+
+def clone_people(episodes, jobs):
+    return method.Clone.for_job(jobs[0]).fit(episodes, jobs)
 
 
 def records(task, options, kinds=("live", "live"), partner="random", games=6):
@@ -80,6 +89,34 @@ def test_clones_of_any_task_are_tuned_and_play(task, options):
     assert not policy.about.greedy
 
 
+@pytest.mark.parametrize(("task", "options"), GAMES)
+def test_the_tuning_counts_the_score_that_its_games_pay(task, options):
+    job = job_for(task, options, shaping=0, reward_scale=1, min_reward=None, n_envs=8)
+    settings = method.Clone.for_job(job)
+    examples = read_examples(records(task, options), settings.about(job))
+    env = CloneEnv(Imitator(examples, (4,), 0.0, np.random.default_rng(0)), 0, settings)
+    env.seed(0)
+    chance, seen, paid, ends = np.random.default_rng(0), env.reset(), 0.0, 0
+    for _ in range(40):
+        allowed = seen[:, env.imitator.width :] > 0
+        assert (allowed.sum(axis=1)[~env.batch.ledger.to_act.ravel()] == 1).all()
+        seen, rewards, dones, infos = env.step((allowed * chance.random(allowed.shape)).argmax(axis=1))
+        paid, ends = paid + rewards[:: env.batch.seats].sum(), ends + dones.sum()
+        assert all(infos[slot]["terminal_observation"].shape == seen[slot].shape for slot in np.flatnonzero(dones))
+    assert ends >= 8 and env.controller.points == pytest.approx(paid, abs=1e-2)
+
+
+def test_tuning_lifts_a_clone_that_is_behind_its_people():
+    options = {"seats": 1}
+    episodes = records("stopping", options, games=600)
+    lucky = [episode for episode in episodes if episode.score]
+    job = job_for("stopping", options, steps=40_000, eval_episodes=4000)
+    _, ((_, before), *_, (_, after)) = clone_people(lucky, [job])
+    _, (*_, (_, unhurried)) = clone_people(episodes, [job])
+    assert after > before + 0.03
+    assert unhurried == pytest.approx(np.mean([episode.score for episode in episodes]), abs=0.05)
+
+
 def test_a_clone_does_what_its_people_did():
     options = {"seats": 1}
     episodes = records("stopping", options, partner="optimal", games=400)
@@ -97,10 +134,10 @@ def test_the_exported_policy_is_the_network_for_that_game_and_person():
     episodes = records("kitchen", {"horizon": 9}) + records("kitchen", {"horizon": 9, "layout": "coordination_ring"})
     job = job_for("kitchen", {})
     examples = read_examples(episodes, about_clone(job))
-    imitator, (seen, *_, person) = Imitator(examples, np.random.default_rng(0)), examples.choices
+    imitator, (seen, *_, person) = Imitator(examples, (16, 16), 0.0, np.random.default_rng(0)), examples.choices
     for game in range(2):
         policy = imitator.policy(about_clone(job, people=examples.people), game)
-        expected = imitator.network(imitator.inputs(seen, game, person)).detach().numpy()
+        expected = imitator.network(torch.from_numpy(imitator.inputs(seen, game, person))).detach().numpy()
         np.testing.assert_allclose(policy.logits(seen, person=person), expected, atol=1e-5)
 
 

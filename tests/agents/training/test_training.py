@@ -11,7 +11,6 @@ from stable_baselines3 import PPO
 
 from hcai_agents.kitchen.training import even_pairs, odd_pairs
 from hcai_agents.policy.network import Policy, read_about
-from hcai_agents.policy.partner import shipped_folder
 from hcai_agents.training.job import Job
 from hcai_agents.training.ppo import export, own_generators
 from hcai_agents.training.train import train
@@ -19,6 +18,7 @@ from hcai_bench import match
 from hcai_envs import InputError
 from hcai_envs.adapters.sb3 import VecEnv
 from hcai_envs.kitchen import CLASSIC_LAYOUTS, KitchenOptions
+from hcai_envs.registry import shipped_folder
 from hcai_envs.stopping import StoppingOptions
 
 CRAMPED = shipped_folder("kitchen") / "selfplay-cramped_room"
@@ -45,7 +45,7 @@ def test_the_command_trains_a_partner_and_overwrites_nothing(hcai, tmp_path):
 
 def test_an_interrupted_run_leaves_a_partner_and_resumes_to_the_same_end(tmp_path):
     def job(name, seed=0):
-        return Job("stopping", "selfplay", StoppingOptions(), tmp_path / name, seed, steps=230_000)
+        return Job("stopping", "selfplay", StoppingOptions(), tmp_path / name, seed, {"steps": 230_000})
 
     def press_control_c(activity, done, total):
         if done == 10:
@@ -64,7 +64,16 @@ def test_an_interrupted_run_leaves_a_partner_and_resumes_to_the_same_end(tmp_pat
 
 def test_human_aware_trains_beside_clones_and_checkpoints(tmp_path):
     options = KitchenOptions(horizon=40)
-    train(Job("kitchen", "human_aware", options, tmp_path / "a", steps=16_000, records=tuple(even_pairs()[:2])))
+    train(
+        Job(
+            "kitchen",
+            "human_aware",
+            options,
+            tmp_path / "a",
+            settings={"steps": 16_000},
+            records=tuple(even_pairs()[:2]),
+        )
+    )
     about = read_about(tmp_path / "a")
     assert about.observation == "history" and len(about.trained_with) > 3
     assert about.trained_with[0].startswith("clones of")
@@ -86,15 +95,20 @@ def test_a_saved_network_gives_torchs_outputs(tmp_path):
 def test_shipped_partners_play_and_training_explains_itself_without_torch():
     code = """
 import sys
+from contextlib import suppress
 sys.modules["torch"] = sys.modules["stable_baselines3"] = None
 from hcai_bench import match
 from hcai_bench.cli import main
 print(match("kitchen", ["human_aware", "proxy"], 4).score.mean())
+sys.argv = ["hcai", "list"]
+with suppress(SystemExit):
+    main()
 sys.argv = ["hcai", "train", "kitchen", "--out", "never"]
 main()
 """
     done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
-    assert float(done.stdout) > 100 and done.returncode == 1
+    assert float(done.stdout.splitlines()[0]) > 100 and done.returncode == 1
+    assert all(words in done.stdout for words in ("Method clone", "gae_lambda", "0.995", "n_steps=30"))
     assert done.stderr.startswith("Error: ") and 'pip install ".[train]"' in done.stderr
 
 
@@ -131,7 +145,7 @@ def test_foreign_weights_in_a_clones_folder_are_refused(tmp_path):
 
 def test_a_partner_trained_on_given_sequences_plays_them(tmp_path):
     options = {"seats": 1, "sequences": [[10, 90, 20], [80, 30, 40]]}
-    train(Job("stopping", "selfplay", StoppingOptions(**options), tmp_path / "mine", steps=1))
+    train(Job("stopping", "selfplay", StoppingOptions(**options), tmp_path / "mine", settings={"steps": 1}))
     assert len(match("stopping", [tmp_path / "mine"], 2, **options)) == 2
 
 
@@ -191,5 +205,8 @@ def test_a_clone_interrupted_in_its_tuning_is_usable(tmp_path):
 
     games = tuple(game for game in odd_pairs() if game.start.options["layout"]["name"] == "cramped_room")[:2]
     with pytest.raises(KeyboardInterrupt):
-        train(Job("kitchen", "clone", KitchenOptions(), tmp_path, steps=10_000, records=games), press_control_c)
+        train(
+            Job("kitchen", "clone", KitchenOptions(), tmp_path, settings={"steps": 10_000}, records=games),
+            press_control_c,
+        )
     assert len(match("kitchen", [tmp_path, "idle"], 2)) == 2

@@ -1,0 +1,149 @@
+"""The interface of a training method."""
+
+import inspect
+import json
+import shlex
+from abc import abstractmethod
+from pathlib import Path
+from typing import Annotated, Any, ClassVar, Self
+
+from pydantic import BeforeValidator, Field, PlainSerializer
+
+from hcai_agents.policy.network import About
+from hcai_agents.training.job import Curve, Job
+from hcai_agents.training.recipe import Recipe
+from hcai_envs import InputError
+from hcai_envs.crashes import located_crashes
+from hcai_envs.errors import unknown
+from hcai_envs.progress import Progress
+from hcai_envs.registry import method_entries
+from hcai_envs.validation import Settings
+
+MOST_STEPS = 10**12
+
+
+def _as_list(value: Any) -> Any:
+    if isinstance(value, str):
+        return [part.strip() for part in value.split(",") if part.strip()]
+    return [value] if isinstance(value, int) else value
+
+
+CommaSeparated = BeforeValidator(_as_list)  # so that a command may give a list as 64,64
+# Files store only the folder's name, because the rest of a path is private.
+PartnerFolder = Annotated[Path, PlainSerializer(lambda folder: folder.resolve().name, str, when_used="json")]
+Greedy = Annotated[bool, Field(description="The partner takes its likeliest action, and does not draw one")]
+
+
+class Method(Settings):
+    """A way to train a partner, registered under the entry point group `hcai.methods`.
+
+    A subclass declares its settings as fields, each with a default and a description, and writes `train`. Import torch
+    inside `train`, so that `hcai list` works without it.
+    """
+
+    key_noun = "setting"
+    takes_records: ClassVar[bool] = False
+
+    steps: int = Field(1_000_000, ge=1, le=MOST_STEPS, description="Steps to learn from, counting each of its seats")
+    observation: str | None = Field(None, description="What the partner sees; null is the task's own observation")
+    greedy: Greedy = False
+
+    @abstractmethod
+    def train(self, job: Job, progress: Progress) -> Curve:
+        """Save a partner in `job.out`, and return its learning curve. Go on from any checkpoint that is there.
+
+        Args:
+            job: What to train. Its folder exists, and is new or holds this same training.
+            progress: To be told how far the training has come.
+        """
+
+    def check(self, job: Job) -> None:
+        """Raise `InputError` for a job that this method cannot do. Nothing has been written yet.
+
+        Args:
+            job: What is to be trained.
+        """
+        if job.records and not self.takes_records:
+            raise InputError(f"{job.method} learns from no records. Leave --records out, or use --method clone.")
+        batch = job.batch()
+        vectors = [name for name, offered in batch.observations.items() if offered.low.ndim == 1]
+        if (observation := self.observation or batch.observation) not in vectors:
+            raise unknown("observation for a trained partner", observation, vectors)
+
+    @classmethod
+    def task_defaults(cls, recipe: Recipe) -> dict[str, Any]:
+        """The defaults that a task changes.
+
+        Args:
+            recipe: The task's recipe.
+        """
+        defaults: dict[str, Any] = {}
+        for ancestor in reversed(cls.__mro__):
+            declared = inspect.get_annotations(ancestor)
+            defaults = {name: value for name, value in defaults.items() if name not in declared}
+            defaults |= recipe.defaults.get(ancestor, {})
+        return defaults
+
+    @classmethod
+    def for_job(cls, job: Job) -> Self:
+        """The method with each setting from the job, or else from the task's recipe, or else its own default.
+
+        Args:
+            job: What is to be trained.
+        """
+        return cls.parse(cls.task_defaults(job.recipe) | dict(job.settings), job.method)
+
+    def about(self, job: Job, **more: Any) -> About:
+        """What `partner.json` says of the partner.
+
+        Args:
+            job: What is being trained.
+            **more: Other fields of `About`, such as `steps`.
+        """
+        batch = job.batch()
+        observation = self.observation or batch.observation
+        facts = {
+            "method": job.method,
+            "task": job.task,
+            "rules_version": batch.rules_version,
+            "options": job.options.model_dump(exclude_none=True),
+            "observation": observation,
+            "features": batch.observations[observation].names,
+            "actions": job.recipe.actions or range(batch.action_counts.max()),
+            "greedy": self.greedy,
+            "seed": job.seed,
+            "command": self._command(job),
+        }
+        return About.parse(facts | more)
+
+    def _command(self, job: Job) -> str:
+        """It names no path of the user's."""
+        words = ["hcai train", job.task, "--method", job.method, *job.options.as_arguments(), f"--seed {job.seed}"]
+        for name, value in self.model_dump(mode="json", include=set(job.settings)).items():
+            words.append(
+                f"--steps {value}" if name == "steps" else f"--setting {shlex.quote(f'{name}={as_text(value)}')}"
+            )
+        if job.records:
+            words.append("--records RECORDS")
+        return " ".join([*words, "--out", shlex.quote(job.out.name)])
+
+
+def as_text(value: Any) -> str:
+    """A setting's value as `--setting` takes it."""
+    return value if isinstance(value, str) else json.dumps(value, separators=(",", ":"), default=str)
+
+
+def find_method(name: str) -> type[Method]:
+    """The class of a training method.
+
+    Args:
+        name: Its name in the entry point group `hcai.methods`.
+    """
+    entries = method_entries()
+    if name not in entries:
+        raise unknown("method", name, entries)
+    with located_crashes(f"Importing the method {name!r}"):
+        found = entries[name].load()
+    if not (isinstance(found, type) and issubclass(found, Method)) or inspect.isabstract(found):
+        raise InputError(f"The method {name!r} must be a subclass of {__name__}.Method that defines train.")
+    return found

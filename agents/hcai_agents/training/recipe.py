@@ -1,0 +1,38 @@
+"""How a task is best learned."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from hcai_envs import Options
+from hcai_envs.records import Episode
+from hcai_envs.registry import find_recipe
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """What a task tells the training methods. It registers a function from its options to one, as `hcai.recipes`.
+
+    Args:
+        defaults: For a class of method, the settings that suit the task. They also serve its subclasses, except for
+            a setting that a subclass declares again.
+        actions: The actions that are worth learning. By default, all.
+        people_to_train_with: Reads the recorded people whom a partner may be trained beside.
+        people_to_imitate: Reads the recorded people whom a simulated person imitates when no records are given.
+    """
+
+    defaults: Mapping[type, Mapping[str, Any]] = field(default_factory=dict)
+    actions: tuple[int, ...] | None = None
+    people_to_train_with: Callable[[], list[Episode]] = list
+    people_to_imitate: Callable[[], list[Episode]] = list
+
+
+def recipe_for(task: str, options: Options) -> Recipe:
+    """The task's recipe for one game, or an empty one if the task registers none.
+
+    Args:
+        task: The task's name.
+        options: The game's options.
+    """
+    recipe = find_recipe(task)
+    return recipe(options) if recipe else Recipe()
