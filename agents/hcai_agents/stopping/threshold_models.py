@@ -73,8 +73,8 @@ class WobblyModel(ThresholdModel):
     parameters = _BETA, _GAMMA, Parameter("wobble", 0.5, HEAVIEST), Parameter("lapse", 0, 1)
 
     def fit_one(self, weights: np.ndarray, stops: np.ndarray, distribution: str) -> tuple[float, ...]:
-        _, low, high = zip(*self.parameters, strict=True)
-        return tuple(np.clip(bfo.fit_wobbly(weights, stops, distribution), low, high))
+        found = zip(bfo.fit_wobbly(weights, stops, distribution), self.parameters, strict=True)
+        return tuple(float(np.clip(value, low, high)) for value, (_, low, high) in found)
 
     def predict_one(self, values: np.ndarray, weights: np.ndarray, stops: np.ndarray, distribution: str) -> Prediction:
         chances = bfo.stop_chances(bfo.Wobbly(*values), weights, distribution)

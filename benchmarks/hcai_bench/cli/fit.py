@@ -45,7 +45,7 @@ def fit(
     with progress_bar() as progress:
         fits = fit_models(fitting.models, choices, model or (), progress)
     caveats = [*choices.attrs.get("caveats", ()), *(one.caveat for one in fits.models if one.caveat)]
-    content = stored_form(fits) | {"caveats": caveats}
+    content: dict[str, Any] = stored_form(fits) | {"caveats": caveats}
     files = {FITS: json.dumps(content, indent=2).encode()} | fitting.plots(fits)
     folder = out or DEFAULT_PARENT / f"fit-{task}-{hashlib.sha256(b''.join(files.values())).hexdigest()[:8]}"
     _write_new(folder, files)

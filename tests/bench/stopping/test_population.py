@@ -59,7 +59,7 @@ def test_released_fits_play_as_simulated_people_and_carry_their_check(hcai, fits
 
 
 def test_a_game_that_nobody_played_is_refused(fits):
-    with pytest.raises(InputError, match="not fitted for 8 neutral cats. Set length=4 and distribution=neutral"):
+    with pytest.raises(InputError, match=r"not fitted for 8 neutral cats\. Set length=4 and distribution=neutral"):
         match("stopping", [fits, "optimal"])
     with pytest.raises(InputError, match="It plays stopping, not kitchen"):
         match("kitchen", [fits, "idle"])
