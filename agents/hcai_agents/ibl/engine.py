@@ -352,7 +352,7 @@ class IBL:
                 count if agents is None else agents,
                 header.actions,
                 header.features,
-                **saved.traits,  # type: ignore[arg-type]
+                **saved.traits,
                 default_utility=header.default_utility,
                 store_default=header.store_default,
                 match_action=header.match_action,

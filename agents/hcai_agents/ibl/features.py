@@ -82,4 +82,6 @@ def cosine(one: np.ndarray, other: np.ndarray) -> float:
         product += one[column] * other[column]
         first += one[column] * one[column]
         second += other[column] * other[column]
-    return product / (np.sqrt(first) * np.sqrt(second)) if first > 0 and second > 0 else float(first == second)
+    if first > 0 and second > 0:
+        return product / (np.sqrt(first) * np.sqrt(second))
+    return 1.0 if first == second else 0.0
