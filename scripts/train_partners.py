@@ -3,7 +3,7 @@
     python scripts/train_partners.py WORK_FOLDER ["kitchen/selfplay-*" ...]
 
 Checkpoints stay in WORK_FOLDER, so an interrupted run goes on where it was. Each run uses one core.
-The kitchen's clones, and so its `human_aware` cooks, come out like the shipped ones but not byte for byte the same.
+The kitchen's clones, and so its `human_aware` cooks, do not come out byte for byte as shipped.
 """
 
 import argparse

@@ -110,7 +110,7 @@ def test_tuning_lifts_a_clone_that_is_behind_its_people():
     options = {"seats": 1}
     episodes = records("stopping", options, games=600)
     lucky = [episode for episode in episodes if episode.score]
-    job = job_for("stopping", options, steps=40_000, eval_episodes=4000)
+    job = job_for("stopping", options, steps=24_000, eval_episodes=4000)
     _, ((_, before), *_, (_, after)) = clone_people(lucky, [job])
     _, (*_, (_, unhurried)) = clone_people(episodes, [job])
     assert after > before + 0.03

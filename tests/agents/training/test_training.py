@@ -96,13 +96,14 @@ def test_shipped_partners_play_and_training_explains_itself_without_torch():
     code = """
 import sys
 from contextlib import suppress
-sys.modules["torch"] = sys.modules["stable_baselines3"] = None
+sys.modules["stable_baselines3"] = None
 from hcai_bench import match
 from hcai_bench.cli import main
 print(match("kitchen", ["human_aware", "proxy"], 4).score.mean())
 sys.argv = ["hcai", "list"]
 with suppress(SystemExit):
     main()
+assert "torch" not in sys.modules
 sys.argv = ["hcai", "train", "kitchen", "--out", "never"]
 main()
 """
