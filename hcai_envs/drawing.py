@@ -31,7 +31,7 @@ BACKDROP, PANEL, MUTED = (36, 42, 58), (54, 63, 84), (172, 182, 202)
 class Painter(NamedTuple):
     """Draws one kind of scene for a front end. Register it in the entry point group `hcai.painters`.
 
-    Args:
+    Attributes:
         scene_type: The scene's class: a `NamedTuple` of numbers, text and further tuples.
         paint: Called with a surface of any size to fill, a scene, and the share of a real-time step that has passed.
             It returns the place of each thing that can be clicked, by name.

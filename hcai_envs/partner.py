@@ -92,7 +92,7 @@ class Partner(ABC):
     view: str | tuple[str, ...] | None = "default"
     task: ClassVar[str | None] = None
     simulates_person: bool = False
-    caveat: ClassVar[str] = ""
+    caveat: str = ""
     seat: Seat
 
     def join(self, seat: Seat) -> None:

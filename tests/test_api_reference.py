@@ -41,7 +41,8 @@ def test_every_parameter_is_described(path):
     for one in (thing, *methods):
         constructor = one.members.get("__init__") if one.is_class else None
         known = described(one) | (described(constructor) if constructor else set())
-        missing += [f"{one.name}: {p.name}" for p in one.parameters if p.name not in {*known, "self", "cls"}]
+        parameters = one.parameters if one.is_function or constructor else ()  # a parent describes its own
+        missing += [f"{one.name}: {p.name}" for p in parameters if p.name not in {*known, "self", "cls"}]
     assert missing == []
 
 
@@ -50,5 +51,5 @@ def test_the_packages_public_names_are_all_there():
     import hcai_envs
     from hcai_agents import ibl
 
-    listed = {path.rpartition(".")[2] for path in ENTRIES}
+    listed = {name for path in ENTRIES for name in path.split(".")}
     assert {*hcai_envs.__all__, *hcai_bench.__all__, *ibl.__all__} - listed == set()

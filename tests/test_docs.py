@@ -15,7 +15,7 @@ from hcai_bench.cli import app
 from hcai_bench.study.file import Arm, Study, TaskEntry, shipped_studies
 from hcai_bench.study.protocol import Exclusions, Protocol, Question
 from support.bot import Bot
-from support.paths import ROOT
+from support.paths import DATA, ROOT
 
 DOCS = ROOT / "docs"
 PAGES = [*sorted(ROOT.glob("*.md")), *sorted(DOCS.rglob("*.md"))]
@@ -40,7 +40,10 @@ def not_named_in(page, names):
     return [name for name in names if f"`{name}`" not in text]
 
 
-@each_page
+RELEASED_EXAMPLES = sorted(DATA.glob("released/*-examples/*.txt"))  # the code blocks of each release's manual
+
+
+@pytest.mark.parametrize("page", [*PAGES, *RELEASED_EXAMPLES], ids=lambda page: page.relative_to(ROOT).as_posix())
 def test_examples_run(page, hcai):
     namespace = {}
     for language, code in re.findall(r"^```(\w*)\n(.*?)^```", page.read_text(), re.DOTALL | re.MULTILINE):

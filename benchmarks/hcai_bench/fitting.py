@@ -12,7 +12,7 @@ from hcai_agents.models.model import TaskModels
 class Fitting(NamedTuple):
     """A task's reader, models and plots. Name it in the entry point group `hcai.fitters`.
 
-    Args:
+    Attributes:
         read: From a path to a frame of choices. It also gets `unit_column`, `sheets`, `decimal` and `study` as
             keywords, each only if the user gave it. The frame's `attrs["caveats"]` may say how the file was read.
         models: The task's models of people.

@@ -39,7 +39,11 @@ class HeuristicCook(Partner):
         return self.gait.action.copy()
 
     def choose(self, turn: Turn) -> np.ndarray:
-        """(games,) errands, from among `self.errands.possible`. Override it to cook by another rule."""
+        """(games,) errands, from among `self.errands.possible`. Override it to cook by another rule.
+
+        Args:
+            turn: What the cook sees, and the games in which it must act.
+        """
         chosen = np.zeros(self.seat.games, np.int64)
         pick_errands(self.errands, turn.rows, chosen)
         return chosen

@@ -8,6 +8,7 @@ RECORD = Path(__file__).with_name("data") / "people-2019.jsonl.gz"
 
 
 def recorded_games() -> list[Episode]:
+    """The 76 games that pairs of people played in the study of Carroll et al. (2019)."""
     return read_record(RECORD)
 
 

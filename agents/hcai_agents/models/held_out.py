@@ -10,7 +10,7 @@ import pandas as pd
 class HeldOut(NamedTuple):
     """A way to split choices. For each fold, a model is fitted to the other trials and then predicts the fold.
 
-    Args:
+    Attributes:
         description: What is held out, in words that follow "Held out:".
         folds: From the choices to a mask of trials for each fold. No trial may be in two folds.
     """

@@ -21,7 +21,7 @@ from hcai_envs.errors import unknown
 class Parameter(NamedTuple):
     """A number that is fitted.
 
-    Args:
+    Attributes:
         name: Its column in a table of estimates.
         low: The lowest value that a fit can give.
         high: The highest value that a fit can give.
@@ -35,7 +35,7 @@ class Parameter(NamedTuple):
 class Prediction(NamedTuple):
     """How well a model foresaw some trials. Both arrays are NaN for a trial that it cannot predict.
 
-    Args:
+    Attributes:
         log_likelihood: For each trial, the log of the chance that the model gave to the person's choice.
         agreement: For each trial, 1 if the model's prediction was that choice and 0 if not. A tie shares the 1.
     """

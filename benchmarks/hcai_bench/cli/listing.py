@@ -8,6 +8,7 @@ from hcai_envs.registry import find_task, method_entries, partner_entries, shipp
 
 def list_names() -> None:
     """Show the tasks with their options and partners, the training methods with their settings, and the studies."""
+    from hcai_agents.models.listing import COLUMNS, model_rows
     from hcai_agents.training.method import as_text, find_method
     from hcai_agents.training.recipe import recipe_for
 
@@ -25,6 +26,11 @@ def list_names() -> None:
         for key, values in task.options_type.named_values().items():
             screen.print(f"Shipped for {key}: {', '.join(values)}\n")
         screen.print(partners, "")
+        models = table(*COLUMNS)
+        for row in model_rows(name):
+            models.add_row(*row)
+        if models.rows:
+            screen.print(models, "")
         recipe, defaults = recipe_for(name, task.options_type()), table("Method", f"Its defaults for {name}")
         for key, method in methods.items():
             if changed := method.task_defaults(recipe):

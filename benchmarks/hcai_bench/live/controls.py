@@ -74,6 +74,7 @@ class TurnControls(Controls[Game]):
     """For a game that waits for its players. As it stands, it serves any task that has no controls of its own."""
 
     def keys(self) -> str:
+        """By default, how to use the buttons or the ruler of the default prompt."""
         if self.batch.action_counts[self.seat] > MOST_DEFAULT_BUTTONS:
             return "Click the ruler or type an action's number, then press Enter."
         return "Click a button, or press the key that is shown on it."

@@ -12,7 +12,7 @@ from hcai_envs.errors import InputError
 class Choice(Data):
     """A button that plays an action at once.
 
-    Args:
+    Attributes:
         label: Its text.
         action: The action's number.
         keys: The keys that press it, such as "p" or "left". The first is shown on it.
@@ -30,7 +30,7 @@ class Choice(Data):
 class Option(Data):
     """One of the things that a `Pick` offers.
 
-    Args:
+    Attributes:
         label: Its text.
         hint: A sentence that is shown while it is picked.
         group: Options with a group are listed after the others, under the group's name.
@@ -44,7 +44,7 @@ class Option(Data):
 class Pick(Data):
     """A field of a form, in which one option is picked. Its value is the option's index.
 
-    Args:
+    Attributes:
         label: What to do, such as "Choose a host".
         options: What can be picked.
         in_view: Whether the options are the names of the view's rows and drawn things. They then need no buttons.
@@ -59,7 +59,7 @@ class Pick(Data):
 class Number(Data):
     """A field of a form that takes a whole number, typed or clicked on a ruler.
 
-    Args:
+    Attributes:
         label: What it is, such as "Estimate".
         low: The smallest number, which is 0 or more.
         high: The largest number.
@@ -80,7 +80,7 @@ class Number(Data):
 class Entry(Data):
     """One way to fill in a form, and the action that it means.
 
-    Args:
+    Attributes:
         values: A value for each field, or None for a field that this action does not need.
         action: The action's number.
         label: The text of the button that confirms it.
@@ -94,7 +94,7 @@ class Entry(Data):
 class Form(Data):
     """Fields that together make one action. Nothing is played until the person confirms.
 
-    Args:
+    Attributes:
         fields: Each is a `Pick` or a `Number`.
         entries: Every allowed way to fill them in.
     """
@@ -123,7 +123,7 @@ class Form(Data):
 class Prompt(Data):
     """What a seat is asked in its turn. It needs choices, a form, or both.
 
-    Args:
+    Attributes:
         text: The question.
         choices: Buttons that play an action at once.
         form: Fields to fill in and confirm.

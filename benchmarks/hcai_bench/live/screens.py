@@ -15,7 +15,7 @@ Value = StrictBool | StrictInt | StrictStr | None
 class Reply(Data):
     """What a person did on a screen. `Reply.parse` makes one from a dictionary.
 
-    Args:
+    Attributes:
         screen: The `number` of the screen.
         value: An action's number, the answer to a question, whether the person consents, or None to go on.
         ms: The response time in milliseconds, as the front end measured it.
@@ -29,7 +29,7 @@ class Reply(Data):
 class BaseScreen(Data):
     """What all screens have.
 
-    Args:
+    Attributes:
         number: It rises with each screen that takes a reply from this person, and the reply must quote it.
         heading: Where the person is, such as "Episode 2 of 5".
         instructions: How to play, for as long as a game is shown.
@@ -54,7 +54,7 @@ class BaseScreen(Data):
 class NoticeScreen(BaseScreen):
     """A text to read. The reply has no value.
 
-    Args:
+    Attributes:
         kind: "explain" for the start screen of a game, and otherwise "notice".
         title: Its title.
         text: The text.
@@ -70,7 +70,7 @@ class NoticeScreen(BaseScreen):
 class ConsentScreen(BaseScreen):
     """The consent form. The reply is True to agree, or False to decline.
 
-    Args:
+    Attributes:
         text: The form's text.
     """
 
@@ -84,7 +84,7 @@ class ConsentScreen(BaseScreen):
 class QuestionScreen(BaseScreen):
     """A question of a questionnaire. The reply is a point of the scale, the text of a choice, or what was typed.
 
-    Args:
+    Attributes:
         name: The question's name in the study file.
         text: The question.
         style: "likert", "choice" or "text".
@@ -112,7 +112,7 @@ class QuestionScreen(BaseScreen):
 class TurnScreen(BaseScreen):
     """A seat's turn. The reply is one of `prompt.actions`.
 
-    Args:
+    Attributes:
         view: What the seat sees.
         prompt: What it is asked, and how it can answer.
     """
@@ -128,7 +128,7 @@ class TurnScreen(BaseScreen):
 class RealTimeScreen(BaseScreen):
     """One step of a game that the front end's clock moves on. The reply is one of the bound actions.
 
-    Args:
+    Attributes:
         view: What the seat sees.
         step_ms: How long a step lasts.
         bindings: Pairs of a key and its action.
@@ -148,7 +148,7 @@ class RealTimeScreen(BaseScreen):
 class WaitingScreen(BaseScreen):
     """Somebody or something else must go first. It takes no reply.
 
-    Args:
+    Attributes:
         text: What the person is waiting for.
         view: What the seat sees meanwhile, if a game is under way.
     """
@@ -165,7 +165,7 @@ class WaitingScreen(BaseScreen):
 class OutcomeScreen(BaseScreen):
     """How an episode ended. The reply has no value.
 
-    Args:
+    Attributes:
         view: What the seat sees of the finished game.
         text: A sentence about it.
     """

@@ -31,7 +31,7 @@ def _frozen(value: Any) -> Any:
 class Drawing(Data):
     """A picture that the front end paints from a scene, sharply at any size.
 
-    Args:
+    Attributes:
         painter: A name in the entry point group `hcai.painters`.
         scene: What the painter takes: nested tuples of numbers and text.
         description: The same in words, for someone who cannot see the picture.
@@ -46,7 +46,7 @@ class Drawing(Data):
 class Image(Data):
     """A ready-made picture. Make one with `Image.of`.
 
-    Args:
+    Attributes:
         png: A PNG file, in base 64.
         description: The same in words, for someone who cannot see the picture.
     """
@@ -71,7 +71,7 @@ class Image(Data):
 class Cell(Data):
     """A table's cell that stands out.
 
-    Args:
+    Attributes:
         text: What it says.
         colour: The colour behind the text.
     """
@@ -83,7 +83,7 @@ class Cell(Data):
 class Row(Data):
     """A row of a table.
 
-    Args:
+    Attributes:
         cells: A text or a `Cell` for each column.
         name: What the row is about. With a name it can be marked, and picked by a click.
         group: Rows of different groups are set a little apart.
@@ -97,7 +97,7 @@ class Row(Data):
 class Table(Data):
     """A table with a line of headings.
 
-    Args:
+    Attributes:
         columns: The headings.
         rows: The rows, from the top.
     """
@@ -115,7 +115,7 @@ class Table(Data):
 class Fact(Data):
     """A short labelled value, such as the score, or a partner's advice.
 
-    Args:
+    Attributes:
         label: What it is.
         value: Its value, as text.
         detail: A longer explanation. Only a card shows it.
@@ -129,7 +129,7 @@ class Fact(Data):
 class View(Data):
     """All that one seat sees of a game. Every part is optional.
 
-    Args:
+    Attributes:
         title: Where the game stands, such as "Round 3 of 25".
         score: The running score, shown beside the title.
         facts: A few short lines, shown at the top.

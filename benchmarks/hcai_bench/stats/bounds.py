@@ -95,9 +95,7 @@ class Bounds:
 def _crowds_under(ceiling: float, scores: NDArray[np.float64], span: float) -> bool:
     """Whether they are all but at it, or are close to it and trail off below."""
     shortfall, sd = ceiling - scores.mean(), scores.std()
-    return shortfall < JUST_UNDER * span or (
-        shortfall < CROWDED * sd and np.median(scores) > scores.mean() + 1e-9 * sd
-    )
+    return shortfall < JUST_UNDER * span or (shortfall < CROWDED * sd and np.median(scores) > scores.mean() + 1e-9 * sd)
 
 
 def _t_over_z(size: np.ndarray | int, tail: float) -> np.ndarray:

@@ -12,6 +12,18 @@ def fits_in(task: str, partner: str) -> list[Path]:
     return [file for path in _paths_in(task, partner) if (file := fits_file(path))]
 
 
+def with_fits_located(task: str, partner: str, folder: Path) -> str:
+    """The partner's text, with the whole path of any fits in `folder` that its settings name."""
+
+    def located(setting: str) -> str:
+        key, _, value = setting.partition("=")
+        names_fits = is_path(task, value, folder) and fits_file(folder / value)
+        return f"{key}={(folder / value).resolve()}" if names_fits else setting
+
+    name, *settings = partner.split(":")
+    return ":".join([name, *map(located, settings)])
+
+
 def population_of(task: str, partner: str) -> str:
     """A short name that depends only on the content of a user's fits or trained partner. A shipped one has none."""
     folders = (path if path.is_dir() else path.parent for path in _paths_in(task, partner) if not fits_file(path))

@@ -8,9 +8,7 @@ import pytest
 from hcai_bench.data import export
 from hcai_bench.data.spreadsheet import write_parts
 from hcai_envs import Team, make_batch, registry
-from hcai_envs.cyber.scene import Scene as CyberScene
 from hcai_envs.kitchen import codes
-from hcai_envs.kitchen.scene import Scene as KitchenScene
 from hcai_envs.records import Episode, Holder, Record, Start, write_record
 from support.bot import Bot
 
@@ -102,12 +100,12 @@ def test_cyber_shows_the_table_and_the_kind_of_turn(exported):
     assert {"intend", "review"} <= set(pd.concat(tables).saw_phase)
     for episode, table in zip(episodes, tables, strict=True):
         for row, seat, batch in beside_the_game(episode, table):
-            scene = CyberScene.of(batch, 0, seat)
+            scene = batch.scene(0, seat)
             for _, host, activity, compromised in (line.cells() for line in scene.lines):
                 assert row[f"saw_{host}_activity"] == activity.replace("None", "Quiet")
                 assert row[f"saw_{host}_compromised"] == compromised
             if row["saw_phase"] != "intend":
-                assert row["saw_partner_intends"] == scene.spoken["Partner intends"]
+                assert row["saw_partner_intends"] == dict(scene.spoken)["Partner intends"]
 
 
 def test_the_kitchen_shows_cooks_and_pots(exported):
@@ -116,10 +114,10 @@ def test_the_kitchen_shows_cooks_and_pots(exported):
         for row, seat, batch in beside_the_game(
             episode, table.fillna({"saw_self_holds": "nothing", "saw_pot_2_0": ""})
         ):
-            scene = KitchenScene.of(batch, 0)
+            scene = batch.scene()
             assert (row["saw_partner_x"], row["saw_partner_y"]) == scene.cooks[1 - seat].position
             assert row["saw_self_holds"].startswith(codes.ITEM_NAMES[min(scene.cooks[seat].held, codes.SOUP)])
-            pot = scene.pots[2, 0]
+            (pot,) = scene.pots
             assert row["saw_pot_2_0"].count("o") == pot.recipe // 4
             np.testing.assert_equal(row["saw_pot_2_0_steps_left"], pot.steps_left if pot.started else np.nan)
 

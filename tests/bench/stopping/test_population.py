@@ -101,7 +101,7 @@ def test_edges_are_marked_in_the_terminal_and_the_json(hcai):
 
 def test_copies_are_one_unit_and_only_one_population_is_paired(fits):
     shutil.copytree(fits, "lab/copy")
-    result = run_study(study(in_team=f"pool_advice:person={Path('lab/copy').resolve()}"))
+    result = run_study(study(in_team="pool_advice:person=copy"))  # beside the study, not in the folder at hand
     alone, in_team = units(result)
     assert alone == in_team and len(alone) == 3
     assert not any("p01" in unit for unit in alone)  # so that a report keeps no id past a withdrawal

@@ -25,6 +25,7 @@ from hcai_bench.study.planning.plan import (
     seed_for,
 )
 from hcai_bench.study.planning.recorded_arms import recorded_arm, select_episodes
+from hcai_bench.study.saved_people import with_fits_located
 from hcai_envs import Batch, InputError, Options
 from hcai_envs.errors import unknown
 from hcai_envs.files import read_text
@@ -144,7 +145,9 @@ class Planner:
             return "idle" if self.live else "proxy"
         if code_file(name) and not self.allow_code:
             raise InputError(f"It would run the code in {code_file(name)}. If you trust that file, add --allow-code.")
-        return str((self.folder / name).resolve()) if is_path(task, name, self.folder) else name
+        if is_path(task, name, self.folder):
+            return str((self.folder / name).resolve())
+        return with_fits_located(task, name, self.folder)
 
 
 def _own_scale(task: type[Batch], options: Options, per_rounds: int | None) -> Scale:
