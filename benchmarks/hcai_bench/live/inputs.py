@@ -34,11 +34,13 @@ class Option(Data):
         label: Its text.
         hint: A sentence that is shown while it is picked.
         group: Options with a group are listed after the others, under the group's name.
+        keys: The keys that pick it at any time. Without any, it has a digit while its field is being filled in.
     """
 
     label: str
     hint: str = ""
     group: str = ""
+    keys: tuple[str, ...] = ()
 
 
 class Pick(Data):
@@ -63,12 +65,14 @@ class Number(Data):
         label: What it is, such as "Estimate".
         low: The smallest number, which is 0 or more.
         high: The largest number.
+        unit: What is written after each number, such as "%".
     """
 
     kind: Literal["number"] = "number"
     label: str
     low: int = Field(default=0, ge=0)
     high: int
+    unit: str = ""
 
     @model_validator(mode="after")
     def _check(self) -> Self:

@@ -85,7 +85,7 @@ class FormLayout:
         if entry:
             page.button(entry.label, box, Play(entry.action), ENTER, lit=True, size=28)
         else:
-            empty = (field.label for field, value in zip(self.form.fields, self.values, strict=True) if value is None)
+            empty = filter(None, map(_request, self.form.fields, self.values))
             page.button(next(empty, "Not possible"), box, None, ENTER, enabled=False, size=28)
 
     def respond(self, press: Any) -> None:
@@ -130,7 +130,7 @@ class FormLayout:
             page.write(group, (LEFT + 4, top + (grid.height - GAP) / 2 + 1), 24, kit.MUTED, "midleft", _GROUP_WIDTH - 8)
             boxes = grid.boxes([group] * len(indices), LEFT + (indent + self._width_of(at)) / 2, top)
             for number, (index, box) in enumerate(zip(indices, boxes, strict=True)):
-                keys = number_keys(number) if at == self._focus and not group else ()
+                keys = pick.options[index].keys or (number_keys(number) if at == self._focus and not group else ())
                 lit = index == self.values[at]
                 page.button(pick.options[index].label, box, _Fill(at, index), *keys, lit=lit, size=grid.size)
             top += grid.rows * grid.height
@@ -149,12 +149,12 @@ class FormLayout:
             page.hotspot(page.rect((left, top, right - left, _ROW - GAP)), _Fill(at, number))
         tick = next(one * 10**power for power in range(19) for one in (1, 2, 5) if span <= 12 * one * 10**power)
         for number in range(ceil(field.low / tick) * tick, field.high + 1, tick):
-            page.write(str(number), (x_of(number), top + 58), 22, kit.MUTED)
+            page.write(f"{number}{field.unit}", (x_of(number), top + 58), 22, kit.MUTED)
         if value is not None:
             x = x_of(min(max(value, field.low), field.high))
-            width = 18 + 10 * len(str(value))
+            width = 18 + 10 * len(str(value)) + 14 * len(field.unit)
             page.panel((x - width / 2, top + 11, width, 32), kit.YELLOW, 6)
-            page.write(str(value), (x, top + 28), 24, kit.INK)
+            page.write(f"{value}{field.unit}", (x, top + 28), 24, kit.INK)
 
 
 def _sections(pick: Pick, width: float, room: float) -> list[_Section]:
@@ -172,6 +172,15 @@ def _sections(pick: Pick, width: float, room: float) -> list[_Section]:
             grid = grid_for(labels, width, 44 * ceil(len(labels) / 5), largest=27)
         sections.append(_Section(group, indices, grid))
     return sections
+
+
+def _request(field: Pick | Number, value: int | None) -> str:
+    """What the field still needs, if anything."""
+    if value is None:
+        return field.label
+    if isinstance(field, Number) and not field.low <= value <= field.high:
+        return f"From {field.low}{field.unit} to {field.high}{field.unit}"
+    return ""
 
 
 def _typed(value: int | None, key: str, field: Number) -> int | None:

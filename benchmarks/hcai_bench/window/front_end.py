@@ -109,7 +109,7 @@ class Window:
         for press in self.display.inputs(screen.kind, draw, guard):
             if press == "done":
                 return
-            layout.text.scroll(press)
+            layout.scroll(press)
 
     def _wait(self, person: str, screen: WaitingScreen) -> None:
         machine = self.machine

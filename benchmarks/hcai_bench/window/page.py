@@ -3,6 +3,7 @@
 from functools import lru_cache
 from typing import Any, NamedTuple
 
+from hcai_bench.window import symbols
 from hcai_envs import drawing as kit
 from hcai_envs.drawing import Box, Colour, Point, Rect, Surface, pygame
 
@@ -41,8 +42,13 @@ class Page:
     def write(
         self, words: str, at: Point, size: float, colour: Colour = kit.WHITE, anchor: str = "center", fit: float = 1200
     ) -> Rect:
-        point = self.rect((*at, 0, 0)).topleft
-        return kit.write(self.surface, printable(words), point, size * self.scale, colour, anchor, fit * self.scale)
+        point, words = self.rect((*at, 0, 0)).topleft, printable(words)
+        size, fit = size * self.scale, fit * self.scale
+        if not symbols.has_symbols(words):
+            return kit.write(self.surface, words, point, size, colour, anchor, fit)
+        width = symbols.width_of(words, round(size))
+        line = symbols.lettering(words, round(size) if width <= fit else int(size * fit / width), colour)
+        return self.surface.blit(line, line.get_rect(**{anchor: point}))
 
     def wrap(self, text: str, size: float, width: float) -> tuple[str, ...]:
         return wrapped(text, round(size * self.scale), max(round(width * self.scale), 1))
@@ -87,7 +93,7 @@ class Page:
         if enabled:
             self.hotspot(place, value, *keys)
         x, y, width, height = box
-        if keys and keys[0] != label:
+        if keys and keys[0] != label.lower():
             name = _KEY_LABELS.get(keys[0], keys[0].capitalize())
             cap = 16 + 9 * len(name)
             self.panel((x + 9, y + height / 2 - 12, cap, 24), kit.mix(fill, kit.INK, 0.2 if lit else 0.5), 6)
@@ -129,11 +135,11 @@ def printable(words: str) -> str:
 
 @lru_cache(maxsize=512)
 def wrapped(text: str, size: int, width: int) -> tuple[str, ...]:
-    font, lines = kit.font(size), []
+    lines = []
     for paragraph in text.splitlines():
         line = ""
         for letter in printable(paragraph):
-            if line and letter != " " and font.size(line + letter)[0] > width:
+            if line and letter != " " and symbols.width_of(line + letter, size) > width:
                 whole_words, _, rest = line.rpartition(" ")
                 lines.append(whole_words or line)
                 line = rest if whole_words else ""

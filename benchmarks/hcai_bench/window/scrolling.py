@@ -11,24 +11,35 @@ class ScrollingText:
     def __init__(self) -> None:
         self._first = self._last_first = 0  # the line at the top: now, and when scrolled to the end
         self._leaf = 1  # lines in a page
+        self.is_pointed_at = False
 
     @property
     def at_end(self) -> bool:
         return self._first >= self._last_first
 
+    @property
+    def is_long(self) -> bool:
+        return self._last_first > 0
+
     def draw(self, page: Page, lines: tuple[str, ...], box: Box, size: float, pitch: float) -> None:
         x, y, width, height = box
-        room = max(int((height - 2 * PADDING[1]) / pitch + 1e-6), 1)
+        page.panel(box)
+        self.draw_lines(page, lines, (x, y + PADDING[1], width, height - 2 * PADDING[1]), size, pitch)
+
+    def draw_lines(self, page: Page, lines: tuple[str, ...], box: Box, size: float, pitch: float) -> None:
+        """On a panel that is already there. The box is as wide as the panel, and as tall as the lines may be."""
+        x, y, width, height = box
+        room = max(int(height / pitch + 1e-6), 1)
         self._last_first, self._leaf = max(len(lines) - room, 0), max(room - 2, 1)
         self._first = min(self._first, self._last_first)
-        page.panel(box)
+        self.is_pointed_at = page.rect(box).collidepoint(page.pointer)
         for number, line in enumerate(lines[self._first : self._first + room]):
-            page.write(line, (x + PADDING[0], y + PADDING[1] + 1 + (number + 0.5) * pitch), size, anchor="midleft")
+            page.write(line, (x + PADDING[0], y + 1 + (number + 0.5) * pitch), size, anchor="midleft")
         if self._last_first:
-            left, track = x + width - 22, height - 24
+            left, top, track = x + width - 22, y - 8, height + 16
             thumb = max(track * room / len(lines), 24)
-            page.panel((left, y + 12, 10, track), kit.BACKDROP, 5)
-            page.panel((left, y + 12 + (track - thumb) * self._first / self._last_first, 10, thumb), kit.SKY, 5)
+            page.panel((left, top, 10, track), kit.BACKDROP, 5)
+            page.panel((left, top + (track - thumb) * self._first / self._last_first, 10, thumb), kit.SKY, 5)
 
     def scroll(self, press: object) -> None:
         """By the wheel, Page Up, Page Down or Space."""

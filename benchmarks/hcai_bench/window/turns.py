@@ -10,6 +10,7 @@ from hcai_bench.window.views import ViewLayout
 from hcai_envs import drawing as kit
 
 _PROMPT_HEIGHT = 48
+_SIDE_PITCH = FULL_WIDTH - FIELDS_WIDTH  # of the buttons beside a prompt
 _SHORT_LABEL = 14  # characters. Buttons with no longer label do not stretch across the page
 
 
@@ -21,7 +22,7 @@ class TurnLayout:
         self.view = ViewLayout(screen.view)
         self.form = FormLayout(self.prompt.form) if self.prompt.form else None
         labels = tuple(choice.label for choice in self.prompt.choices)
-        self._beside = bool(self.form) and len(labels) == 1  # a form's one alternative stands beside the prompt
+        self._beside = bool(self.form) and len(labels) in (1, 2)  # a form's few alternatives stand beside the prompt
         self._grid = None
         if labels and not self._beside:
             widest = 320 if max(map(len, labels)) <= _SHORT_LABEL else FULL_WIDTH
@@ -43,13 +44,13 @@ class TurnLayout:
         """Returns the action, once it is chosen."""
         if isinstance(press, Play):
             return press.action
-        self.view.text.scroll(press)
+        self.view.scroll(press)
         if self.form:
             self.form.respond(press)
         return None
 
     def _draw_question(self, page: Page) -> None:
-        top, width = self.view_bottom, FIELDS_WIDTH if self._beside else FULL_WIDTH
+        top, width = self.view_bottom, FULL_WIDTH - (_SIDE_PITCH * len(self.prompt.choices) if self._beside else 0)
         ink, indent = (kit.INK, 16) if self.prompt.urgent else (kit.WHITE, 4)
         if self.prompt.urgent:
             page.panel((LEFT, top, width, _PROMPT_HEIGHT), kit.YELLOW, 10)
@@ -61,7 +62,8 @@ class TurnLayout:
         if self._grid:
             boxes, size = self._grid.boxes([one.group for one in choices], MIDDLE, self._grid_top), self._grid.size
         else:
-            boxes, size = [(SIDE_LEFT, self.view_bottom, SIDE_WIDTH, _PROMPT_HEIGHT) for _ in choices], 30
+            lefts = [SIDE_LEFT - _SIDE_PITCH * place for place in reversed(range(len(choices)))]
+            boxes, size = [(left, self.view_bottom, SIDE_WIDTH, _PROMPT_HEIGHT) for left in lefts], 30
         for choice, box in zip(choices, boxes, strict=True):
             lit = self._beside and self.prompt.urgent
             page.button(

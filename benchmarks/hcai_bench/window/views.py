@@ -6,7 +6,8 @@ from functools import partial
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
-from hcai_bench.live.views import Cell, Fact, Table, View
+from hcai_bench.live.views import Cell, Table, View
+from hcai_bench.window.cards import card_height, draw_card
 from hcai_bench.window.page import WIDTH, Page
 from hcai_bench.window.pictures import draw_picture
 from hcai_bench.window.scrolling import PADDING, ScrollingText
@@ -23,12 +24,14 @@ Places = dict[str, list[Rect]]  # where each named row or thing is, in the windo
 class _Block(NamedTuple):
     height: float  # if there is room
     draw: Callable[[Box], None]
+    scrolls: bool = False
 
 
 class ViewLayout:
     def __init__(self, view: View) -> None:
         self.view = view
         self.text = ScrollingText()
+        self.details = [ScrollingText() for _ in view.cards]
 
     def draw(self, page: Page, bottom: float, fraction: float = 1.0, picked: Sequence[str] = ()) -> Places:
         """Fill the page down to `bottom`. The view's marked things are outlined, and so are the `picked` ones."""
@@ -40,34 +43,59 @@ class ViewLayout:
             shares_the_line = view.facts and not (view.picture and has_words)
             _draw_status(page, view, left, width / 2 - 28 if shares_the_line else width)
             top += _STATUS_HEIGHT + 4
+        height = bottom - top - 8
         if view.picture:
-            box = (656, top, 560, bottom - top - 8) if has_words else (0, top, WIDTH, bottom - top)
+            box = (656, top, 560, height) if has_words else (0, top, WIDTH, bottom - top)
             for name, place in draw_picture(page, view.picture, box, fraction).items():
                 places[name].append(place)
-        if has_words:
-            self._draw_words(page, (left, top, width, bottom - top - 8), places)
+        if view.text and view.cards and not view.picture and self._needed_height(page, width, places) > height:
+            self._stack(page, (24, top + 4, 690, height - 4), self._figures(page, places))
+            self._stack(page, (728, top + 4, 528, height - 4), self._cards(page, 528), with_text=False)
+        elif has_words:
+            self._stack(page, (left, top, width, height), self._figures(page, places) + self._cards(page, width))
         for names, colour in ((view.marked, kit.YELLOW), (picked, kit.WHITE)):
             for place in (place for name in names for place in places[name]):
                 page.outline(place, colour)
         return places
 
-    def _draw_words(self, page: Page, box: Box, places: Places) -> None:
-        """When room is short the text gives way first, since it can scroll."""
-        view, (x, y, width, height) = self.view, box
-        blocks = []
-        if view.board:
-            blocks.append(_Block(40 * len(view.board.splitlines()) + 40, partial(_draw_board, page, view.board)))
-        blocks += [_Block(_table_height(one), partial(_draw_table, page, one, places)) for one in view.tables]
-        blocks += [_Block(_card_height(page, one, width), partial(_draw_card, page, one)) for one in view.cards]
-        room = height - _GAP * (len(blocks) if view.text else len(blocks) - 1)
-        others = sum(block.height for block in blocks)
-        heights = []
-        if view.text:
-            text = self._text_block(page, width, max(room - others, room / 3))
-            heights, room = [text.height], room - text.height
-        heights += [block.height * min(room / others, 1) for block in blocks]
+    def scroll(self, press: object) -> None:
+        """The long text under the pointer or, if there is none, every text."""
+        texts = [self.text, *self.details]
+        for text in [one for one in texts if one.is_long and one.is_pointed_at] or texts:
+            text.scroll(press)
+
+    def _figures(self, page: Page, places: Places) -> list[_Block]:
+        """The board and the tables."""
+        board = self.view.board
+        blocks = [_Block(40 * len(board.splitlines()) + 40, partial(_draw_board, page, board))] if board else []
+        return blocks + [
+            _Block(_table_height(one), partial(_draw_table, page, one, places)) for one in self.view.tables
+        ]
+
+    def _cards(self, page: Page, width: float) -> list[_Block]:
+        return [
+            _Block(card_height(page, card, width), partial(draw_card, page, card, detail), bool(card.detail))
+            for card, detail in zip(self.view.cards, self.details, strict=True)
+        ]
+
+    def _needed_height(self, page: Page, width: float, places: Places) -> float:
+        """For everything to be read in one column, with the text no smaller than a card's."""
+        blocks = self._figures(page, places) + self._cards(page, width)
+        lines = page.wrap(self.view.text, 28, width - 2 * PADDING[0])
+        return 28 * len(lines) + 2 * PADDING[1] + sum(block.height + _GAP for block in blocks)
+
+    def _stack(self, page: Page, box: Box, blocks: list[_Block], with_text: bool = True) -> None:
+        """When room is short, what can scroll gives way first."""
+        x, y, width, height = box
+        with_text = with_text and bool(self.view.text)
+        room = height - _GAP * (len(blocks) if with_text else len(blocks) - 1)
+        if with_text:
+            text = self._text_block(page, width, max(room - sum(block.height for block in blocks), room / 3))
+            blocks, heights = [text, *blocks], [text.height, *_heights(blocks, room - text.height)]
+        else:
+            heights = _heights(blocks, room)
         y += (height - sum(heights) - _GAP * (len(heights) - 1)) / 2
-        for block, tall in zip([text, *blocks] if view.text else blocks, heights, strict=True):
+        for block, tall in zip(blocks, heights, strict=True):
             block.draw((x, y, width, tall))
             y += tall + _GAP
 
@@ -77,6 +105,15 @@ class ViewLayout:
             if (height := len(lines) * size + 2 * PADDING[1]) <= room:
                 break
         return _Block(min(height, room), lambda box: self.text.draw(page, lines, box, size, size))
+
+
+def _heights(blocks: list[_Block], room: float) -> list[float]:
+    """A block that scrolls is first cut down to its fair share of the room. Then all shrink alike."""
+    excess = max(sum(block.height for block in blocks) - room, 0)
+    spare = [max(block.height - room / len(blocks), 0) if block.scrolls else 0 for block in blocks]
+    cut = min(excess / sum(spare), 1) if any(spare) else 0
+    heights = [block.height - cut * extra for block, extra in zip(blocks, spare, strict=True)]
+    return [height * min(room / sum(heights), 1) for height in heights]
 
 
 def _draw_status(page: Page, view: View, left: float, width: float) -> None:
@@ -135,19 +172,3 @@ def _draw_table(page: Page, table: Table, places: Places, box: Box) -> None:
                 page.panel((left - 8, top + 2, room + 10, tall - 4), _COLOURS[cell.colour], 8)
                 cell, ink = cell.text, kit.INK
             page.write(cell, (left, top + tall / 2 + 1), 0.8 * pitch, ink, "midleft", room)
-
-
-def _card_height(page: Page, card: Fact, width: float) -> float:
-    return 52 + 34 * len(page.wrap(card.value, 34, width - 70)) + 25 * len(page.wrap(card.detail, 25, width - 70))
-
-
-def _draw_card(page: Page, card: Fact, box: Box) -> None:
-    x, y, width, height = box
-    shrink = height / _card_height(page, card, width)
-    value_height = 34 * len(page.wrap(card.value, 34, width - 70)) * shrink
-    page.panel(box)
-    page.panel((x + 12, y + 12 * shrink, 6, height - 24 * shrink), kit.YELLOW, 3)
-    page.write(card.label, (x + 35, y + 23 * shrink), 24 * shrink, kit.MUTED, "midleft", width - 70)
-    top = y + 38 * shrink
-    page.paragraph(card.value, (x + 35, top, width - 70, value_height + 0.5), 34, kit.YELLOW)
-    page.paragraph(card.detail, (x + 35, top + value_height + 2, width - 70, height - value_height - 51 * shrink), 25)
