@@ -73,6 +73,10 @@ class Options(Settings):
         changes = self.with_one_seat({})
         return self.model_copy(update=changes) if changes else None
 
+    def held_baselines(self) -> dict[str, str]:
+        """For a team's game: the measures, under "human" and "ai", that are what each side scores alone in it."""
+        return {}
+
     @classmethod
     def named_values(cls) -> dict[str, list[str]]:
         """Shipped values for options that also take a file."""

@@ -85,6 +85,8 @@ class Partner(ABC):
             observation.
         task: The only task that it plays, if there is one.
         simulates_person: Whether it is a model of people. Results then say that the person is simulated.
+        check: Of a model of people: what it was fitted on, and how far it was from real people that it had not seen.
+            Results print it, or else say that nobody has checked.
         caveat: A sentence that is printed beside every result that it took part in.
         seat: Its place, once it has joined.
     """
@@ -92,6 +94,7 @@ class Partner(ABC):
     view: str | tuple[str, ...] | None = "default"
     task: ClassVar[str | None] = None
     simulates_person: bool = False
+    check: str = ""
     caveat: str = ""
     seat: Seat
 

@@ -42,8 +42,16 @@ class Team:
         return tuple(index for index, partner in self.partners.items() if partner.simulates_person)
 
     @property
+    def checks(self) -> list[str]:
+        """How each simulated person compares with real people."""
+        unchecked = "Nobody has checked the simulated person {} against real people."
+        names = {seat: Path(self.names[seat]).name for seat in self.simulated_seats}
+        return sorted({self.partners[seat].check or unchecked.format(name) for seat, name in names.items()})
+
+    @property
     def caveats(self) -> list[str]:
-        return sorted({partner.caveat for partner in self.partners.values()} - {""})
+        """All that must be printed beside this team's results, checks included."""
+        return [*self.checks, *sorted({partner.caveat for partner in self.partners.values()} - {""})]
 
     def people(self) -> dict[int, np.ndarray]:
         """For each seat with a fitted simulated person, (games,): whom each row copies."""

@@ -16,7 +16,10 @@ class ProxyDefender(HeuristicDefender):
     """
 
     simulates_person = True
-    caveat = "No public data exists to fit the cyber task's simulated person: its lapses and approvals are assumed."
+    check = (
+        "No public data exists to fit the cyber task's simulated person: its lapses and approvals are assumed. Its "
+        "teams lose about a quarter as much as real people's did."
+    )
 
     def __init__(self, lapses: Chance = 0.25, approves: Chance = 0.5, misinforms: Chance = 0.5) -> None:
         super().__init__(misinforms)

@@ -44,7 +44,9 @@ class TrainedPartner(Partner):
 
     def __init__(self, policy: Policy) -> None:
         self.policy = policy
-        self.simulates_person = bool(policy.about.people)
+        self.simulates_person = bool(people := policy.about.people)
+        if people:
+            self.check = f"A clone imitates {len(people)} recorded people. Nobody has checked it against other people."
 
     def join(self, seat: Seat) -> None:
         about = self.policy.about
@@ -106,6 +108,10 @@ class Clone(ShippedPartner):
     """A simulated person: a network that imitates recorded people."""
 
     method = "clone"
+    check = (
+        "The simulated cooks imitate 16 recorded people. Beside a self-play AI, their share of its score misses real "
+        "people's by 0.18 on average, and they rank the five kitchens differently."
+    )
     simulates_person = True
 
 

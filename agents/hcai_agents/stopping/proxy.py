@@ -49,6 +49,11 @@ class ProxyPlayer(ThresholdPlayer):
 
     def __init__(self, wobble: bool = True) -> None:
         self.wobble = wobble
+        self.check = (
+            "The stopping task's simulated people are fitted to 56 people who played alone with true weights. They "
+            f"predict {70 if wobble else 68}% of those people's held-out choices. Nobody has checked them against "
+            "other people, or in a team."
+        )
 
     def join(self, seat: Seat) -> None:
         super().join(seat)

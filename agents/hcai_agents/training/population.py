@@ -75,6 +75,7 @@ class Population(Partner):
     def _take_on_members(self) -> None:
         self.view: tuple[str, ...] = tuple(dict.fromkeys(name for one in self.members for name in _view_names(one)))
         self.simulates_person = any(member.simulates_person for member in self.members)
+        self.check = " ".join(sorted({member.check for member in self.members} - {""}))
         self.caveat = " ".join(sorted({member.caveat for member in self.members} - {""}))
 
     def _playing(self, rows: np.ndarray) -> Iterator[tuple[Partner, np.ndarray]]:

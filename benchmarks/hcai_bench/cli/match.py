@@ -28,7 +28,7 @@ def match(
     if as_json:
         about = {"task": task, "rules_version": task_type.rules_version, "team": names, "seed": seed}
         scores = {"episodes": episodes, "mean": mean, "sd": sd, "measures": measures.to_dict()}
-        print_json(about | {"simulated_seats": simulated, "caveats": seated.caveats} | scores)
+        print_json(about | {"simulated_seats": simulated, "checks": seated.checks, "caveats": seated.caveats} | scores)
         return
     who = " + ".join(f"{name} (simulated person)" if seat in simulated else name for seat, name in enumerate(names))
     print(f"{who} on {task}: mean score {mean:.4g}, sd {sd:.3g}, over {episodes:,} episode(s)")

@@ -15,7 +15,7 @@ from hcai_bench.study.summaries import SettingSummary
 def print_result(result: StudyResult) -> None:
     """A table of teams for each game that has several; games with one like team share a table."""
     groups: dict[tuple[str | None, ...], list[Comparison]] = {}
-    for one in result.comparisons:
+    for one in result.main_comparisons:
         heading = one.team.name if len(result.of(one.setting)) == 1 else one.setting.name
         labels = heading, one.human.human_seat, one.team.human_seat, one.result.scale, one.result.alone
         groups.setdefault(labels, []).append(one)
@@ -27,6 +27,11 @@ def print_result(result: StudyResult) -> None:
         for line in _notes(comparisons):
             screen.print(line)
         screen.print()
+        for one in comparisons:
+            _print_exhibits(screen, one, named=len(comparisons) > 1)
+    if len(result.main_comparisons) < len(result.comparisons):
+        for (name, option), comparisons in result.sweeps.items():
+            _print_sweep(screen, name, option, comparisons)
     for name, summary in result.summaries.items():
         if summary.crossplay:
             screen.print(f"Cross-play: {name}", style="bold")
@@ -37,6 +42,10 @@ def print_result(result: StudyResult) -> None:
 def _print_teams(screen: Console, comparisons: list[Comparison]) -> None:
     first = comparisons[0]
     screen.print(first.setting.name, style="bold")
+    if first.human.measure:  # each team has baselines of its own
+        screen.print(_rhos(screen, "Team", {one.team.name: one for one in comparisons}, ["human", "ai", "team"]))
+        screen.print(_scale(comparisons))
+        return
     screen.print(f"People alone ({first.human.human_seat}): {_mean(first, 'human')}")
     by_ai: dict[str, list[Comparison]] = {}
     for one in comparisons:
@@ -44,17 +53,17 @@ def _print_teams(screen: Console, comparisons: list[Comparison]) -> None:
     for name, teams in by_ai.items():
         against = f", for {', '.join(one.team.name for one in teams)}" if len(by_ai) > 1 else ""
         screen.print(f"AI alone ({name}): {_mean(teams[0], 'ai')}{against}")
-    screen.print(_rhos("Team", {one.team.name: one for one in comparisons}, ["team"]))
+    screen.print(_rhos(screen, "Team", {one.team.name: one for one in comparisons}, ["team"]))
     screen.print(_scale(comparisons))
 
 
 def _print_games(screen: Console, comparisons: list[Comparison]) -> None:
-    screen.print(_rhos("Game", {one.setting.name: one for one in comparisons}, ["human", "ai", "team"]))
+    screen.print(_rhos(screen, "Game", {one.setting.name: one for one in comparisons}, ["human", "ai", "team"]))
     ais = ", ".join(dict.fromkeys(one.ai.name for one in comparisons))
     screen.print(f"{_scale(comparisons)} Team: {comparisons[0].team.name}. AI alone: {ais}.")
 
 
-def _rhos(heading: str, lines: dict[str, Comparison], roles: list[str]) -> Table:
+def _rhos(screen: Console, heading: str, lines: dict[str, Comparison], roles: list[str]) -> Table:
     first = next(iter(lines.values()))
     headings = {
         "human": f"People alone\n({first.human.human_seat})",
@@ -67,17 +76,52 @@ def _rhos(heading: str, lines: dict[str, Comparison], roles: list[str]) -> Table
             ", ".join(estimate(control.person_adds, None, ".3g") for control in one.controls) for one in lines.values()
         ]
     columns["rho [95%]"] = [_rho(one) for one in lines.values()]
-    rows = table(heading, *columns, "Verdict")
-    for column in rows.columns[1:-1]:
+    verdict = "Predicted verdict" if first.predicted else "Verdict"
+    columns[verdict] = [one.result.verdict for one in lines.values()]
+    if _width({heading: list(lines)} | columns) > screen.width:  # the verdict then goes under rho
+        rhos, verdicts = columns.pop("rho [95%]"), columns.pop(verdict)
+        columns[f"rho [95%]\n{verdict}"] = [f"{rho}\n{word}" for rho, word in zip(rhos, verdicts, strict=True)]
+    rows = table(heading, *columns)
+    for column in rows.columns[1:]:
         column.no_wrap = True
-    for (name, one), *cells in zip(lines.items(), *columns.values(), strict=True):
-        rows.add_row(name, *cells, one.result.verdict)
+    for cells in zip(lines, *columns.values(), strict=True):
+        rows.add_row(*cells)
     return rows
+
+
+def _width(columns: dict[str, list[str]]) -> int:
+    return sum(2 + max(map(len, "\n".join([header, *cells]).splitlines())) for header, cells in columns.items())
 
 
 def _rho(one: Comparison) -> str:
     rho = estimate(one.result.rho, one.result.ci, ".2f")
+    if real := one.setting.real:
+        rho = f"{estimate(one.result.rho, one.result.ci, '.3f')}\nreal: {estimate(real.rho, None, '.3f')}"
     return f"{rho}\nloss ratio {estimate(one.as_losses.rho, None, '.2f')}" if one.as_losses else rho
+
+
+def _print_sweep(screen: Console, name: str, option: str, comparisons: list[Comparison]) -> None:
+    by_value: dict[float, dict[str, str]] = {}
+    for one in comparisons:
+        assert one.setting.sweep
+        star = "*" if one.result.verdict == "complementarity" else ""
+        by_value.setdefault(one.setting.sweep[2], {})[one.team.name] = estimate(one.result.rho, None, ".3f") + star
+    rows = table(option, *next(iter(by_value.values())))
+    for value, rhos in by_value.items():
+        rows.add_row(f"{value:g}", *rhos.values())
+    screen.print(name, style="bold")
+    screen.print(rows)
+    kind = "rho, predicted from simulated people" if comparisons[0].predicted else "rho"
+    screen.print(f"Each figure is {kind}. A star marks complementarity.\n")
+
+
+def _print_exhibits(screen: Console, one: Comparison, named: bool) -> None:
+    for exhibit in one.exhibits:
+        rows = table(*exhibit.columns)
+        for cells in exhibit.cells:
+            rows.add_row(*cells)
+        screen.print(f"{exhibit.title} ({one.setting.name}, {one.team.name})" if named else exhibit.title, style="bold")
+        screen.print(rows, *filter(None, [exhibit.note]), "", sep="\n")
 
 
 def _notes(comparisons: list[Comparison]) -> Iterator[str]:
@@ -85,7 +129,7 @@ def _notes(comparisons: list[Comparison]) -> Iterator[str]:
     by_game = len({one.setting.name for one in comparisons}) > 1
     about: dict[str, list[str]] = {}
     for one in comparisons:
-        for note in (*one.pairing(), *one.remarks()):
+        for note in (*one.pairing(), *one.basis(), *one.remarks()):
             about.setdefault(note, []).append(one.setting.name if by_game else one.team.name)
     for note, names in about.items():
         yield note if len(names) == len(comparisons) else f"{'; '.join(names)}: {note}"

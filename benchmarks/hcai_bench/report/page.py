@@ -24,16 +24,21 @@ def render_report(result: StudyResult) -> tuple[str, dict[str, bytes]]:
         loader=PackageLoader(__package__, "."), autoescape=True, undefined=StrictUndefined, trim_blocks=True
     )
     templates.filters["url"] = _data_url
-    drawn = {"rho": plots.forest(result.comparisons)} if result.comparisons else {}
+    drawn = {"rho": plots.forest(result.main_comparisons)} if result.comparisons else {}
+    curves = {f"sweep-{number}": plots.sweep(*key, rows) for number, (key, rows) in enumerate(result.sweeps.items(), 1)}
+    drawn |= curves
     sections, by_setting = [], result.scores.groupby("setting", sort=False)
+    main = {one.setting.name for one in result.main_comparisons}
     for number, setting in enumerate(result.plan.settings, 1):
-        section = _section(result, setting, by_setting.get_group(setting.name), number <= MOST_REPLAYS)
+        with_replay = number <= MOST_REPLAYS and (setting.name in main or not result.of(setting))
+        section = _section(result, setting, by_setting.get_group(setting.name), with_replay)
         drawn |= {f"{number}-{name}": plot for name, plot in section["plots"].items()}
         sections.append(section)
     page = templates.get_template("report.html").render(
         plan=result.plan,
         headline=result.headline(),
-        comparisons=result.comparisons,
+        comparisons=result.main_comparisons,
+        curves=list(curves.values()),
         any_simulated=any(arm.human_seat == "simulated" for setting in result.plan.settings for arm in setting.arms),
         forest=drawn.get("rho"),
         sections=sections,
@@ -44,7 +49,7 @@ def render_report(result: StudyResult) -> tuple[str, dict[str, bytes]]:
 
 
 def _section(result: StudyResult, setting: Setting, scores: pd.DataFrame, with_replay: bool) -> dict[str, Any]:
-    summary, arms = result.summaries[setting.name], [arm for arm in setting.arms if arm.role != "pair"]
+    summary, arms = result.summaries[setting.name], setting.main_arms
     drawn = {"scores": plots.arm_scores(arms, scores)} if arms else {}
     if learners := [arm for arm in arms if summary.arms[arm.name].slope]:
         drawn["learning"] = plots.learning_curves(learners, scores)
@@ -65,8 +70,11 @@ def _section(result: StudyResult, setting: Setting, scores: pd.DataFrame, with_r
 def _picture(setting: Setting) -> bytes | None:
     if not (setting.task and setting.options):
         return None
-    batch = setting.task.create(setting.options, 1, seed=0)
-    batch.restart()
+    if recorded := [arm.episodes[0] for arm in setting.arms if arm.episodes]:
+        batch = recorded[0].start.batch()  # a record's copy of the study may lack the game's items
+    else:
+        batch = setting.task.create(setting.options, 1, seed=0)
+        batch.restart()
     content = io.BytesIO()
     imsave(content, batch.picture(), format="png")
     return content.getvalue()

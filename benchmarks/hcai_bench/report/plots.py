@@ -81,10 +81,34 @@ def _draw_rhos(axes: Axes, comparisons: Sequence[Comparison]) -> None:
         else:
             axes.plot(result.ci, [line, line], color=COLOURS["team"], linewidth=2.5)
             axes.plot(result.rho, line, "o", color=COLOURS["team"], markersize=7)
+        if (real := comparison.setting.real) and real.rho is not None:
+            axes.plot(real.ci or (), [line + 0.28] * len(real.ci or ()), color=COLOURS["human"], linewidth=1.5)
+            axes.plot(real.rho, line + 0.28, "D", color=COLOURS["human"], markersize=4.5, label="real people")
+    if labelled := axes.get_legend_handles_labels()[0]:
+        axes.legend(handles=labelled[:1], loc="center left")
     axes.axvline(1, color=INK, linewidth=1)
     axes.set_yticks(range(len(comparisons)), [f"{c.setting.name}: {arm_label(c.team)}" for c in comparisons])
     axes.set_ylim(len(comparisons) - 0.5, -0.5)
     axes.grid(axis="x", color=FAINT)
+
+
+def sweep(name: str, option: str, comparisons: Sequence[Comparison]) -> bytes:
+    """Each team's rho against a swept option."""
+    points: dict[str, list[tuple[float, ...]]] = {}
+    for one in comparisons:
+        if one.setting.sweep and one.result.rho is not None and one.result.ci:
+            points.setdefault(arm_label(one.team), []).append((one.setting.sweep[2], one.result.rho, *one.result.ci))
+    with figure(9, 3.8) as plot:
+        axes = plot.subplots()
+        for number, (label, curve) in enumerate(points.items()):
+            (values, rho, low, high), colour = np.transpose(sorted(curve)), _LINE_COLOURS[number % len(_LINE_COLOURS)]
+            axes.plot(values, rho, "o-", color=colour, markersize=4, label=" " + label)
+            axes.fill_between(values, low, high, color=colour, alpha=0.15, lw=0)
+        axes.axhline(1, color=INK, linewidth=1)
+        axes.set(title=name, xlabel=option, ylabel="rho, with its 95% interval")
+        if points:
+            plot.legend(loc="outside right center")
+        return as_svg(plot)
 
 
 def arm_scores(arms: Sequence[PlannedArm], scores: pd.DataFrame) -> bytes:

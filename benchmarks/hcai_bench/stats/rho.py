@@ -175,6 +175,8 @@ def complementarity(
     undefined = _why_undefined(measured, better, math.isfinite(upper), higher_is_better, zero)
     rho, ci = (None, None) if undefined else _ratio(pairs[better], (lower, upper))
     verdict, explanation = _judge(contrasts["human"], contrasts["ai"])
+    if "simulated" in (human_seat or {}).values():
+        explanation = f"Predicted from simulated people: {explanation[0].lower()}{explanation[1:]}"
     return Complementarity(
         rho=rho,
         ci=ci,

@@ -4,6 +4,7 @@ import json
 import math
 import re
 import tomllib
+from collections.abc import Iterator
 from itertools import chain, product
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
@@ -52,6 +53,22 @@ class Arm(Settings):
         return self
 
 
+class RealResult(Settings):
+    """What real people scored in a team's place, to set beside a simulation."""
+
+    rho: float | None = None  # a summary, which is shown while `data` is not at hand
+    ci: tuple[float, float] | None = None
+    people: int | None = Field(default=None, ge=1)
+    data: str | None = None  # a public data set's name, or a table's path
+    condition: str | None = None  # of that data
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if self.rho is None and self.data is None:
+            raise InputError("Give rho, or data to compute it from.")
+        return self
+
+
 class TaskEntry(Settings):
     task: str
     name: str | None = None
@@ -65,6 +82,7 @@ class TaskEntry(Settings):
     sweep: dict[str, Annotated[list[Any], Field(min_length=1)]] = Field(default_factory=dict)  # options to vary
     crossplay: tuple[str, ...] = Field(default=(), max_length=32)  # each plays with each, in both seats
     published: dict[str, float] = Field(default_factory=dict)  # mean scores, by arm
+    real: RealResult | None = None
 
     def swept(self) -> list[Self]:
         """An entry for each combination of the swept options."""
@@ -83,8 +101,8 @@ class TaskEntry(Settings):
             raise InputError(f"{min(both)} is in both options and sweep. Keep one.")
         if math.prod(map(len, self.sweep.values())) > MOST_SETTINGS:
             raise InputError(f"A sweep may have at most {MOST_SETTINGS:,} combinations. Split the study.")
-        if self.sweep and self.published:
-            raise InputError("published describes one game. Give it in an entry without a sweep.")
+        if self.sweep and (self.published or self.real):
+            raise InputError("published and real describe one game. Give them in an entry without a sweep.")
         return self
 
 
@@ -98,6 +116,7 @@ class Study(Settings):
     ai_runs: Participants | None = None  # of each AI-alone arm; by default, as many as make its mean precise
     tasks: tuple[TaskEntry, ...] = ()
     arms: tuple[Arm, ...] = ()
+    include: tuple[str, ...] = ()  # shipped studies, whose games follow this one's
     session: Protocol | None = None
 
     def episode_count(self) -> int:
@@ -117,6 +136,7 @@ class Study(Settings):
         values = [value for arm in arms for value in (*arm.team, *arm.records, *arm.options.values())]
         for entry in self.tasks:
             values += chain(entry.crossplay, entry.options.values(), *entry.sweep.values())
+            values += [entry.real.data] if entry.real else []
         for path in sorted(filter(_LEAVES_FOLDER.search, map(str, values)), key=len, reverse=True):
             for spelling in (json.dumps(path, ensure_ascii=False)[1:-1], path):
                 text = text.replace(spelling, without_folders(path))
@@ -138,6 +158,18 @@ def find_study(name_or_path: str | Path) -> Path:
 
 def parse_study(text: str) -> Study:
     try:
-        return Study.parse(tomllib.loads(text))
+        study = Study.parse(tomllib.loads(text))
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise InputError(f"This is not valid TOML: {error}.") from None
+    tasks = (*study.tasks, *(entry for name in study.include for entry in _games_of(name)))
+    return study.model_copy(update={"tasks": tasks, "include": ()}) if study.include else study
+
+
+def _games_of(name: str) -> Iterator[TaskEntry]:
+    """Of a shipped study, each with its own arms and size."""
+    if name not in shipped_studies():
+        raise unknown("study to include", name, shipped_studies())
+    study = parse_study(find_study(name).read_text(encoding="utf-8"))
+    for entry in study.tasks:
+        inherited = {key: dict(entry)[key] or dict(study)[key] for key in ("arms", "participants", "episodes")}
+        yield entry.model_copy(update=inherited)

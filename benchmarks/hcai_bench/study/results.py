@@ -11,6 +11,7 @@ import pandas as pd
 
 from hcai_bench.stats.rho import Complementarity
 from hcai_bench.stats.samples import Interval
+from hcai_bench.study.exhibits import Exhibit
 from hcai_bench.study.planning.plan import Plan, PlannedArm, Setting
 from hcai_bench.study.summaries import SettingSummary
 
@@ -39,6 +40,24 @@ class Comparison:
     result: Complementarity
     as_losses: Complementarity | None = None  # where the scores are losses, but the scale is not
     controls: tuple[Control, ...] = ()
+    exhibits: tuple[Exhibit, ...] = ()
+
+    @property
+    def predicted(self) -> bool:
+        """Whether it rests on simulated people, and so only predicts what real ones would do."""
+        return "simulated" in (self.human.human_seat, self.team.human_seat)
+
+    def basis(self) -> list[str]:
+        """What the arms and the real rho are, where their names do not say."""
+        notes, real = [], self.setting.real
+        if self.human.measure:
+            notes.append(
+                f"People alone is each person's first answer, given while expecting advice. First and final answers "
+                f"are both {self.team.human_seat}. Intervals cover people, not items."
+            )
+        if real:
+            notes.append(f"Real rho is from the rows of {real.data}." if real.data else "Real rho is a stored summary.")
+        return notes
 
     def pairing(self) -> list[str]:
         shared = {"people alone": self.result.versus_human.paired_units, "AI alone": self.result.versus_ai.paired_units}
@@ -61,6 +80,10 @@ class Comparison:
         names = {arm.role: arm.name for arm in (self.human, self.ai, self.team)}
         losses = self.as_losses
         extras = {
+            "predicted": self.predicted,
+            "checks": list(dict.fromkeys((*self.human.checks, *self.team.checks))),
+            "real": self.setting.real and self.setting.real.model_dump(),
+            "exhibits": {exhibit.key: list(exhibit.rows) for exhibit in self.exhibits},
             "loss_ratio": losses and losses.rho,
             "loss_ratio_ci": losses and losses.ci,
             "controls": {
@@ -79,6 +102,7 @@ class Comparison:
         for name, contrast in (("human", result.versus_human), ("ai", result.versus_ai)):
             line |= {f"{key}_over_{name}": getattr(contrast, key) for key in ("ratio", "difference", "g")}
         line |= {key: getattr(result, key) for key in ("verdict", "units_needed", "scale", "zero", "alone")}
+        line |= {"predicted": self.predicted} | ({"real_rho": self.setting.real.rho} if self.setting.real else {})
         line |= {"loss_ratio": self.as_losses.rho} if self.as_losses else {}
         return line | {f"person_adds_over_{control.partner}": control.person_adds for control in self.controls}
 
@@ -109,25 +133,38 @@ class StudyResult:
     def of(self, setting: Setting) -> list[Comparison]:
         return [comparison for comparison in self.comparisons if comparison.setting is setting]
 
+    @cached_property
+    def sweeps(self) -> dict[tuple[str, str], list[Comparison]]:
+        """The comparisons of each entry that swept one number, by the entry's name and the option."""
+        found: dict[tuple[str, str], list[Comparison]] = {}
+        for one in self.comparisons:
+            if one.setting.sweep:
+                found.setdefault(one.setting.sweep[:2], []).append(one)
+        return found
+
+    @property
+    def main_comparisons(self) -> list[Comparison]:
+        """Beside other games, a sweep is shown by its curve and not line by line."""
+        return [one for one in self.comparisons if not one.setting.sweep] or list(self.comparisons)
+
     def headline(self) -> str:
         """The verdict in plain words."""
         verdicts = Counter(one.result.verdict for one in self.comparisons)
         total, wins = verdicts.total(), verdicts.pop("complementarity", 0)
         if not total:
             return "This study compares pairs, and has no rho."
-        simulated = sum("simulated" in (one.human.human_seat, one.team.human_seat) for one in self.comparisons)
         if total == 1:
-            return self.comparisons[0].result.explanation + (" This rests on simulated people." if simulated else "")
-        always = all(one.team.human_seat == "simulated" for one in self.comparisons)
-        rest = ", ".join(f"{verdict} in {count}" for verdict, count in verdicts.most_common())
+            return self.comparisons[0].result.explanation
+        predicted = sum(one.predicted for one in self.comparisons)
+        subject = "Simulated people predict that a" if predicted == total else "A"
         sentences = [
-            f"A {'simulated ' if always else ''}person and an AI together beat the better of the two alone "
-            f"in {wins or 'none'} of {total} comparisons."
+            f"{subject} person and an AI together beat the better of the two alone in {wins or 'none'} of {total} "
+            "comparisons."
         ]
-        if rest:
+        if rest := ", ".join(f"{verdict} in {count}" for verdict, count in verdicts.most_common()):
             sentences.append(f"The verdict is {rest}.")
-        if simulated and not always:
-            sentences.append(f"Simulated people take part in {simulated} of them.")
+        if 0 < predicted < total:
+            sentences.append(f"{predicted} of these are predictions from simulated people.")
         return " ".join(sentences)
 
     def table(self) -> pd.DataFrame:

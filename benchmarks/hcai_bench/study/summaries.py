@@ -64,7 +64,7 @@ class SettingSummary:
             for arm, table, sample in zip(setting.arms, tables, samples, strict=True)
         }
         crossplay = {a: {b: arms[pairing(a, b)].mean for b in setting.crossplay} for a in setting.crossplay}
-        anova = compare_arms(scores[scores.role.isin(["human", "team"])])
+        anova = compare_arms(scores[scores.arm.isin([a.name for a in setting.main_arms if a.role != "ai"])])
         return cls(arms, anova, crossplay, _beside_published(arms))
 
 

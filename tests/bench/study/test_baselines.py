@@ -37,7 +37,7 @@ def test_a_weak_baseline_makes_no_complementarity(study):
 
 def test_the_own_ai_is_alone_as_the_study_means_it_or_else_as_it_can(study):
     (setting,) = plan_study(study("kitchen", "heuristic", "idle", "proxy heuristic", "proxy selfplay")).settings
-    assert [(arm.name, arm.own_ai_of) for arm in setting.arms if arm.own_ai_of] == [
+    assert [(arm.name, arm.baseline_of) for arm in setting.arms if arm.baseline_of] == [
         ("heuristic alone", ("proxy + heuristic",)),
         ("selfplay + selfplay", ("proxy + selfplay",)),
     ]

@@ -1,4 +1,7 @@
-"""Each team's own AI, playing alone. Without it, a weak AI-alone arm would make any team look complementary."""
+"""The baselines that a study need not list: those within a team's own episodes, and each team's own AI.
+
+Without its own AI, a weak AI-alone arm would make any team look complementary.
+"""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -12,7 +15,21 @@ from hcai_envs import InputError, Options
 from hcai_envs.registry import partner_entries
 from hcai_envs.user_code import code_file
 
+HELD_NAMES = {"human": "first answers", "ai": "the advice"}
 Lineup = tuple[str | None, ...]  # each seat's AI, or None for a person
+
+
+def with_held_baselines(setting: Setting) -> Setting:
+    """Where people answer before they are advised, a team's episodes also hold what each side scores alone."""
+    arms, teams = [arm for arm in setting.arms if not arm.measure], setting.arms_with("team")
+    has_people_alone = any(arm.role == "human" for arm in arms)
+    for team in teams:
+        held = team.options.held_baselines() if team.options else {}
+        for role, kind in (("human", team.human_seat), ("ai", "none")):
+            if role in held and not (role == "human" and has_people_alone):
+                name = HELD_NAMES[role] + (f" in {team.name}" if len(teams) > 1 else "")
+                arms.append(PlannedArm(name, role, kind, 1, baseline_of=(team.name,), measure=held[role]))  # type: ignore[arg-type]
+    return replace(setting, arms=tuple(arms))
 
 
 def with_own_ais(setting: Setting, study: Study) -> tuple[Setting, list[str]]:
@@ -21,6 +38,8 @@ def with_own_ais(setting: Setting, study: Study) -> tuple[Setting, list[str]]:
         return setting, []
     arms, missing = list(setting.arms), dict[str, None]()
     for team in setting.arms_with("team"):
+        if any(arm.measure for arm in setting.baselines_of(team)):
+            continue
         try:
             lineups = _lineups(team, setting)
         except KeyError as error:
@@ -64,7 +83,7 @@ def _alone(lineup: Lineup, seat: int, team: PlannedArm, setting: Setting, study:
         True: (options.solo(seat), (partner,)),
         False: (options, tuple(name or partner for name in lineup)),
     }
-    for solo in dict.fromkeys(arm.seats == 1 for arm in setting.arms_with("ai") if not arm.own_ai_of):
+    for solo in dict.fromkeys(arm.seats == 1 for arm in setting.arms_with("ai") if not arm.baseline_of):
         for game, partners in (forms[solo], forms[not solo]):
             with suppress(InputError):  # it refuses this game
                 if game:
@@ -77,14 +96,14 @@ def _alone(lineup: Lineup, seat: int, team: PlannedArm, setting: Setting, study:
 def _include(match: Match, team: PlannedArm, arms: list[PlannedArm]) -> None:
     for place, arm in enumerate(arms):
         if arm.role == "ai" and any(_identity(seating.match) == _identity(match) for seating in arm.seatings):
-            if arm.own_ai_of and team.name not in arm.own_ai_of:
-                arms[place] = replace(arm, own_ai_of=(*arm.own_ai_of, team.name))
+            if arm.baseline_of and team.name not in arm.baseline_of:
+                arms[place] = replace(arm, baseline_of=(*arm.baseline_of, team.name))
             return
     name = " + ".join(map(without_folders, match.partners)) + (" alone" if len(match.partners) == 1 else "")
     while any(arm.name == name for arm in arms):
         name += f" (as in {team.name})"
     seatings = (Seating(match, ()),)
-    arms.append(PlannedArm(name, "ai", "none", len(match.partners), match.options, seatings, own_ai_of=(team.name,)))
+    arms.append(PlannedArm(name, "ai", "none", len(match.partners), match.options, seatings, baseline_of=(team.name,)))
 
 
 def _identity(match: Match) -> tuple[object, ...]:

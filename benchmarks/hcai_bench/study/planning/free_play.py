@@ -45,6 +45,9 @@ def _arm_of(episode: Episode) -> str:
 
 def _entry(name: str, episodes: list[Episode]) -> TaskEntry:
     arms = {_arm_of(episode): episode.start for episode in episodes}
+    first = episodes[0].start
+    if PEOPLE_ALONE not in arms and len(find_task(first.task).options_type.parse(first.options).held_baselines()) == 2:
+        return TaskEntry(task=first.task, name=name, options=changed_options(first))
     if PEOPLE_ALONE not in arms or len(arms) < 2:
         raise InputError(f"rho needs records of people alone and of people with an AI; {name} has only {list(arms)}.")
     alone = arms[PEOPLE_ALONE]

@@ -11,7 +11,7 @@ from hcai_bench.names import without_folders
 from hcai_bench.study.file import LARGEST_FILE, MOST_SETTINGS, Arm, Study, TaskEntry, find_study, parse_study
 from hcai_bench.study.matches import STUDY_BYTES, Match, require_room
 from hcai_bench.study.participants.reader import RecordReader
-from hcai_bench.study.planning.baselines import with_own_ais
+from hcai_bench.study.planning.baselines import with_held_baselines, with_own_ais
 from hcai_bench.study.planning.plan import (
     AI,
     PEOPLE,
@@ -24,16 +24,17 @@ from hcai_bench.study.planning.plan import (
     pairing,
     seed_for,
 )
+from hcai_bench.study.planning.real_teams import real_result
 from hcai_bench.study.planning.recorded_arms import recorded_arm, select_episodes
 from hcai_bench.study.saved_people import with_fits_located
 from hcai_envs import Batch, InputError, Options
 from hcai_envs.errors import unknown
 from hcai_envs.files import read_text
-from hcai_envs.registry import find_task, is_path, make_partner
+from hcai_envs.registry import find_task, is_path, make_partner, partner_entries
 from hcai_envs.user_code import code_file
 from hcai_envs.validation import error_context
 
-PERSON = "person"  # in a team: the participant in a session, and `proxy` elsewhere
+PERSON = "person"  # in a team: the participant in a session, and elsewhere the task's `person` or `proxy`
 
 
 def plan_study(name_or_path: str | Path, live: bool = False, allow_code: bool = False) -> Plan:
@@ -62,7 +63,7 @@ class Planner:
         settings: list[Setting] = []
         for index, entry in enumerate(self.study.tasks):
             with error_context(f"tasks[{index}]"):
-                settings += map(self._setting, entry.swept())
+                settings += (replace(self._setting(one), sweep=_place_in(entry, one)) for one in entry.swept())
             if len(settings) > MOST_SETTINGS:
                 raise InputError(f"A study may have at most {MOST_SETTINGS:,} games. Split it.")
         _refuse_repeats("tasks", [setting.name for setting in settings])
@@ -97,8 +98,11 @@ class Planner:
             ai_runs=self.study.ai_runs,
             crossplay=tuple(partners),
             published=entry.published,
+            real=entry.real and real_result(entry.real, entry.task, self.folder),
         )
-        setting, missing = with_own_ais(setting, self.study)
+        if entry.real and len(setting.arms_with("team")) != 1:
+            raise InputError("real is set beside one team. Give it in an entry that has exactly one.")
+        setting, missing = with_own_ais(with_held_baselines(setting), self.study)
         for name in missing:
             self.caveats[f"The recorded AI {name} is not at hand, so it is no baseline. Name it in an AI arm."] = None
         return setting
@@ -135,19 +139,28 @@ class Planner:
         seatings = [Seating(match, tuple(sorted(people)))]
         if arm.both_seats:
             seatings.append(seatings[0].reversed())
-        for seating in seatings:
-            self.caveats |= dict.fromkeys(seating.match.team(range(1)).caveats)  # a partner may refuse the game here
+        teams = [seating.match.team(range(1)) for seating in seatings]  # a partner may refuse the game here
+        self.caveats |= dict.fromkeys(caveat for team in teams for caveat in team.caveats)
+        checks = tuple(dict.fromkeys(check for team in teams for check in team.checks))
         kind = "none" if arm.role == "ai" else "live" if self.live else "simulated"
-        return PlannedArm(arm.label, arm.role, kind, len(partners), options, tuple(seatings))
+        return PlannedArm(arm.label, arm.role, kind, len(partners), options, tuple(seatings), checks=checks)
 
     def _partner(self, task: str, name: str) -> str:
         if name == PERSON:
-            return "idle" if self.live else "proxy"
+            return "idle" if self.live else PERSON if PERSON in partner_entries(task) else "proxy"
         if code_file(name) and not self.allow_code:
             raise InputError(f"It would run the code in {code_file(name)}. If you trust that file, add --allow-code.")
         if is_path(task, name, self.folder):
             return str((self.folder / name).resolve())
         return with_fits_located(task, name, self.folder)
+
+
+def _place_in(entry: TaskEntry, game: TaskEntry) -> tuple[str, str, float] | None:
+    if len(entry.sweep) != 1:
+        return None
+    ((option, values),) = entry.sweep.items()
+    is_numeric = all(type(value) in (int, float) for value in values)
+    return (entry.name or entry.task, option, game.options[option]) if is_numeric and len(values) > 2 else None
 
 
 def _own_scale(task: type[Batch], options: Options, per_rounds: int | None) -> Scale:

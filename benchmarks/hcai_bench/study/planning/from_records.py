@@ -9,7 +9,7 @@ from hcai_bench.study.participants.attendance import count_attendance, describe_
 from hcai_bench.study.participants.notes import opening_of
 from hcai_bench.study.participants.reader import RecordReader, protocol_of
 from hcai_bench.study.participants.sample import scored_episodes
-from hcai_bench.study.planning.baselines import with_own_ais
+from hcai_bench.study.planning.baselines import with_held_baselines, with_own_ais
 from hcai_bench.study.planning.free_play import infer_study
 from hcai_bench.study.planning.from_file import Planner, plan_study
 from hcai_bench.study.planning.plan import Plan, Setting, check_roles
@@ -88,7 +88,7 @@ def _with_baseline(setting: Setting, study: Study) -> Setting:
 
 
 def _filled(setting: Setting, played: dict[str, list[Episode]]) -> Setting:
-    arms = [arm for arm in setting.arms if arm.role == "ai" or not arm.seatings]
+    arms = [arm for arm in setting.arms if not arm.measure and (arm.role == "ai" or not arm.seatings)]
     planned = {arm.name: arm.options for arm in setting.arms}
     for name, episodes in sorted(played.items()):
         with error_context(f"{setting.name}, {name}"):
@@ -96,7 +96,7 @@ def _filled(setting: Setting, played: dict[str, list[Episode]]) -> Setting:
             _require_same_game(options, planned.get(name) or options)
             arms.append(recorded_arm(name, episodes, options, setting.per_rounds))
     arms.sort(key=lambda arm: ("human", "ai", "team").index(arm.role))
-    setting = replace(setting, arms=tuple(arms), crossplay=())
+    setting = with_held_baselines(replace(setting, arms=tuple(arms), crossplay=()))
     with error_context("Too few people have played"):
         check_roles(setting)
     return setting

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from itertools import filterfalse
 from pathlib import Path
@@ -11,7 +11,9 @@ from typing import Any, Literal
 import numpy as np
 import pandas as pd
 
-from hcai_bench.study.file import Role, Study
+from hcai_bench.stats.rho import Complementarity
+from hcai_bench.study.exhibits import Exhibit
+from hcai_bench.study.file import RealResult, Role, Study
 from hcai_bench.study.matches import Match
 from hcai_bench.study.saved_people import fits_in
 from hcai_envs import Batch, InputError, Options
@@ -22,7 +24,12 @@ from hcai_envs.validation import error_context
 # Arms with people share a seed, so that they meet the same simulated people. The others have their own.
 PEOPLE, AI, SELECTION, LIVE = range(4)
 # These keys of a study change nothing that a participant meets, and so may change once some have taken part.
-_ANALYSIS: Any = {"session": {"exclude"}, "ai_runs": True, "tasks": {"__all__": {"scale", "zero"}}}
+_ANALYSIS: Any = {
+    "session": {"exclude"},
+    "ai_runs": True,
+    "include": True,
+    "tasks": {"__all__": {"scale", "zero", "real"}},
+}
 
 
 @dataclass(frozen=True)
@@ -61,7 +68,9 @@ class PlannedArm:
     seatings: tuple[Seating, ...] = ()
     recorded: pd.DataFrame | None = None  # in place of seatings: its scores
     episodes: tuple[Episode, ...] = ()  # those that the scores came from
-    own_ai_of: tuple[str, ...] = ()  # of an AI arm that the study did not list: the teams whose AI it is
+    baseline_of: tuple[str, ...] = ()  # of an arm that the study did not list: the teams that it was added for
+    measure: str = ""  # in place of seatings: the measure of that one team's episodes that is this arm's score
+    checks: tuple[str, ...] = ()  # of its simulated people against real ones
 
     @property
     def has_controls(self) -> bool:
@@ -85,13 +94,23 @@ class Setting:
     ai_runs: int | None = None  # None: as many as make the AI's mean precise
     crossplay: tuple[str, ...] = ()
     published: dict[str, float] = field(default_factory=dict)
+    real: RealResult | None = None  # what real teams did in this game
+    sweep: tuple[str, str, float] | None = None  # if one number was swept: the entry's name, the option and its value
+    describe: Callable[[], tuple[Exhibit, ...]] | None = None
+    widen: Callable[[Complementarity], Complementarity] | None = None  # makes intervals cover more than the units
 
     def arms_with(self, role: Role) -> list[PlannedArm]:
         return [arm for arm in self.arms if arm.role == role]
 
-    def baselines_of(self, team: PlannedArm) -> list[PlannedArm]:
-        """The AI arms, of which the best is this team's baseline."""
-        return [arm for arm in self.arms_with("ai") if not arm.own_ai_of or team.name in arm.own_ai_of]
+    @property
+    def main_arms(self) -> list[PlannedArm]:
+        """Without cross-play pairs, nor the baselines within the episodes of several teams."""
+        several = len(self.arms_with("team")) > 1
+        return [arm for arm in self.arms if arm.role != "pair" and not (arm.measure and several)]
+
+    def baselines_of(self, team: PlannedArm, role: Role = "ai") -> list[PlannedArm]:
+        """The arms that this team may be compared with. Of the AI's, the best is taken."""
+        return [arm for arm in self.arms_with(role) if not arm.baseline_of or team.name in arm.baseline_of]
 
 
 @dataclass(frozen=True)
@@ -111,7 +130,7 @@ class Plan:
             digest.update(
                 f"{setting.task and setting.task.rules_version} {setting.own_scale or setting.scale}".encode()
             )
-            for arm in (arm for arm in setting.arms if not arm.own_ai_of):
+            for arm in (arm for arm in setting.arms if not arm.baseline_of):
                 digest.update(f"{arm.name} {arm.role} {arm.human_seat} {arm.seats}".encode())
                 digest.update(b"" if arm.recorded is None else arm.recorded.to_csv().encode())
                 for seating in arm.seatings:
@@ -130,10 +149,11 @@ def seed_for(purpose: int, study: Study) -> int:
 
 
 def check_roles(setting: Setting) -> None:
-    roles = Counter(arm.role for arm in setting.arms if not arm.own_ai_of)
+    roles = Counter(arm.role for arm in setting.arms if not arm.baseline_of)
     with error_context(setting.name):
-        if roles["human"] != 1 or not roles["ai"] or not roles["team"]:
+        teams = setting.arms_with("team")
+        if not teams or any(len(setting.baselines_of(t, "human")) != 1 or not setting.baselines_of(t) for t in teams):
             found = ", ".join(f"{roles[role]} {role}" for role in ("human", "ai", "team"))
             raise InputError(f'rho needs one arm with role "human" and one or more "ai" and "team"; found {found}.')
-        if roles["ai"] > 1 and not all(arm.seatings for arm in setting.arms_with("ai")):
+        if roles["ai"] > 1 and any(arm.recorded is not None for arm in setting.arms_with("ai")):
             raise InputError("The best AI is chosen on fresh games, so a recorded AI arm must be the only one.")

@@ -8,6 +8,7 @@ from hcai_bench.names import NOT_STATED
 from hcai_bench.stats.contrasts import Pair
 from hcai_bench.stats.rho import HUMAN_SEATS, complementarity
 from hcai_bench.stats.samples import samples_in
+from hcai_bench.study.exhibits import exhibits_of
 from hcai_bench.study.planning.from_file import plan_study
 from hcai_bench.study.planning.plan import Plan, PlannedArm, Setting
 from hcai_bench.study.results import Comparison, Control, StudyResult
@@ -58,7 +59,7 @@ def _labelled(scores: pd.DataFrame, setting: Setting, arm: PlannedArm) -> pd.Dat
 
 
 def _compare(setting: Setting, team: PlannedArm, played: Played) -> Comparison:
-    (human,), ai, scale = setting.arms_with("human"), played.best_ai(setting, team), setting.scale
+    (human,), ai, scale = setting.baselines_of(team, "human"), played.best_ai(setting, team), setting.scale
     scores = pd.concat(
         [played.scores(setting, arm)[["unit", "score"]].assign(arm=arm.role) for arm in (human, ai, team)]
     )
@@ -75,7 +76,9 @@ def _compare(setting: Setting, team: PlannedArm, played: Played) -> Comparison:
     are_losses = scale.higher_is_better and all(arm.mean < 0 for arm in result.arms.values())
     as_losses = complementarity(losses, higher_is_better=False) if are_losses else None
     controls = tuple(_control(setting, team, partner, played) for partner in CONTROLS if team.has_controls)
-    return Comparison(setting, human, ai, team, result, as_losses, controls)
+    exhibits = setting.describe() if setting.describe else exhibits_of(team.episodes)
+    result = setting.widen(result) if setting.widen else result
+    return Comparison(setting, human, ai, team, result, as_losses, controls, exhibits)
 
 
 def _control(setting: Setting, team: PlannedArm, partner: Purpose, played: Played) -> Control:

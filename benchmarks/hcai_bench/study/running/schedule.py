@@ -50,6 +50,10 @@ class Played:
 
     def scores(self, setting: Setting, arm: PlannedArm, purpose: Purpose = "scores") -> pd.DataFrame:
         """A line for each episode."""
+        if arm.measure:
+            (team,) = (one for one in setting.arms if one.name in arm.baseline_of)
+            played = self.scores(setting, team)
+            return played.filter(["unit", "row", "episode", "rounds"]).assign(score=played[arm.measure])
         parts = self._tables[setting.name, arm.name, purpose] if arm.recorded is None else [arm.recorded]
         scores = pd.concat(parts, ignore_index=True)
         return scores.assign(score=scores.score * setting.per_rounds / scores.rounds) if setting.per_rounds else scores

@@ -1,0 +1,37 @@
+"""Small tables that a task or a reader adds to a result, beside rho."""
+
+from collections.abc import Sequence
+from importlib.metadata import entry_points
+from typing import Any, NamedTuple
+
+from hcai_bench.stats.rho import estimate
+from hcai_envs.records import Episode
+
+
+class Exhibit(NamedTuple):
+    """The terminal and the report show it, and the JSON has its rows under `exhibits[key]`."""
+
+    key: str
+    title: str
+    rows: Sequence[dict[str, Any]]  # with the same keys; a value is text, a number, an interval or None
+    note: str = ""
+
+    @property
+    def columns(self) -> list[str]:
+        return [key.replace("_", " ") for key in self.rows[0]] if self.rows else []
+
+    @property
+    def cells(self) -> list[list[str]]:
+        return [[_shown(value) for value in row.values()] for row in self.rows]
+
+
+def _shown(value: Any) -> str:
+    if isinstance(value, tuple | list):
+        return f"[{', '.join(map(_shown, value))}]"
+    return estimate(value, None, ".3g") if isinstance(value, float) else "" if value is None else str(value)
+
+
+def exhibits_of(episodes: Sequence[Episode]) -> tuple[Exhibit, ...]:
+    """What the task's entry in `hcai.exhibits`, if it has one, makes of people's finished episodes."""
+    found = entry_points(group="hcai.exhibits", name=episodes[0].start.task) if episodes else ()
+    return tuple(exhibit for entry in found for exhibit in entry.load()(episodes))
