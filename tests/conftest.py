@@ -34,6 +34,22 @@ def own_settings(tmp_path_factory, monkeypatch):
     return folder
 
 
+@pytest.fixture(scope="session", autouse=True)
+def _no_real_data_cache(tmp_path_factory):
+    """Fixtures that outlive a test do not see the user's cache either."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("HCAI_DATA", str(tmp_path_factory.mktemp("no-data")))
+        yield
+
+
+@pytest.fixture(autouse=True)
+def data_cache(tmp_path_factory, monkeypatch):
+    """Stands in for the user's cache of public data sets, in subprocesses too."""
+    folder = tmp_path_factory.mktemp("data")
+    monkeypatch.setenv("HCAI_DATA", str(folder))
+    return folder
+
+
 @pytest.fixture
 def hcai(tmp_path, monkeypatch, capsys):
     """Runs the command in an empty folder, and returns what it printed. A failure raises SystemExit."""

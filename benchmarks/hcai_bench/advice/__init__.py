@@ -1,0 +1,1 @@
+"""The advice task's readers, screens, data sets and plots."""
