@@ -1,6 +1,8 @@
 """Partners named `FILE.py:NAME`, which are defined in a user's own file."""
 
+import ast
 import hashlib
+import pkgutil
 import re
 import sys
 from functools import cache
@@ -10,6 +12,8 @@ from typing import Any
 
 from hcai_envs.crashes import located_crashes
 from hcai_envs.errors import InputError, unknown
+
+_folders: list[Path] = []  # that were added to the path
 
 
 def code_file(partner: str) -> Path | None:
@@ -39,7 +43,29 @@ def _module(path: Path, source: bytes) -> ModuleType:
     module = ModuleType(f"user_code_{hashlib.sha256(bytes(path) + source).hexdigest()[:12]}")
     module.__file__ = str(path)
     sys.modules[module.__name__] = module  # so that its partners can be pickled
+    _refuse_shared_names(path, source)
     if str(path.parent) not in sys.path:
         sys.path.append(str(path.parent))
+        _folders.append(path.parent)
     exec(compile(source, str(path), "exec"), vars(module))
     return module
+
+
+def _refuse_shared_names(path: Path, source: bytes) -> None:
+    """Python imports a name once, so two agents with a `helper.py` each would both get the first."""
+    wanted = set(sys.modules)
+    for node in ast.walk(ast.parse(source, path)):
+        if isinstance(node, ast.Import):
+            wanted |= {alias.name.partition(".")[0] for alias in node.names}
+        elif isinstance(node, ast.ImportFrom) and node.module:
+            wanted.add(node.module.partition(".")[0])
+    for folder in (folder for folder in _folders if folder != path.parent and str(folder) in sys.path):
+        if shared := _names_in(folder) & _names_in(path.parent) & wanted:
+            raise InputError(
+                f"{path.parent} and {folder} each have a module {min(shared)}, and Python can import only one. "
+                "Rename one of them."
+            )
+
+
+def _names_in(folder: Path) -> set[str]:
+    return {module.name for module in pkgutil.iter_modules([str(folder)])}

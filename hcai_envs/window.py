@@ -8,10 +8,10 @@ import numpy as np
 from hcai_envs.drawing import pygame
 from hcai_envs.errors import InputError
 
-_open_windows: "WeakSet[Window]" = WeakSet()  # they share one queue of events
+_open_windows: "WeakSet[RenderWindow]" = WeakSet()  # they share one queue of events
 
 
-class Window:
+class RenderWindow:
     def __init__(self, title: str, size: tuple[int, int]) -> None:
         self._title, self._size = title, size
         self._window = self._open()

@@ -11,7 +11,7 @@ from scipy.special import softmax
 from hcai_agents.kitchen.people import pair_of, recorded_games
 from hcai_agents.kitchen.training import odd_pairs
 from hcai_agents.policy.network import Policy
-from hcai_agents.policy.partner import Clone
+from hcai_agents.policy.partner import ClonePartner
 from hcai_agents.training.job import Job
 from hcai_agents.training.methods import clone
 from hcai_agents.training.trajectories import read_examples
@@ -47,14 +47,16 @@ def scores() -> None:
         by_layout = [on(layout, games) for layout in CLASSIC_LAYOUTS]
         show(f"{name}: score", [np.mean([400 * g.score / g.rounds for g in games]) for games in by_layout])
         show(f"{name}: stay", [np.mean([np.mean(g.actions == STAY) for g in games]) for games in by_layout], ".0%")
-    together = np.array([play([Clone(), Clone()], layout=layout) for layout in CLASSIC_LAYOUTS])
+    together = np.array([play([ClonePartner(), ClonePartner()], layout=layout) for layout in CLASSIC_LAYOUTS])
     show("two clones: score (the odd pairs' was a training target)", together[:, 0])
     show("two clones: stay", together[:, 1], ".0%")
     circuit = on(CLASSIC_LAYOUTS[-1], recorded_games())[0].start.options
-    from_recorded_cells = play([Clone(), Clone()], layout=circuit["layout"], start_cells=circuit["start_cells"])
+    from_recorded_cells = play(
+        [ClonePartner(), ClonePartner()], layout=circuit["layout"], start_cells=circuit["start_cells"]
+    )
     show("two clones on the circuit, from the people's start cells: score, stay", from_recorded_cells, ".2f")
-    show("clone, heuristic: score", [play([Clone(), "heuristic"], layout=one)[0] for one in CLASSIC_LAYOUTS])
-    show("heuristic, clone: score", [play(["heuristic", Clone()], layout=one)[0] for one in CLASSIC_LAYOUTS])
+    show("clone, heuristic: score", [play([ClonePartner(), "heuristic"], layout=one)[0] for one in CLASSIC_LAYOUTS])
+    show("heuristic, clone: score", [play(["heuristic", ClonePartner()], layout=one)[0] for one in CLASSIC_LAYOUTS])
 
 
 def losses(policy: Policy, games: list[Episode]) -> np.ndarray:

@@ -31,9 +31,9 @@ class Viewer:
         if mode == "rgb_array":
             return picture
         if self._window is None:
-            from hcai_envs.window import Window
+            from hcai_envs.window import RenderWindow
 
-            self._window = Window(self.batch.name, (picture.shape[1], picture.shape[0]))
+            self._window = RenderWindow(self.batch.name, (picture.shape[1], picture.shape[0]))
         self._window.show(picture)
         self._window.wait(self.batch.frames_per_second)
         return None

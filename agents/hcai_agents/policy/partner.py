@@ -92,19 +92,19 @@ class ShippedPartner(TrainedPartner):
         raise InputError(f"None is shipped for this game. Train one: {training_command(self.method, seat)}")
 
 
-class SelfPlay(ShippedPartner):
+class SelfPlayPartner(ShippedPartner):
     """Trained by PPO beside itself."""
 
     method = "selfplay"
 
 
-class HumanAware(ShippedPartner):
+class HumanAwarePartner(ShippedPartner):
     """Trained by PPO beside a varied population, with a memory of its partner."""
 
     method = "human_aware"
 
 
-class Clone(ShippedPartner):
+class ClonePartner(ShippedPartner):
     """A simulated person: a network that imitates recorded people."""
 
     method = "clone"

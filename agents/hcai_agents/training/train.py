@@ -18,7 +18,7 @@ MARKER = "training.json"
 LARGEST_MARKER = 256_000_000  # bytes
 
 
-class Marker(Settings):
+class TrainingMarker(Settings):
     """What `training.json` says of the training that a folder holds."""
 
     version: Literal[1, 2] = 1
@@ -59,20 +59,20 @@ def train(job: Job, progress: Progress = silently, resume: bool = False) -> Curv
     return method.train(job, progress)
 
 
-def _marker(job: Job, method: Method) -> Marker:
+def _marker(job: Job, method: Method) -> TrainingMarker:
     sources = hashlib.sha256(b"".join(episode.actions.tobytes() for episode in job.records))
     for _, value in method:
         if isinstance(value, Path) and (value / WEIGHTS).is_file():
             sources.update((value / WEIGHTS).read_bytes())
     about = method.about(job).model_dump(mode="json", exclude={"command"})
-    return Marker(version=2, about=about, records=sources.hexdigest(), settings=method.model_dump(mode="json"))
+    return TrainingMarker(version=2, about=about, records=sources.hexdigest(), settings=method.model_dump(mode="json"))
 
 
-def _require_same_training(job: Job, method: Method, marker: Marker) -> None:
+def _require_same_training(job: Job, method: Method, marker: TrainingMarker) -> None:
     foreign = InputError(f"{job.out} exists and is not from this training. Choose another --out.")
     try:
         with error_context(MARKER):
-            stored = Marker.model_validate(json.loads(read_text(job.out / MARKER, LARGEST_MARKER)))
+            stored = TrainingMarker.model_validate(json.loads(read_text(job.out / MARKER, LARGEST_MARKER)))
     except (InputError, ValueError, RecursionError):
         raise foreign from None
     if any(stored.about.get(key) != marker.about[key] for key in ("task", "method")):

@@ -1,19 +1,24 @@
 import inspect
 import json
+from typing import Annotated
+
+import typer
 
 from hcai_bench.cli.common import console, table
 from hcai_bench.study.file import shipped_studies
 from hcai_envs.registry import find_task, method_entries, partner_entries, shipped_records, task_names
 
 
-def list_names() -> None:
+def list_names(
+    only: Annotated[str | None, typer.Argument(metavar="[TASK]", help="Show only this task.")] = None,
+) -> None:
     """Show the tasks with their options and partners, the training methods with their settings, and the studies."""
     from hcai_agents.models.listing import COLUMNS, model_rows
     from hcai_agents.training.method import as_text, find_method
     from hcai_agents.training.recipe import recipe_for
 
     screen, methods = console(), {name: find_method(name) for name in method_entries()}
-    for name in task_names():
+    for name in [only] if only else task_names():
         task = find_task(name)
         screen.print(f"{name}: {_summary(task)}\n", style="bold")
         options = table("Option", "Default", "Meaning")
@@ -31,6 +36,8 @@ def list_names() -> None:
             models.add_row(*row)
         if models.rows:
             screen.print(models, "")
+        if only:
+            return
         recipe, defaults = recipe_for(name, task.options_type()), table("Method", f"Its defaults for {name}")
         for key, method in methods.items():
             if changed := method.task_defaults(recipe):

@@ -35,10 +35,10 @@ def replay(
         print(f"Wrote {gif}")
         return
     from hcai_bench.window.display import Display, Quit
-    from hcai_bench.window.replay import Viewer
+    from hcai_bench.window.replay import ReplayViewer
 
     with Display(f"hcai: {Path(record).name}") as display, suppress(Quit):
-        Viewer(display, episodes, index, seat).run()
+        ReplayViewer(display, episodes, index, seat).run()
 
 
 def _find(record: str) -> Path:

@@ -124,4 +124,8 @@ def find_controls(task: str) -> type[TurnControls] | type[RealTimeControls]:
             return TurnControls
     if not (isinstance(controls, type) and issubclass(controls, TurnControls | RealTimeControls)):
         raise InputError(f"The controls of {task} must subclass TurnControls or RealTimeControls.")
+    if hasattr(controls, "draw"):
+        raise InputError(
+            f"The controls of {task} draw, but must describe screens: see the upgrade step in CHANGELOG.md."
+        )
     return controls

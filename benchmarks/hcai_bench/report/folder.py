@@ -27,7 +27,7 @@ MARKER, LOCK, CHUNKS, PLOTS, REPORT = "study.json", ".lock", "chunks", "plots", 
 _FILES = (REPORT, "results.json", "results.csv", "results.parquet", "scores.csv", "scores.parquet")
 
 
-class Marker(Settings):
+class ResultsMarker(Settings):
     """Whose folder it is. Release 0.1.0 wrote only the first three."""
 
     format: str
@@ -38,7 +38,7 @@ class Marker(Settings):
     files: dict[str, str] = Field(default_factory=dict)  # a digest of each, as it was written
 
     @classmethod
-    def of(cls, folder: Path) -> "Marker | None":
+    def of(cls, folder: Path) -> "ResultsMarker | None":
         with suppress(OSError, ValueError):
             marker = cls.model_validate_json((folder / MARKER).read_bytes())
             return marker if marker.format == FORMAT else None
@@ -51,7 +51,7 @@ class Marker(Settings):
 @contextmanager
 def claimed_folder(plan: Plan, folder: Path | None) -> Iterator[Path]:
     """Make the folder this study's, before any work. People may have joined or left since it last wrote there."""
-    marker = Marker(
+    marker = ResultsMarker(
         format=FORMAT,
         version=FORMAT_VERSION,
         fingerprint=plan.fingerprint(),
@@ -62,7 +62,7 @@ def claimed_folder(plan: Plan, folder: Path | None) -> Iterator[Path]:
     folder.mkdir(parents=True, exist_ok=True)
     try:
         with FileLock(folder / LOCK, timeout=1):
-            earlier = Marker.of(folder)
+            earlier = ResultsMarker.of(folder)
             if not (earlier and earlier.fingerprint == marker.fingerprint):
                 if (found := _work_in(folder)) and not (earlier and _continues(marker, earlier, plan, folder)):
                     raise InputError(
@@ -83,7 +83,7 @@ def _design(study: Study, from_file: bool) -> str:
     return hashlib.sha256(study.model_dump_json(include=keys, exclude={"session": {"exclude"}}).encode()).hexdigest()
 
 
-def _continues(marker: Marker, earlier: Marker, plan: Plan, folder: Path) -> bool:
+def _continues(marker: ResultsMarker, earlier: ResultsMarker, plan: Plan, folder: Path) -> bool:
     """Whether this is the same study of some of the same people."""
     if earlier.design:
         return earlier.design == marker.design and not set(marker.records).isdisjoint(earlier.records)
@@ -108,7 +108,7 @@ def write_results(result: StudyResult, folder: Path, tell: Callable[[str], None]
     page, plots = render_report(result)
     if gone := [path for path in result.plan.sources if not path.exists()]:
         raise InputError(f"{gone[0]} was withdrawn or moved while the study ran. Run the command again.")
-    marker = Marker.of(folder)
+    marker = ResultsMarker.of(folder)
     assert marker
     contents = {f"{PLOTS}/{name}.svg": content for name, content in plots.items()}
     contents |= {"results.json": json.dumps(result.to_dict(), indent=2).encode(), REPORT: page.encode()}
@@ -129,7 +129,7 @@ def write_results(result: StudyResult, folder: Path, tell: Callable[[str], None]
     return folder / REPORT
 
 
-def _make_way(folder: Path, marker: Marker, names: list[str], plan: Plan, tell: Callable[[str], None]) -> None:
+def _make_way(folder: Path, marker: ResultsMarker, names: list[str], plan: Plan, tell: Callable[[str], None]) -> None:
     """Only files that are known to be as we wrote them are replaced. Others in the way are moved aside."""
     plots = [f"{PLOTS}/{plot.name}" for plot in folder.glob(f"{PLOTS}/*.svg")]
     present = {name: digest_of(folder / name) for name in (*_FILES, *plots) if (folder / name).exists()}

@@ -10,7 +10,7 @@ import pandas as pd
 
 from hcai_bench.data.spreadsheet import csv_text
 from hcai_bench.names import DEFAULT_PARENT
-from hcai_bench.report.folder import Marker
+from hcai_bench.report.folder import ResultsMarker
 from hcai_bench.study.participants.notes import Opening
 from hcai_bench.study.participants.outputs import register_output
 from hcai_bench.study.participants.sample import first_attempts
@@ -63,7 +63,7 @@ def _units_in(path: Path) -> set[str]:
 
 def _is_their_default_report(path: Path, record: Path) -> bool:
     """Whether we named this folder, and its two tables of scores still agree with each other and with the record."""
-    marker = Marker.of(path)
+    marker = ResultsMarker.of(path)
     if not (marker and path.parent.name == DEFAULT_PARENT.name and path.name.endswith(f"-{marker.fingerprint[:8]}")):
         return False
     with suppress(*_NOT_OURS):

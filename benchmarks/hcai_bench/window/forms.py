@@ -184,10 +184,9 @@ def _request(field: Pick | Number, value: int | None) -> str:
 
 
 def _typed(value: int | None, key: str, field: Number) -> int | None:
-    """A digit that would make the number too large begins a new one."""
+    """A number that is too large becomes the largest, and a further digit begins a new one."""
     if key.isdecimal():
-        longer = 10 * (value or 0) + int(key)
-        return longer if longer <= field.high else int(key)
+        return min(int(key) if value == field.high else 10 * (value or 0) + int(key), field.high)
     if key == "backspace":
         return (value or 0) // 10 or None
     return value

@@ -14,7 +14,7 @@ _STOPS = 308  # places to click on it
 _KINDS = {"live": "person", "recorded": "person", "simulated": "simulated person", "ai": "AI"}
 
 
-class Viewer:
+class ReplayViewer:
     def __init__(self, display: Display, episodes: Sequence[Episode], index: int = 0, seat: int = 0) -> None:
         self.display, self.episodes, self.seat = display, episodes, seat
         self.open(index)

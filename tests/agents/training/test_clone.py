@@ -8,7 +8,7 @@ import torch
 
 from hcai_agents.kitchen.people import pair_of
 from hcai_agents.kitchen.training import odd_pairs
-from hcai_agents.policy.partner import Clone, TrainedPartner
+from hcai_agents.policy.partner import ClonePartner, TrainedPartner
 from hcai_agents.training.imitation import Imitator
 from hcai_agents.training.job import Job
 from hcai_agents.training.methods import clone as method
@@ -171,10 +171,10 @@ def test_records_with_no_person_or_of_another_task_are_refused():
 
 @pytest.mark.parametrize("layout", CLASSIC_LAYOUTS)
 def test_shipped_clones_are_the_odd_pairs_with_their_scores_and_differences(layout):
-    games, clone = odd_pairs(), Clone()
+    games, clone = odd_pairs(), ClonePartner()
     people = [holder.name for game in games for holder in game.start.holders]
     keys = np.concatenate([np.mean(game.actions != STAY, axis=0) for game in games])
-    team, pressed = Team(make_batch("kitchen", 48, seed=1, layout=layout), [clone, Clone()]), np.zeros(48)
+    team, pressed = Team(make_batch("kitchen", 48, seed=1, layout=layout), [clone, ClonePartner()]), np.zeros(48)
     team.reset()
     for _ in range(400):
         team.play_turn()

@@ -4,6 +4,7 @@ import json
 
 import pytest
 from pytest import approx
+from rich.console import Console
 
 from hcai_bench import match, run_study
 from hcai_bench.study.planning.from_file import plan_study
@@ -100,3 +101,9 @@ def test_a_study_that_cannot_fit_is_refused_at_once(study):
     path = study("stopping", "proxy", "optimal", "proxy optimal", top="participants = 10000000\nepisodes = 1000000")
     with pytest.raises(InputError, match=r"30,000,000,000,000 episodes.*fewer participants"):
         plan_study(path)
+
+
+def test_a_verdict_is_never_broken_in_a_narrow_terminal(hcai, study, monkeypatch):
+    monkeypatch.setattr("hcai_bench.cli.summary.console", lambda: Console(width=80))
+    path = study("stopping", "proxy", "optimal", "accept_advice optimal", top="participants = 56\nepisodes = 40")
+    assert "augmentation only" in hcai("bench", path, "--workers", 1)

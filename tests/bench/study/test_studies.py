@@ -236,6 +236,7 @@ def test_match_prints_the_mean_and_sd(hcai):
 
 
 def test_list_names_everything(hcai):
+    assert "reading_noise" in hcai("list", "stopping") and "cooking" not in hcai("list", "stopping")
     printed = hcai("list")
     assert all(name in printed for name in ("kitchen", "cooking", "forced_coordination", "heuristic", "people-2019"))
 

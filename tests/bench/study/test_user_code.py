@@ -1,12 +1,14 @@
 """A partner in the user's own file."""
 
 import json
+import shutil
 import sys
 from pathlib import Path
 
 import pytest
 
 from hcai_bench import match, run_study
+from hcai_envs import InputError
 from support.bot import Bot
 
 AGENT = """
@@ -100,3 +102,9 @@ def test_mistakes_are_named(hcai, partner, message):
     Path("broken.py").write_text("\n1 / 0")
     with pytest.raises(SystemExit, match=message):
         hcai("match", "stopping", "--team", partner, "--set", "seats=1")
+
+
+def test_one_agent_never_gets_the_helper_of_another(lab):
+    shutil.copytree(lab, "other")
+    with pytest.raises(InputError, match="each have a module bars"):
+        match("stopping", ["lab/agent.py:Picky", "other/agent.py:Picky"])

@@ -88,7 +88,7 @@ def test_a_host_is_clicked_in_the_table_or_on_the_map(play):
 
 
 def test_an_estimate_is_typed_corrected_or_clicked(play):
-    moves = "return 4 2 return", "9 9 7 5 backspace 1 right return", at(483, 640), "return"
+    moves = "return 4 2 return", "9 9 7 7 5 backspace 1 right return", at(483, 640), "return"
     episode, _ = play("stopping", {"advice": "estimate", "length": 3}, [lambda obs: [0], ME], *moves, size=(1280, 720))
     assert list(episode.actions[::2, 1]) == [42, 72, 50]
 
@@ -163,3 +163,8 @@ def test_a_form_of_two_fields_is_filled_in_by_keys(size):
             layout.draw(page := Page(Surface(size)))
             action = layout.respond(page.pressed(pygame.Event(pygame.KEYDOWN, key=pygame.key.key_code(key))))
     assert action == 3 * 2 + 1
+
+
+def test_an_estimate_above_the_scale_is_its_top(play):
+    episode, _ = play("stopping", {"advice": "estimate", "length": 1}, [lambda obs: [0], ME], "1 0 5 return")
+    assert episode.actions[0, 1] == 100

@@ -7,7 +7,7 @@ from PIL import Image
 
 from hcai_bench.report.gif import gif_bytes
 from hcai_bench.window.display import Quit
-from hcai_bench.window.replay import Viewer
+from hcai_bench.window.replay import ReplayViewer
 from hcai_envs import make_batch
 from hcai_envs.records import Episode, Holder, Start, write_record
 from support.window import WatchedDisplay, click, close_window, tap
@@ -36,7 +36,7 @@ def test_stepping_and_seeking_show_the_recorded_states(episode):
             tap(move) if move else close_window()
 
     with WatchedDisplay(watch) as display, pytest.raises(Quit):
-        viewer = Viewer(display, episodes)
+        viewer = ReplayViewer(display, episodes)
         viewer.run()
     assert visited == [(0, turn) for turn in (0, 0, 1, 20, 19, 10, 5, 0)] + [(1, 1)]
 

@@ -6,14 +6,14 @@ import numpy as np
 import pytest
 
 from hcai_envs.drawing import pygame
-from hcai_envs.window import Window
+from hcai_envs.window import RenderWindow
 
 PICTURE = np.zeros((8, 8, 3), np.uint8)
 
 
 @pytest.fixture
 def windows():
-    pair = [Window("test", (8, 8)) for _ in range(2)]
+    pair = [RenderWindow("test", (8, 8)) for _ in range(2)]
     yield pair
     for window in pair:
         window.close()

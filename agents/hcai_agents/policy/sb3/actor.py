@@ -84,7 +84,7 @@ class Space(BaseModel):
         return any(re.fullmatch(rf"<class 'gym(nasium)?\.spaces\.\w+\.{name}'>", self.kind) for name in names)
 
 
-class Settings(BaseModel):
+class SavedSettings(BaseModel):
     """Beside each pickle, SB3 writes the object's attributes, or their text."""
 
     module: str = Field(validation_alias=AliasPath("policy_class", "__module__"))
@@ -135,7 +135,7 @@ class FileActor(Actor):
     def __init__(self, path: Path) -> None:
         written, weights = read_archive(path)
         try:
-            settings = self._settings = Settings.model_validate(written)
+            settings = self._settings = SavedSettings.model_validate(written)
         except ValidationError:
             raise InputError(DAMAGED) from None
         kind = settings.policy_kind()
