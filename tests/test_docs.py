@@ -40,7 +40,7 @@ def not_named_in(page, names):
     return [name for name in names if f"`{name}`" not in text]
 
 
-RELEASED_EXAMPLES = sorted(DATA.glob("released/*-examples/*.txt"))  # the code blocks of each release's manual
+RELEASED_EXAMPLES = sorted(DATA.glob("released-examples/*/*.txt"))  # the code blocks of each release's manual
 
 
 @pytest.mark.parametrize("page", [*PAGES, *RELEASED_EXAMPLES], ids=lambda page: page.relative_to(ROOT).as_posix())
