@@ -15,7 +15,7 @@ from hcai_bench.study.file import Role
 from hcai_envs.errors import InputError, quote
 
 FIXED_AI = "(fixed AI)"  # the one unit of an AI that has one score
-_USUAL_CODES = (-99, -999, -9999)
+USUAL_CODES = (-99, -999, -9999)
 
 
 @dataclass(frozen=True)
@@ -211,7 +211,7 @@ class ScoreReader:
         column.attrs = self.table.cells.attrs
         scores = numbers(column, name)
         self._refuse(rows, scores.abs() > LARGEST_SCORE, "score", "That is too large.")
-        coded = scores.isin(_USUAL_CODES)
+        coded = scores.isin(USUAL_CODES)
         if not self.form.missing and (scores[~coded] >= 0).all():
             advice = (
                 "That looks like a code for a missing score. If so, name it with --missing; if not, give --missing NA."

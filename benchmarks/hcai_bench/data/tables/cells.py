@@ -12,7 +12,7 @@ MAYBE_THOUSANDS = r"[+-]?[1-9][0-9]{0,2}[.,][0-9]{3}"
 # Spreadsheets write truth values in the language of their menus.
 _TRUE = "true t yes correct wahr vrai verdadero verdadeiro vero waar sant sand sann tosi prawda pravda igaz истина"
 _FALSE = "false f no incorrect falsch faux falso onwaar falskt falsk usann epätosi fałsz nepravda hamis ложь"
-_TRUTH = dict.fromkeys(_TRUE.split(), "1") | dict.fromkeys(_FALSE.split(), "0")
+TRUTH_VALUES = dict.fromkeys(_TRUE.split(), "1") | dict.fromkeys(_FALSE.split(), "0")
 _NUMBER = r"[+-]?(?:[0-9]+[.,]?[0-9]*|[.,][0-9]+)(?:e[+-]?[0-9]+)?"
 _SPACED = "[+-]?[1-9][0-9]{0,2}(?:[ '\u2019][0-9]{3})+(?:[.,][0-9]+)?"
 _GROUPED = {  # by the decimal mark that they prove: 1,234.5 or 1,234,567
@@ -31,9 +31,9 @@ def numbers(frame: pd.DataFrame, column: str, below_thousand: bool = False) -> p
     """
     refuse(frame, missing(frame[column]), column, "Fill it in, or remove the row.")
     cells = frame[column].str.lower().str.replace("\N{MINUS SIGN}", "-")
-    truth = cells.isin(_TRUTH)
+    truth = cells.isin(TRUTH_VALUES)
     if not (~truth & ~cells.str.fullmatch(r"[01](?:[.,]0+)?")).any():
-        cells = cells.mask(truth, cells.map(_TRUTH))
+        cells = cells.mask(truth, cells.map(TRUTH_VALUES))
     percent = cells.str.endswith("%")
     if percent.any():
         refuse(frame, ~percent, column, "Other cells have a % sign. Write them all alike.")
