@@ -1,6 +1,6 @@
 """Fit the stopping task's `proxy` to the people of Guan et al. (2020), and check it against them.
 
-Usage: python scripts/fit_stopping_people.py optimalStoppingGuanEtAl2020.mat
+Usage: hcai data guan2020; python scripts/fit_stopping_people.py guan2020
 
 Only the likelihood of their choices is fitted. Accuracy plays no part.
 """

@@ -1,6 +1,6 @@
 """Do IBL agents stop as the people of Guan et al. (2020) did?
 
-Usage: python scripts/replicate_stopping.py optimalStoppingGuanEtAl2020.mat
+Usage: hcai data guan2020; python scripts/replicate_stopping.py guan2020
 
 It chooses our own settings on the odd-numbered people, scores them on the even-numbered ones, and draws the plots of
 docs/results/people.md. Decay and noise keep their published values.

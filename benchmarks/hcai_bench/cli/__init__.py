@@ -6,6 +6,7 @@ import typer
 
 from hcai_bench.cli.bench import bench
 from hcai_bench.cli.check import check
+from hcai_bench.cli.data import data
 from hcai_bench.cli.export import export
 from hcai_bench.cli.fit import fit
 from hcai_bench.cli.listing import list_names
@@ -33,6 +34,7 @@ app.command()(session)
 app.command()(replay)
 app.command()(score)
 app.command()(export)
+app.command()(data)
 app.command()(check)
 app.command("list")(list_names)
 

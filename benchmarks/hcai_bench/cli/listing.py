@@ -5,6 +5,7 @@ from typing import Annotated
 import typer
 
 from hcai_bench.cli.common import console, table
+from hcai_bench.data.sets import data_set_names
 from hcai_bench.study.file import shipped_studies
 from hcai_envs.registry import find_task, method_entries, partner_entries, shipped_records, task_names
 
@@ -52,6 +53,7 @@ def list_names(
         screen.print(settings, "")
     screen.print(f"Studies: {', '.join(shipped_studies())}")
     screen.print(f"Records: {', '.join(shipped_records())}")
+    screen.print(f"Data sets: {', '.join(data_set_names())} (see `hcai data`)")
 
 
 def _summary(thing: object) -> str:

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 CACHE_VARIABLE = "HCAI_DATA"
 TIMEOUT = 30  # seconds of silence from the server
-_MANIFEST = "manifest.json"
+_MANIFEST = "hcai-data-set.json"
 
 
 def cache_folder() -> Path:
@@ -62,8 +62,13 @@ class DataSet:
 
     @property
     def folder(self) -> Path:
-        """Where its tables are cached, and where originals may be put by hand."""
+        """Where its tables are cached."""
         return cache_folder() / self.name
+
+    @property
+    def inbox(self) -> Path:
+        """Where copies of the originals may be put by hand."""
+        return self.folder / "to-convert"
 
     def is_fetched(self) -> bool:
         """Whether the cache holds all of its tables, undamaged and up to date."""
@@ -95,43 +100,56 @@ class DataSet:
     def fetch(self, progress: Progress = silently) -> Path:
         """Download, check and convert the originals, unless the tables are cached. Returns the main table's path.
 
-        An original that lies in `folder` is checked and used in place of a download, and then deleted.
+        An original that lies in `inbox` is checked and used in place of a download, and then deleted.
 
         Args:
             progress: Called before each download.
         """
-        if self.is_fetched():
-            return self.path()
+        if not self.is_fetched():
+            self._store(self._converted(progress))
+        for original, digest in self.originals.items():
+            if self._place(original).is_file() and _sha256(self._place(original)) == digest:
+                self._place(original).unlink()
+        return self.path()
+
+    def _converted(self, progress: Progress) -> Mapping[str, "pd.DataFrame"]:
         try:
-            self.folder.mkdir(parents=True, exist_ok=True)
+            self.inbox.mkdir(parents=True, exist_ok=True)
         except OSError as error:
             raise InputError(
-                f"Cannot make {self.folder}: {error.strerror}. Set {CACHE_VARIABLE} to a folder that you can write to."
+                f"Cannot make {self.inbox}: {error.strerror}. Set {CACHE_VARIABLE} to a folder that you can write to."
             ) from None
         placed = [original for original in self.originals if self._place(original).exists()]
         wanted = [original for original in self.originals if original not in placed]
-        with tempfile.TemporaryDirectory(prefix="hcai-") as name:
-            scratch = Path(name)
+        with tempfile.TemporaryDirectory(prefix="hcai-") as scratch:
             for original in placed:
-                self._copy(original, scratch)
+                self._copy(original, Path(scratch))
             for done, original in enumerate(wanted):
                 progress(f"Fetching {original}", done, len(wanted))
-                self._download(original, scratch, wanted)
-            tables = self.convert(scratch)
-        for table in self.tables:
-            write_atomically(self._file(table), tables[table].to_csv(index=False, lineterminator="\n").encode())
-        notice = f"{self.summary}\n\nCite: {self.citation}\n\nLicence: {self.licence}\n\nConverted from {self.url}\n"
-        write_atomically(self.folder / "NOTICE.txt", notice.encode())
+                self._download(original, Path(scratch), wanted)
+            return self.convert(Path(scratch))
+
+    def _store(self, tables: Mapping[str, "pd.DataFrame"]) -> None:
+        files = {self._file(name): tables[name].to_csv(index=False, lineterminator="\n") for name in self.tables}
+        files[self.folder / "NOTICE.txt"] = (
+            f"{self.summary}\n\nCite: {self.citation}\n\nLicence: {self.licence}\n\nConverted from {self.url}\n"
+        )
+        is_ours = (self.folder / _MANIFEST).exists()
+        for file, text in files.items():
+            if not is_ours and file.exists() and file.read_bytes() != text.encode():
+                raise InputError(
+                    f"{file} is in the way of the data set {self.name}. Move it, or set {CACHE_VARIABLE} to another "
+                    "folder."
+                )
+        for file, text in files.items():
+            write_atomically(file, text.encode())
         write_atomically(self.folder / _MANIFEST, self._manifest())  # last, so that half a set is never used
-        for original in placed:
-            self._place(original).unlink(missing_ok=True)
-        return self.path()
 
     def _file(self, table: str) -> Path:
         return self.folder / f"{table}.csv"
 
     def _place(self, original: str) -> Path:
-        return self.folder / PurePosixPath(original).name
+        return self.inbox / PurePosixPath(original).name
 
     def _manifest(self) -> bytes:
         """What the tables were made from, and what they hold now."""
@@ -172,7 +190,7 @@ class DataSet:
         addresses = "".join(f"\n  {self.url}/{file}" for file in wanted)
         raise InputError(
             f"Cannot fetch {self.name}: {cause}. Try again, or download these elsewhere:{addresses}\n"
-            f"Put a copy of each, under the same name, in\n  {self.folder}\n"
+            f"Put a copy of each, under the same name, in\n  {self.inbox}\n"
             f"and run `hcai data {self.name}` again. It checks and converts the copies, and then deletes them."
         )
 
@@ -211,9 +229,11 @@ def named_table(path: str | Path, task: str, table: str | None = None) -> Path:
         task: The task whose data is wanted.
         table: Which of a data set's tables. By default, the main one.
     """
-    if str(path) not in data_set_names() or Path(path).exists():
+    if str(path) not in data_set_names():
         return Path(path)
     data_set = find_data_set(str(path))
+    if Path(path).exists() and Path(path).resolve() != data_set.folder.resolve():
+        return Path(path)
     if data_set.task != task:
         raise InputError(f"The data set {path} is of the task {data_set.task}, not {task}. See `hcai data`.")
     return data_set.path(table)

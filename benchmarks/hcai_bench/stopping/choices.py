@@ -9,6 +9,7 @@ import pandas as pd
 from scipy import io
 
 from hcai_agents.stopping.problems import CONDITION
+from hcai_bench.data.sets import named_table
 from hcai_bench.data.tables.cells import missing, numbers, refuse
 from hcai_bench.data.tables.reading import PERSON_COLUMN, Table, Wanted, column_name, read_tables
 from hcai_bench.data.tables.rows import is_summary_label, left_out
@@ -29,7 +30,7 @@ _MAT_CONDITIONS = ((4, "neutral"), (4, "plentiful"), (8, "neutral"), (8, "plenti
 
 
 def read_choices(
-    path: Path,
+    path: str | Path,
     unit_column: str | None = None,
     sheets: Sequence[str] = (),
     decimal: str | None = None,
@@ -38,7 +39,8 @@ def read_choices(
     """Read people's choices on the stopping task.
 
     Args:
-        path: A table, the `.mat` file of Guan et al. (2020), a record, or a session's folder of records.
+        path: A table, the `.mat` file of Guan et al. (2020), a record, a session's folder of records, or the name of
+            a fetched data set, such as `"guan2020"`. A file or folder of that name comes first.
         unit_column: In a table, the column that names the person.
         sheets: In a workbook, the sheets to read.
         decimal: In a table, `"point"` or `"comma"`: the decimal mark, where it is in doubt.
@@ -49,6 +51,7 @@ def read_choices(
         `distribution`, `stop` (the cat selected, from 0) and `weights` (an array). `attrs["caveats"]` says what was
         left out or assumed.
     """
+    path = named_table(path, "stopping")
     is_mat, caveats = path.suffix.lower() == ".mat", list[str]()
     if (is_record(path) or is_mat) and (unit_column or sheets or decimal):
         raise InputError("--unit-column, --sheet and --decimal are for tables. Leave them out.")

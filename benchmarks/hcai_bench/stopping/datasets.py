@@ -22,7 +22,7 @@ def _convert(folder: Path) -> dict[str, pd.DataFrame]:
         distribution=choices.distribution,
         choice=choices.stop + 1,
     )
-    weights = pd.DataFrame(choices.weights.tolist()).rename(columns=lambda cat: f"value{cat + 1}")
+    weights = pd.DataFrame([dict(enumerate(row, 1)) for row in choices.weights]).add_prefix("value")
     return {"choices": table.join(weights.convert_dtypes())}
 
 
