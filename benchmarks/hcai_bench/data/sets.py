@@ -180,6 +180,7 @@ class DataSet:
                 downloader=pooch.HTTPDownloader(timeout=TIMEOUT),
             )
         except requests.HTTPError as error:
+            assert error.response is not None
             cause = f"the server answered with error {error.response.status_code}"
         except requests.RequestException:
             cause = "there is no connection to the server, or it broke off"
