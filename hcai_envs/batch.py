@@ -193,6 +193,14 @@ class Batch(ABC, Generic[TaskOptions]):
             return dict(zip(self.observations[self.observation].names, seen.T, strict=True))
         return {"text": np.array([self.text(row, seat) for row in range(self.games)], object)}
 
+    def recorded_options(self, row: int) -> dict[str, Any]:
+        """The options that a record keeps, from which a row's episode can be played again.
+
+        Args:
+            row: Which game.
+        """
+        return self.options.model_dump(exclude_none=True)
+
     # What users call
 
     def reset(self, mask: ArrayLike | None = None, *, seed: Seed = None) -> Step:

@@ -2,6 +2,7 @@
 
 import json
 import shlex
+from collections.abc import Sequence
 from typing import Any, Self
 
 from hcai_envs.validation import Settings
@@ -76,6 +77,24 @@ class Options(Settings):
     def held_baselines(self) -> dict[str, str]:
         """For a team's game: the measures, under "human" and "ai", that are what each side scores alone in it."""
         return {}
+
+    @classmethod
+    def shared_by_records(cls, recorded: dict[str, Any]) -> dict[str, Any]:
+        """An episode's recorded options, less what is its own. Episodes that agree in these replay as one batch.
+
+        Args:
+            recorded: What `Batch.recorded_options` gave.
+        """
+        return recorded
+
+    @classmethod
+    def join_records(cls, recorded: Sequence[dict[str, Any]]) -> dict[str, Any]:
+        """The options of a batch that replays one episode in each row.
+
+        Args:
+            recorded: Each episode's recorded options, which agree in `shared_by_records`.
+        """
+        return recorded[0]
 
     @classmethod
     def named_values(cls) -> dict[str, list[str]]:

@@ -48,7 +48,7 @@ class Start(Settings):
         return cls(
             task=batch.name,
             rules_version=batch.rules_version,
-            options=batch.options.model_dump(exclude_none=True),
+            options=batch.recorded_options(row),
             seed=int(batch.seeds.seed[row]),
             row=int(batch.seeds.row[row]),
             episode=int(batch.seeds.episode[row]),
@@ -58,7 +58,8 @@ class Start(Settings):
 
     def batch_key(self) -> str:
         """Episodes with the same key can be replayed as one batch."""
-        return json.dumps([self.task, self.rules_version, len(self.holders), self.options])
+        shared = find_task(self.task).options_type.shared_by_records(self.options)
+        return json.dumps([self.task, self.rules_version, len(self.holders), shared])
 
     def require_current_rules(self) -> None:
         if (current := find_task(self.task).rules_version) != self.rules_version:
@@ -73,11 +74,12 @@ class Start(Settings):
 
 
 def _batch_of(starts: Sequence[Start], other_options: dict[str, Any]) -> Batch:
-    """A row for each of some starts that have the same options."""
+    """A row for each of some starts that have the same `batch_key`."""
     first = starts[0]
     first.require_current_rules()
     task = find_task(first.task)
-    batch = task.create(task.options_type.parse(first.options | other_options), len(starts), [s.seed for s in starts])
+    options = task.options_type.join_records([start.options for start in starts]) | other_options
+    batch = task.create(task.options_type.parse(options), len(starts), [start.seed for start in starts])
     if batch.seats != len(first.holders):
         raise InputError(f"The game has {batch.seats} seats, but {len(first.holders)} holders. The record is damaged.")
     batch.seeds.row[:], batch.seeds.episode[:] = [s.row for s in starts], [s.episode - 1 for s in starts]
@@ -124,7 +126,7 @@ class Episode:
 
 
 def replay_together(episodes: Sequence[Episode], **other_options: Any) -> Iterator[tuple[list[int], Iterator[Batch]]]:
-    """For each set of episodes with equal options: their places in the list, and their replay as one batch."""
+    """For each set of episodes with one `batch_key`: their places in the list, and their replay as one batch."""
     groups: dict[str, list[int]] = {}
     for number, episode in enumerate(episodes):
         groups.setdefault(episode.start.batch_key(), []).append(number)

@@ -1,0 +1,32 @@
+"""How each member would have done alone, and what the team made of the advice."""
+
+import numpy as np
+
+from hcai_envs.trials.codes import NO_ANSWER
+from hcai_envs.trials.log import TrialLog
+from hcai_envs.trials.options import TrialOptions
+
+
+def measure(log: TrialLog, options: TrialOptions) -> dict[str, np.ndarray]:
+    confidence = {"confidence": _mean(log.final_confidence, log.final != NO_ANSWER)}
+    if options.seats == 1:
+        return confidence
+    first, advice = log.chance_of(log.first), log.chance_of(log.advice)
+    advised = log.ended & (log.advice != NO_ANSWER) & (log.advice_seen | (options.decider == "ai"))
+    conflict = advised & (log.first != NO_ANSWER) & (log.first != log.advice)
+    followed = log.final == log.advice
+    return {
+        "first_alone": _mean(first, log.ended & (options.order == "answer_first")),
+        "advice_alone": _mean(log.chance_of(log.own_advice), log.ended),
+        "agreement": _mean(followed, advised),
+        "switch_rate": _mean(followed, conflict),
+        "over_reliance": _mean(followed, conflict & (advice < first)),
+        "under_reliance": _mean(~followed, conflict & (advice > first)),
+        "asked": _mean(log.advice_seen, log.ended & options.on_request),
+    } | confidence
+
+
+def _mean(values: np.ndarray, counted: np.ndarray) -> np.ndarray:
+    """(games,): over each game's counted trials, or NaN if it has none."""
+    with np.errstate(invalid="ignore"):
+        return np.where(counted, values, 0.0).sum(axis=1) / counted.sum(axis=1)

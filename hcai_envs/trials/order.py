@@ -1,0 +1,55 @@
+"""The order in which each participant meets a set of items.
+
+It is a keyed permutation, so any place in it can be worked out alone, at a cost that does not depend on the number
+of items: a Feistel network with cycle walking (Black and Rogaway 2002). Each pass through the items has its own key.
+"""
+
+import numpy as np
+
+from hcai_envs.compiled import inline, kernel
+from hcai_envs.seeding import Seeds, scramble
+
+_ROUNDS = 8
+_FEWEST_BITS = 2  # in each half; with one, some orders are clearly likelier than others
+_STEP = np.uint64(0xD1B54A32D192ED03)
+
+
+def deal_in_order(choices: np.ndarray, seeds: Seeds, rows: np.ndarray, out: np.ndarray) -> None:
+    """Fill the chosen rows of (games, trials) `out` with this episode's part of each participant's order."""
+    bits = max(((len(choices) - 1).bit_length() + 1) // 2, _FEWEST_BITS)
+    _deal(choices, bits, seeds.seed, seeds.row, seeds.episode, rows, out)
+
+
+@kernel
+def _deal(
+    choices: np.ndarray,
+    bits: int,
+    seed: np.ndarray,
+    number: np.ndarray,
+    episode: np.ndarray,
+    rows: np.ndarray,
+    out: np.ndarray,
+) -> None:
+    games, trials = out.shape
+    for game in range(games):
+        if not rows[game]:
+            continue
+        participant = scramble(scramble(seed[game] + _STEP) + np.uint64(number[game]))
+        for trial in range(trials):
+            lap, place = divmod(episode[game] * trials + trial, len(choices))
+            key = scramble(participant + np.uint64(lap))
+            place = _permute(place, bits, key)
+            while place >= len(choices):
+                place = _permute(place, bits, key)
+            out[game, trial] = choices[place]
+
+
+@inline
+def _permute(place: int, bits: int, key: np.ndarray) -> int:
+    """A permutation of the numbers of twice this many bits."""
+    mask = (1 << bits) - 1
+    left, right = place >> bits, place & mask
+    for _ in range(_ROUNDS):
+        key = key + _STEP
+        left, right = right, (left + int(np.int64(scramble(key + np.uint64(right))))) & mask
+    return (left << bits) | right

@@ -1,0 +1,161 @@
+"""A round is one trial: both seats answer, each unseen by the other, and then the decider gives the final answer."""
+
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from hcai_envs.compiled import inline, kernel
+from hcai_envs.ledger import Ledger, end_round
+from hcai_envs.trials.codes import AI, ANSWERING, ASK, DECIDING, NO_ANSWER, OVER, PASS, PERSON, option_of
+from hcai_envs.trials.options import TrialOptions
+
+
+class Protocol(NamedTuple):
+    """The options, as compiled code reads them."""
+
+    decider: int
+    answer_first: bool
+    on_request: bool
+    show_confidence: bool
+    show_explanation: bool
+    feedback: bool
+
+    @classmethod
+    def of(cls, options: TrialOptions) -> Self:
+        return cls(
+            decider=AI if options.decider == "ai" else PERSON,
+            answer_first=options.order == "answer_first",
+            on_request=options.on_request,
+            show_confidence=options.confidence_shown,
+            show_explanation=options.explanation_shown,
+            feedback=options.feedback,
+        )
+
+
+class ItemTable(NamedTuple):
+    """What the rules know of each item."""
+
+    chances: np.ndarray  # (items, options) of being right
+    option_count: np.ndarray  # (items,)
+    explained: np.ndarray  # (items,) bool: the AI has an explanation of its own answer
+
+
+class State(NamedTuple):
+    # What the task deals, for each trial
+    item: np.ndarray  # (games, trials) its row of the item table
+    outcome: np.ndarray  # (games, trials) the option that turns out to be right
+    opinion: np.ndarray  # (games, trials, 2) the option that the person's and the AI's evidence favour, or NO_ANSWER
+    strength: np.ndarray  # (games, trials, 2) the probability that each gives it
+    # What is played, as actions; PASS until then
+    first: np.ndarray  # (games, trials)
+    advice: np.ndarray  # (games, trials) as seat 1 gave it
+    shown: np.ndarray  # (games, trials) as the person is, or would be, shown it
+    final: np.ndarray  # (games, trials) the answer that stood
+    seen: np.ndarray  # (games, trials) bool: the person has been shown the advice
+    trial: np.ndarray  # (games,) in a finished game, the last
+    phase: np.ndarray  # (games,)
+
+    @classmethod
+    def empty(cls, games: int, trials: int) -> Self:
+        shape = games, trials
+        return cls(
+            item=np.zeros(shape, np.int32),
+            outcome=np.zeros(shape, np.int8),
+            opinion=np.zeros((*shape, 2), np.int8),
+            strength=np.zeros((*shape, 2)),
+            first=np.zeros(shape, np.int16),
+            advice=np.zeros(shape, np.int16),
+            shown=np.zeros(shape, np.int16),
+            final=np.zeros(shape, np.int16),
+            seen=np.zeros(shape, bool),
+            trial=np.zeros(games, np.int64),
+            phase=np.zeros(games, np.int64),
+        )
+
+
+@kernel
+def restart(state: State, ledger: Ledger, protocol: Protocol, rows: np.ndarray) -> None:
+    games, trials = state.item.shape
+    for game in range(games):
+        if not rows[game]:
+            continue
+        for trial in range(trials):
+            state.first[game, trial] = state.advice[game, trial] = PASS
+            state.shown[game, trial] = state.final[game, trial] = PASS
+            state.seen[game, trial] = False
+        _open_trial(state, ledger, protocol, game, 0)
+
+
+@kernel
+def play(state: State, table: ItemTable, ledger: Ledger, protocol: Protocol) -> None:
+    games, seats = ledger.to_act.shape
+    for game in range(games):
+        if not ledger.active[game]:
+            continue
+        trial = state.trial[game]
+        count = table.option_count[state.item[game, trial]]
+        if seats == 1:
+            state.first[game, trial] = _answer_in(ledger.actions[game, 0], count)
+            _close_trial(state, table, ledger, protocol, game, state.first[game, trial])
+        elif state.phase[game] == ANSWERING:
+            state.first[game, trial] = _answer_in(ledger.actions[game, PERSON], count)
+            state.advice[game, trial] = state.shown[game, trial] = _answer_in(ledger.actions[game, AI], count)
+            state.seen[game, trial] = protocol.decider == PERSON and not protocol.on_request
+            state.phase[game] = DECIDING
+            for seat in range(seats):
+                ledger.to_act[game, seat] = seat == protocol.decider
+        elif ledger.actions[game, PERSON] == ASK and can_ask(state, protocol, game):
+            state.seen[game, trial] = True
+        else:
+            answer = _answer_in(ledger.actions[game, protocol.decider], count)
+            if answer == PASS:
+                answer = state.shown[game, trial] if protocol.decider == PERSON else state.first[game, trial]
+            _close_trial(state, table, ledger, protocol, game, answer)
+
+
+@inline
+def can_ask(state: State, protocol: Protocol, game: int) -> bool:
+    return protocol.on_request and state.phase[game] == DECIDING and not state.seen[game, state.trial[game]]
+
+
+@inline
+def _answer_in(action: int, option_count: int) -> int:
+    """Whatever names none of the item's options counts as a pass."""
+    return action if 0 <= option_of(action) < option_count else PASS
+
+
+@inline
+def _open_trial(state: State, ledger: Ledger, protocol: Protocol, game: int, trial: int) -> None:
+    seats = ledger.to_act.shape[1]
+    state.trial[game], state.phase[game] = trial, ANSWERING
+    for seat in range(seats):
+        ledger.to_act[game, seat] = seat == seats - 1 or protocol.answer_first
+
+
+@inline
+def _close_trial(state: State, table: ItemTable, ledger: Ledger, protocol: Protocol, game: int, answer: int) -> None:
+    """A reward says no more than the feedback does. The last one brings their sum to the score."""
+    trial, trials, seats = state.trial[game], state.item.shape[1], ledger.to_act.shape[1]
+    state.final[game, trial] = answer
+    if trial == trials - 1:
+        score = _mean_chance(state, table, game)
+        state.phase[game], ledger.terminated[game] = OVER, True
+        end_round(ledger, game, seats, score - ledger.score[game], trials)
+        ledger.score[game] = score  # free of the sum's rounding
+        return
+    points = 0.0
+    if protocol.feedback and answer == PASS:
+        points = 1 / table.option_count[state.item[game, trial]]
+    elif protocol.feedback and option_of(answer) == state.outcome[game, trial]:
+        points = 1.0
+    end_round(ledger, game, seats, points / trials, trials)
+    _open_trial(state, ledger, protocol, game, trial + 1)
+
+
+@inline
+def _mean_chance(state: State, table: ItemTable, game: int) -> float:
+    total, trials = 0.0, state.item.shape[1]
+    for trial in range(trials):
+        item, option = state.item[game, trial], option_of(state.final[game, trial])
+        total += 1 / table.option_count[item] if option == NO_ANSWER else table.chances[item, option]
+    return total / trials

@@ -1,0 +1,93 @@
+"""The base of every task of trials."""
+
+from abc import abstractmethod
+from collections.abc import Sequence
+from typing import Any, TypeVar
+
+import numpy as np
+
+from hcai_envs.batch import Batch
+from hcai_envs.seeding import Seeds
+from hcai_envs.trials import codes, observe, rules
+from hcai_envs.trials.log import TrialLog, log_of
+from hcai_envs.trials.measures import measure
+from hcai_envs.trials.options import TrialOptions
+from hcai_envs.trials.situation import situation_of
+
+TaskOptions = TypeVar("TaskOptions", bound=TrialOptions)
+
+
+class TrialBatch(Batch[TaskOptions]):
+    """Games of trials: answer, advise, decide. A task deals the trials in `_deal`, and shows them in `text`.
+
+    Args:
+        options: The task's options, already checked.
+        seeds: Which game each row plays.
+        table: The items that may be dealt.
+        option_names: What each option is called in actions and exports.
+    """
+
+    scale = "chance of being right"
+    frames_per_second = 1
+
+    def __init__(self, options: TaskOptions, seeds: Seeds, table: rules.ItemTable, option_names: Sequence[str]) -> None:
+        observations = {"features": observe.features_observation(len(option_names))}
+        super().__init__(options, seeds, [codes.action_names(option_names)] * options.seats, observations, "features")
+        self.table, self.option_names = table, tuple(option_names)
+        self.protocol = rules.Protocol.of(options)
+        self.state = rules.State.empty(self.games, options.rounds)
+        offered, _ = codes.decode_answer(np.arange(self.action_counts[0]))
+        self._masks = offered < np.arange(len(option_names) + 1)[:, None]  # for each number of options
+        self._masks[:, codes.ASK] = False
+
+    @abstractmethod
+    def _deal(self, rows: np.ndarray) -> None:
+        """Fill `item`, `outcome`, `opinion` and `strength` in the chosen rows of `state`.
+
+        Args:
+            rows: (games,) booleans: the games to which this applies.
+        """
+
+    @abstractmethod
+    def item_ids(self, items: np.ndarray) -> np.ndarray:
+        """The items' names, in an array of the same shape.
+
+        Args:
+            items: Items' numbers, as in the log.
+        """
+
+    def view(self, name: str, seat: int) -> Any:
+        return self._sight(self.state, self.checked_seat(seat)) if name == "sight" else super().view(name, seat)
+
+    def action_mask(self, seat: int) -> np.ndarray:
+        """Masked are options that the item lacks, and `ask` unless advice awaits a request. They count as `pass`."""
+        state = self.state
+        now = np.arange(self.games), state.trial
+        mask = self._masks.take(self.table.option_count[state.item[now]], axis=0)
+        if seat == codes.PERSON and self.protocol.on_request:
+            mask[:, codes.ASK] = (state.phase == codes.DECIDING) & ~state.seen[now]
+        return mask
+
+    def log(self) -> TrialLog:
+        """Every trial of the current episodes, for analysis. It holds the truth, so no seat may be given it."""
+        return log_of(self.state, self.table, self.ledger.round)
+
+    def measures(self) -> dict[str, np.ndarray]:
+        return measure(self.log(), self.options)
+
+    def situation(self, seat: int) -> dict[str, np.ndarray]:
+        return situation_of(self.view("sight", seat), self.state, self.ledger, self.option_names, self.item_ids)
+
+    def _sight(self, state: rules.State, seat: int) -> observe.Sight:
+        return observe.sight_of(state, self.table, self.protocol, seat, self.options.role_of(seat))
+
+    def _start(self, rows: np.ndarray) -> None:
+        self._deal(rows)
+        rules.restart(self.state, self.ledger, self.protocol, rows)
+
+    def _play(self) -> None:
+        rules.play(self.state, self.table, self.ledger, self.protocol)
+
+    def _observe(self, name: str, first_seat: int, out: np.ndarray) -> None:
+        for observer in range(out.shape[1]):
+            observe.write_features(self._sight(self.state, first_seat + observer), self.options.rounds, observer, out)
