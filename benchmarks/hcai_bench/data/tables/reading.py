@@ -70,6 +70,13 @@ def read_tables(path: Path, wanted: Wanted) -> list[Table]:
         return tables
 
 
+def columns_lacking(path: Path, choices: Sequence[Wanted]) -> list[int]:
+    """For each way to read the file, how many of the columns that it needs are not there."""
+    with open_sheets(path, lambda name: any(wanted.uses(column_name(name)) for wanted in choices)) as sheets:
+        tops = [_top(sheet) for sheet in sheets] or [[]]
+    return [min(len(_closest(top, wanted)[0]) for top in tops) for wanted in choices]
+
+
 def _only_table(sheets: list[Sheet], wanted: Wanted) -> Table:
     """Another sheet that may hold more of the data is never passed over."""
     found = [sheet for sheet in sheets if not _closest(_top(sheet), wanted)[0]]
