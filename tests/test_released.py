@@ -119,3 +119,12 @@ def test_the_trained_partners_play_as_they_did():
 
 def test_the_mind_chooses_as_it_did():
     assert np.mean(IBL.load("mind.safetensors", agents=4000, seed=0).choose()) == pytest.approx(0.85, abs=0.03)
+
+
+def test_a_read_only_folder_of_records_gains_no_file(hcai):
+    folder = Path("cats")
+    before = set(folder.iterdir())
+    folder.chmod(0o555)
+    hcai("export", folder, "--out", "all.csv")
+    folder.chmod(0o755)
+    assert set(folder.iterdir()) == before

@@ -124,7 +124,8 @@ def _store(folder: Path, output: Output) -> None:
         return lambda outputs: [*(one for one in outputs if one.id != entry.id), entry]
 
     assert output.path
-    beside, writable = _is_beside(output.path, folder), os.access(folder, os.W_OK)
+    beside = _is_beside(output.path, folder)
+    writable = os.access(folder, os.W_OK) and bool(folder.stat().st_mode & 0o222)  # even root leaves an archive be
     if writable:
         path = Path(os.path.relpath(output.path, folder)) if beside else None
         _edit(folder / SHARED_LIST, put(output.model_copy(update={"path": path, "source": None})))
