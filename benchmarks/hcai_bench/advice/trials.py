@@ -10,10 +10,12 @@ from hcai_agents.advice.table import Trials
 from hcai_bench.advice import answers
 from hcai_bench.advice.form import TrialForm
 from hcai_bench.advice.kinds import decide_kind
+from hcai_bench.advice.recorded import recorded_trials
 from hcai_bench.advice.rows import Rows
 from hcai_bench.data.score_rows import label_keys
 from hcai_bench.data.sets import named_table
 from hcai_bench.ids import plain_name, read_ids
+from hcai_bench.study.participants.reader import RecordReader, is_record
 from hcai_envs.errors import InputError
 from hcai_envs.validation import error_context
 
@@ -34,7 +36,15 @@ def read_trials(source: Source | Sequence[Source], form: TrialForm | None = None
         form: For tables, their headers and how to read their cells.
     """
     sources = [source] if isinstance(source, str | Path) else list(source)
+    names = [str(one) for one in sources]
     paths = [named_table(one, "advice") for one in sources]
+    if any(map(is_record, paths)):
+        if not all(map(is_record, paths)):
+            raise InputError("Give tables and records apart.")
+        if form not in (None, TrialForm()):
+            raise InputError("Records state their own columns. Leave out the options that are for tables.")
+        reader = RecordReader(Path())
+        return recorded_trials(reader.episodes(names, "advice"), reader.remarks())
     if len({path.resolve() for path in paths}) < len(paths):
         raise InputError("A file is given twice, which would count its rows twice. Give it once.")
     form = form or TrialForm()
