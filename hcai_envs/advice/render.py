@@ -2,6 +2,7 @@
 
 import base64
 import io
+import math
 from functools import lru_cache
 
 import numpy as np
@@ -16,6 +17,8 @@ from hcai_envs.errors import InputError
 _CARD_RED = (204, 37, 41)
 _CARDS_IN_A_ROW = 7
 _SMALLEST_LETTERS = 12
+_LETTER_AREA = 0.22  # at the least, as a share of the size squared
+_MOST_LINES = 100  # more could not be read, so they are run together
 
 
 def picture(scene: Scene) -> np.ndarray:
@@ -112,6 +115,10 @@ def _write_paragraphs(surface: Surface, words: str, place: Rect, size: float, co
 @lru_cache(maxsize=32)
 def _paragraphs(words: str, room: tuple[int, int], size: int, colour: Colour) -> Surface:
     """Wrapped text, in smaller letters until all of it fits."""
+    if words.count("\n") > _MOST_LINES:
+        words = " ".join(words.split())
+    filling = math.sqrt(room[0] * room[1] / (_LETTER_AREA * max(len(words), 1)))
+    size = min(size, max(round(filling), _SMALLEST_LETTERS))
     while True:
         block = kit.font(size).render(words, True, colour, None, max(room[0], 2 * size))
         if block.get_height() <= room[1]:

@@ -57,9 +57,9 @@ class Scene(NamedTuple):
     def feedback(self) -> str:
         if self.result is None:
             return ""
-        verdict = "Right" if self.result.right else "No answer" if self.result.answer is None else "Wrong"
-        truth = "the card drawn was" if self.is_cards else "the answer was"
-        return ("" if self.over else "Last trial. ") + f"{verdict}: {truth} {self.result.truth}"
+        verdict = "Correct" if self.result.right else "No answer" if self.result.answer is None else "Wrong"
+        truth = f"The card drawn was {self.result.truth}." if self.is_cards else f"The answer: {self.result.truth}"
+        return ("" if self.over else f"Trial {self.result.trial + 1}: ") + f"{verdict}. {truth}"
 
     def text(self) -> str:
         lines = [self.status, self.question]

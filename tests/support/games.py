@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from hcai_envs import registry
+from support.banks import bank
 
 registry._entries("hcai.tasks")["pile"] = EntryPoint("pile", "support.toy_task:Pile", "hcai.tasks")
 _kitchen = gymnasium.spec("hcai/Kitchen-v0")
@@ -28,6 +29,10 @@ GAMES = {
     "cyber": ("cyber", {"horizon": 6}, "proxy"),
     "cyber-alone": ("cyber", {"horizon": 8, "seats": 1, "attacker": "meander", "observation": "history"}, "ibl"),
     "cage2": ("cage2", {"horizon": 12}, "heuristic"),
+    "advice": ("advice", {"horizon": 4, "condition": "realigned"}, "random"),
+    "advice-ai-decides": ("advice", {"horizon": 3, "decider": "ai", "ai_cards": 5, "feedback": False}, "random"),
+    "advice-bank": ("advice", {"horizon": 3, "items": bank(7), "on_request": True, "order": "advice_first"}, "random"),
+    "advice-alone": ("advice", {"horizon": 4, "seats": 1}, "random"),
     "pile": ("pile", {}, "random"),
     "pile-alone": ("pile", {"seats": 1}, "random"),
 }
