@@ -3,11 +3,25 @@
 import json
 import shlex
 from collections.abc import Sequence
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 from hcai_envs.validation import Settings
 
 LONGEST_HORIZON = 1_000_000
+
+
+class ItemPool(NamedTuple):
+    """The items of a game that a person must not meet twice. Items that look alike have one key, in any pool.
+
+    Attributes:
+        name: What to call them in a message.
+        scored: The place of each item, by its key.
+        practice: The same, of the items that are kept for practice.
+    """
+
+    name: str
+    scored: dict[bytes, int]
+    practice: dict[bytes, int]
 
 
 class Options(Settings):
@@ -77,6 +91,18 @@ class Options(Settings):
     def held_baselines(self) -> dict[str, str]:
         """For a team's game: the measures, under "human" and "ai", that are what each side scores alone in it."""
         return {}
+
+    def item_pool(self) -> ItemPool | None:
+        """The items that a session shares out, one for each round, or None if the rules make up fresh games."""
+        return None
+
+    def with_items(self, places: Sequence[int]) -> Self:
+        """The same game, dealing only some items, and each of them once before any comes again.
+
+        Args:
+            places: Their places, from `item_pool`.
+        """
+        return self
 
     @classmethod
     def shared_by_records(cls, recorded: dict[str, Any]) -> dict[str, Any]:

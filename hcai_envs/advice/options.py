@@ -1,3 +1,4 @@
+import hashlib
 from collections.abc import Sequence
 from importlib.metadata import entry_points
 from pathlib import Path
@@ -7,6 +8,7 @@ from pydantic import Field, PlainSerializer, PlainValidator, model_validator
 
 from hcai_envs.advice.cards import KINDS, PILE
 from hcai_envs.errors import InputError, quote
+from hcai_envs.options import ItemPool
 from hcai_envs.trials.bank import Bank, join_records, shared_by_records
 from hcai_envs.trials.options import MOST_TRIALS, TrialOptions
 
@@ -92,6 +94,18 @@ class AdviceOptions(TrialOptions):
 
     def for_partners(self) -> Self:
         return self.model_copy(update={"items": self.bank.without_items()}) if self.bank else self
+
+    def item_pool(self) -> ItemPool | None:
+        if self.bank is None:
+            return None
+        pool = ItemPool(self.bank.name, {}, {})
+        for place, item in enumerate(self.bank.items):
+            looks = item.text, item.picture and item.picture.digest, sorted(item.options)
+            (pool.practice if item.practice else pool.scored)[hashlib.sha256(repr(looks).encode()).digest()] = place
+        return pool
+
+    def with_items(self, places: Sequence[int]) -> Self:
+        return self.model_copy(update={"items": self.bank.subset(places)}) if self.bank else self
 
     @classmethod
     def shared_by_records(cls, recorded: dict[str, Any]) -> dict[str, Any]:
