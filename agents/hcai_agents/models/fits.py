@@ -15,6 +15,7 @@ class Fit(NamedTuple):
     model: Model
     estimates: pd.DataFrame
     held_out: Prediction  # of every trial, and NaN for those that were not held out
+    by_fold: tuple[pd.DataFrame, ...]  # the estimates that predicted each fold
 
 
 @dataclass(frozen=True)
@@ -26,12 +27,14 @@ class Fits:
         trials: The participant and the condition of each trial.
         models: The models that were asked for. The first is the one that plays.
         by_name: The fit of each of them, and of each baseline.
+        folds: A mask of the trials that were held out, for each fold.
     """
 
     task: TaskModels
     trials: pd.DataFrame
     models: tuple[Model, ...]
     by_name: dict[str, Fit]
+    folds: tuple[np.ndarray, ...]
 
     def people(self) -> pd.DataFrame:
         """Return a row for each person and condition, with its number of trials."""
@@ -48,7 +51,7 @@ class Fits:
         Args:
             name: The model's name.
         """
-        model, estimates, _ = self.by_name[name]
+        model, estimates, *_ = self.by_name[name]
         shares = [f"{one.name}_held_out" for one in dict.fromkeys((model, *self.task.baselines))]
         keys, trials = list(model.fitted_for), self.task.trials
         groups = self.agreements().groupby(keys or (lambda _: 0), sort=False, as_index=False)
@@ -84,7 +87,7 @@ class Fits:
                 f"held_out_{self.task.trials}": shared.sum(),
             }
             | {name: self._means(np.where(shared, each, np.nan)).mean() for name, each in held_out._asdict().items()}
-            for model, estimates, held_out in self.by_name.values()
+            for model, estimates, held_out, _ in self.by_name.values()
         ]
         return pd.DataFrame(rows)
 

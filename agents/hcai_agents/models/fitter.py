@@ -21,31 +21,40 @@ def fit_models(
     Args:
         task: The task's models, and its way to hold trials out.
         choices: A row for each trial, with each person's in the order played.
-        names: The models to fit. By default, all. The fits play the first when they are used as a partner.
+        names: The models to fit. By default, all that suit the choices. As a partner, the fits play the first.
         progress: Called now and then with what is being fitted, the people done, and the people in all.
     """
-    models = task.named(names) if names else task.models
+    named = task.named(names)
     if choices.empty:
         raise InputError("There are no choices to fit.")
+    for model in named:
+        if reason := model.unsuited(choices):
+            raise InputError(f"{model.name} cannot be fitted: {reason} Choose another model.")
+    task = task.suited_to(choices)
+    models = named or task.models
     choices = choices.reset_index(drop=True)
     folds = task.held_out.folds(choices)
     fits = {model.name: _fit(model, choices, folds, progress) for model in dict.fromkeys((*models, *task.baselines))}
-    return Fits(task, choices[["participant", *task.conditions]], tuple(models), fits)
+    return Fits(task, choices[["participant", *task.conditions]], tuple(models), fits, tuple(folds))
 
 
 def _fit(model: Model, choices: pd.DataFrame, folds: Sequence[np.ndarray], progress: Progress) -> Fit:
     estimates, predicted = [], np.full((len(Prediction._fields), len(choices)), np.nan)
+    by_fold: list[list[pd.DataFrame]] = [[] for _ in folds]
     for rows in _parts(model, choices, progress):
         part = choices.iloc[rows].reset_index(drop=True)
-        for tested in (fold[rows] for fold in folds):
+        for fold, of_fold in zip(folds, by_fold, strict=True):
+            tested = fold[rows]
             _require_training_trials(model, part, tested)
             found = model.fit(part, ~tested)
+            of_fold.append(found)
             if tested.any():
                 predicted[:, rows[tested]] = model.predict(found, part, tested)
         if model.refits or len(folds) != 1:
             found = model.fit(part, np.ones(len(part), bool))
         estimates.append(found)
-    return Fit(model, pd.concat(estimates, ignore_index=True), Prediction(*predicted))
+    final, *tested_estimates = (pd.concat(parts, ignore_index=True) for parts in (estimates, *by_fold))
+    return Fit(model, final, Prediction(*predicted), tuple(tested_estimates))
 
 
 def _parts(model: Model, choices: pd.DataFrame, progress: Progress) -> Iterator[np.ndarray]:

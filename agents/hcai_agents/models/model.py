@@ -5,10 +5,10 @@
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from importlib.metadata import entry_points
-from typing import ClassVar, NamedTuple
+from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
@@ -66,6 +66,14 @@ class Model(ABC):
     refits: ClassVar[bool] = True
     caveat: ClassVar[str] = ""
 
+    def unsuited(self, choices: pd.DataFrame) -> str:
+        """Return why the model cannot describe these choices, or nothing if it can.
+
+        Args:
+            choices: The trials.
+        """
+        return ""
+
     @abstractmethod
     def fit(self, choices: pd.DataFrame, training: np.ndarray) -> pd.DataFrame:
         """Return the estimates: a frame with the `fitted_for` columns and a column for each parameter.
@@ -94,6 +102,15 @@ class Model(ABC):
                 which is the number that the partner's `people` method gives for them.
         """
 
+    def stored_partner(self, people: pd.DataFrame, stored: Mapping[str, Any]) -> Partner:
+        """Return the partner of a folder of fits. Override this if it needs more than the parameters.
+
+        Args:
+            people: As `partner` takes them.
+            stored: The content of `fits.json`, unchecked, with whatever the task's `Fitting.findings` added.
+        """
+        return self.partner(people)
+
 
 @dataclass(frozen=True)
 class TaskModels:
@@ -102,7 +119,7 @@ class TaskModels:
     Args:
         task: The task's name.
         models: Those that are fitted by default. A folder of fits plays the first.
-        baselines: Simple rules that a model should beat. They are always fitted.
+        baselines: Simple rules that a model should beat. They are always fitted, if they suit the choices.
         conditions: The columns of the choices that tell one game from another.
         held_out: Which trials test the models.
         trials: The task's word for trials, which names the column that counts them.
@@ -116,6 +133,15 @@ class TaskModels:
     held_out: HeldOut
     trials: str = "trials"
     summarised: Model | None = None
+
+    def suited_to(self, choices: pd.DataFrame) -> Self:
+        """Return the same, with only the models and baselines that can describe these choices.
+
+        Args:
+            choices: The trials.
+        """
+        models = tuple(model for model in self.models if not model.unsuited(choices))
+        return replace(self, models=models, baselines=tuple(one for one in self.baselines if not one.unsuited(choices)))
 
     def named(self, names: Iterable[str]) -> Sequence[Model]:
         """Return these models or baselines, each once and in this order.

@@ -1,6 +1,7 @@
 """`fits.json`: a table of estimates under each model's name, and the tables that check them."""
 
 import json
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
@@ -10,7 +11,7 @@ from pydantic import ConfigDict, Field, create_model
 
 from hcai_agents.models.fits import Fits, with_estimates
 from hcai_agents.models.model import Model, TaskModels, find_models
-from hcai_envs import InputError
+from hcai_envs import InputError, Partner
 from hcai_envs.files import read_text
 from hcai_envs.validation import Settings, error_context
 
@@ -28,10 +29,12 @@ class _Header(_Open):
     task: str
     plays: str | None = None  # release 0.1.0 wrote neither this, nor `held_out`, nor the table `people`
     held_out: str | None = None
+    rho: float | None = None  # of the people who were fitted, if they were in a team
+    predicted_rho: float | None = None
 
 
-def stored_form(fits: Fits) -> dict[str, Any]:
-    """The content of `fits.json`."""
+def stored_form(fits: Fits, findings: Mapping[str, Any] | None = None) -> dict[str, Any]:
+    """The content of `fits.json`, with whatever else the task found."""
     task = fits.task
     tables = {model.name: fits.estimates(model.name) for model in fits.models}
     tables |= {"people": fits.people(), "summary": fits.summary(), "comparison": fits.comparison()}
@@ -39,7 +42,8 @@ def stored_form(fits: Fits) -> dict[str, Any]:
     content |= {"plays": fits.models[0].name, "held_out": task.held_out.description}
     content |= {name: json.loads(table.to_json(orient="records")) for name, table in tables.items()}
     content["edges"] = [count._asdict() for count in fits.edges()]
-    return content | {"check": _check(task, fits.models[0], content["summary"], task.held_out.description)}
+    content |= json.loads(json.dumps(dict(findings or {})), parse_constant=lambda _: None)  # JSON has no NaN
+    return content | {"check": _check(task, fits.models[0], content["summary"], _Header.model_validate(content))}
 
 
 @dataclass(frozen=True)
@@ -49,6 +53,12 @@ class StoredFits:
     model: Model
     people: pd.DataFrame  # as `Model.partner` takes it
     check: str
+    file: Path
+    tables: dict[str, Any]  # unchecked
+
+    def partner(self) -> Partner:
+        with error_context(self.file):
+            return self.model.stored_partner(self.people, self.tables)
 
     @classmethod
     def read(cls, file: Path) -> Self:
@@ -60,8 +70,7 @@ class StoredFits:
             fitted = (model.name for model in task.models if model.name in tables)
             [model] = task.named([header.plays or next(fitted, task.models[0].name)])
             summary = _read_summary(task, model, tables)
-            check = _check(task, model, summary, header.held_out or task.held_out.description)
-            return cls(model, _read_people(task, model, tables), check)
+            return cls(model, _read_people(task, model, tables), _check(task, model, summary, header), file, tables)
 
 
 def _read_people(task: TaskModels, model: Model, tables: dict[str, Any]) -> pd.DataFrame:
@@ -91,17 +100,21 @@ def _rows(tables: dict[str, Any], name: str, columns: dict[str, Any]) -> list[di
     return checked.model_dump(include={name: {"__all__": set(columns)}})[name]
 
 
-def _check(task: TaskModels, model: Model, summary: list[dict[str, Any]], held_out: str) -> str:
+def _check(task: TaskModels, model: Model, summary: list[dict[str, Any]], header: _Header) -> str:
     """What the model was fitted on, and how well it predicted choices that it had not seen."""
     everyone = summary[-1]
     people = "1 person" if everyone["people"] == 1 else f"{everyone['people']:,} people"
     check = f"The model {model.name} was fitted to {people}, who played {everyone[task.trials]:,} {task.trials}."
-    shares = {one.name: everyone[f"{one.name}_held_out"] for one in (model, *task.baselines)}
+    shares = {one.name: everyone.get(f"{one.name}_held_out") for one in (model, *task.baselines)}
     if (own := shares.pop(model.name)) is None:
         return f"{check} Too few were played to hold any out, so nobody has checked it."
     baselines = ", ".join(f"{name} {share:.1%}" for name, share in shares.items() if share is not None)
     beside = f" ({baselines})" if baselines else ""
+    held_out = header.held_out or task.held_out.description
+    check += f" It predicted {own:.1%} of held-out choices{beside}. Held out: {held_out}."
+    if header.rho is None or header.predicted_rho is None:
+        return f"{check} That does not check what it predicts for a team."
     return (
-        f"{check} It predicted {own:.1%} of held-out choices{beside}. Held out: {held_out}. "
-        "That does not check what it predicts for a team."
+        f"{check} From their recorded first answers it predicted a rho of {header.predicted_rho:.3f}, "
+        f"and the real rho was {header.rho:.3f}."
     )

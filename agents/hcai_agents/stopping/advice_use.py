@@ -1,16 +1,22 @@
 """Ways for a simulated person who decides to use advice. Each wraps a player, and keeps their lapses."""
 
 from abc import abstractmethod
+from typing import ClassVar
 
 import numpy as np
 
+from hcai_agents.advice import patterns
+from hcai_agents.advice.fitted import shipped_fits
+from hcai_agents.advice.switch import switch_chance, traits
 from hcai_agents.stopping.player import SURE, Player
 from hcai_envs import Feedback, InputError, Seat
 from hcai_envs.registry import make_partner
+from hcai_envs.seeding import uniform
 from hcai_envs.stopping import Sight
 from hcai_envs.stopping.codes import DECIDER
 
 _CHOICE_MARGINS = np.array([-25.0, -10.0, -2.5, 2.5, 10.0, 25.0])  # what each choice is taken to mean
+_TRAITS = 1009  # so many values of z, whatever the size of the population
 
 
 class AdviceUse(Player):
@@ -30,7 +36,7 @@ class AdviceUse(Player):
         self.person = wrapped
 
     @abstractmethod
-    def combine(self, own: np.ndarray, advised: np.ndarray) -> np.ndarray:
+    def combine(self, own: np.ndarray, advised: np.ndarray, rows: np.ndarray) -> np.ndarray:
         """One margin from the person's and the adviser's."""
 
     def join(self, seat: Seat) -> None:
@@ -39,12 +45,17 @@ class AdviceUse(Player):
         super().join(seat)
         self.person.join(seat)
         self.caveat = self.person.caveat
+        self.check = f"{self.person.check} {self.advice_check()}".lstrip()
+
+    def advice_check(self) -> str:
+        """How its way of using advice compares with real people's."""
+        return "Its way of using advice is an assumption, which nobody has checked on this task."
 
     def judge(self, sight: Sight, rows: np.ndarray) -> np.ndarray:
         own = self.person.judge(sight, rows).clip(-1000, 1000)
         if self.options.advice == "choice":
-            return self.combine(own, _CHOICE_MARGINS[sight.advice])
-        return self.combine(own, own + sight.advice - sight.reading)  # the estimate, against the person's own bar
+            return self.combine(own, _CHOICE_MARGINS[sight.advice], rows)
+        return self.combine(own, own + sight.advice - sight.reading, rows)  # the estimate, against their own bar
 
     def people(self) -> np.ndarray | None:
         return self.person.people()
@@ -66,36 +77,81 @@ class AdviceUse(Player):
         self.person.end_episode(rows)
 
 
-class IgnoreAdvice(AdviceUse):
+class NaiveUse(AdviceUse):
+    """A naive pattern. Here a side is sure if its margin is large, and the AI is surer if it alone is sure."""
+
+    pattern: ClassVar[patterns.Pattern]
+
+    def combine(self, own: np.ndarray, advised: np.ndarray, rows: np.ndarray) -> np.ndarray:
+        sure = np.abs(own) >= SURE
+        accepted = type(self).pattern(patterns.Sureness(sure, (np.abs(advised) >= SURE) & ~sure))
+        return np.where(accepted, advised, own)
+
+
+class IgnoreAdvice(NaiveUse):
     """A simulated person who ignores advice."""
 
-    def combine(self, own: np.ndarray, advised: np.ndarray) -> np.ndarray:
-        return own
+    pattern = patterns.ignore_advice
 
 
-class AcceptAdvice(AdviceUse):
+class AcceptAdvice(NaiveUse):
     """A simulated person who always accepts advice."""
 
-    def combine(self, own: np.ndarray, advised: np.ndarray) -> np.ndarray:
-        return advised
+    pattern = patterns.accept_advice
 
 
-class AcceptIfAISurer(AdviceUse):
+class AcceptIfAISurer(NaiveUse):
     """A simulated person who accepts advice when the AI is sure and they are not."""
 
-    def combine(self, own: np.ndarray, advised: np.ndarray) -> np.ndarray:
-        return np.where((np.abs(advised) >= SURE) & (np.abs(own) < SURE), advised, own)
+    pattern = patterns.accept_if_ai_surer
 
 
-class AcceptIfUnsure(AdviceUse):
+class AcceptIfUnsure(NaiveUse):
     """A simulated person who accepts advice when they are not sure."""
 
-    def combine(self, own: np.ndarray, advised: np.ndarray) -> np.ndarray:
-        return np.where(np.abs(own) < SURE, advised, own)
+    pattern = patterns.accept_if_unsure
 
 
 class PoolAdvice(AdviceUse):
     """A simulated person who pools the advice with their own opinion, by confidence."""
 
-    def combine(self, own: np.ndarray, advised: np.ndarray) -> np.ndarray:
+    def combine(self, own: np.ndarray, advised: np.ndarray, rows: np.ndarray) -> np.ndarray:
         return (own + advised) / 2
+
+
+class AdviceTaker(AdviceUse):
+    """A simulated person who takes advice as people did in the advice task's card game, and is otherwise `proxy`.
+
+    Args:
+        person: Who they are apart from the advice: a partner's name, or the path of a folder of fits.
+    """
+
+    def join(self, seat: Seat) -> None:
+        self.is_advised = seat.index == DECIDER and seat.seats == 2
+        if self.is_advised:
+            super().join(seat)
+            self._z = traits(_TRAITS)[0]
+        else:
+            Player.join(self, seat)
+            self.person.join(seat)
+            self.caveat, self.check = self.person.caveat, self.person.check
+
+    def advice_check(self) -> str:
+        return (
+            f"Its way of taking advice is borrowed from another task, a card game that {shipped_fits().cards.count} "
+            "people played, and is unchecked here: nobody has recorded people who stop with advice."
+        )
+
+    def judge(self, sight: Sight, rows: np.ndarray) -> np.ndarray:
+        return super().judge(sight, rows) if self.is_advised else self.person.judge(sight, rows)
+
+    def combine(self, own: np.ndarray, advised: np.ndarray, rows: np.ndarray) -> np.ndarray:
+        """The switch model's lapse is left out, because the person has lapses of their own."""
+        person = self.seat.participant if (copied := self.people()) is None else copied
+        chance = switch_chance(shipped_fits().cards.switch, self._z[person % _TRAITS], _lead(own), _lead(advised))
+        return np.where(uniform(self.seat.streams, rows) < chance, advised, own)
+
+
+def _lead(margin: np.ndarray) -> np.ndarray:
+    """2p - 1, where the probability p is logistic in the margin's size, and is 0.75 where a player becomes sure."""
+    return np.tanh(np.abs(margin) / SURE * np.log(3) / 2)

@@ -16,9 +16,13 @@ EDGE_MARK = "*"
 Rows = list[dict[str, Any]]
 
 
+def _for_advice(words: str) -> typer.models.OptionInfo:
+    return typer.Option(help=words, rich_help_panel="For tables of answer, advice, answer")
+
+
 def fit(
     task: Task,
-    file: Annotated[Path, typer.Argument(help="People's choices.")],
+    file: Annotated[Path, typer.Argument(help="People's choices: a table, records, or a fetched data set's name.")],
     model: Annotated[
         list[str] | None,
         typer.Option(help="A model to fit; see `hcai list`. May be repeated. By default, all. The first one plays."),
@@ -31,6 +35,20 @@ def fit(
     study: Annotated[
         str | None, typer.Option(help="For records: a study file, whose exclusions replace theirs.")
     ] = None,
+    truth_column: Annotated[str | None, _for_advice("The column of right answers; truth by default.")] = None,
+    first_column: Annotated[str | None, _for_advice("The answers before advice; first by default.")] = None,
+    advice_column: Annotated[str | None, _for_advice("The AI's advice; advice by default.")] = None,
+    final_column: Annotated[str | None, _for_advice("The answers after advice; final by default.")] = None,
+    condition_column: Annotated[str | None, _for_advice("The column of conditions; condition by default.")] = None,
+    first_confidence_column: Annotated[str | None, _for_advice("Confidence in the first answer, if any.")] = None,
+    advice_confidence_column: Annotated[str | None, _for_advice("The AI's confidence, if any.")] = None,
+    answers: Annotated[
+        str | None, _for_advice("categorical, numeric or probability. By default, the cells decide.")
+    ] = None,
+    options: Annotated[str | None, _for_advice("The answers that were allowed, such as A,B,C; or any.")] = None,
+    leave_out: Annotated[list[str] | None, _for_advice("Rows to leave out, as COLUMN=VALUE. May be repeated.")] = None,
+    missing: Annotated[list[str] | None, _for_advice("Your own code for a missing cell. May be repeated.")] = None,
+    drop_missing: Annotated[bool, _for_advice("Leave out and count the rows that have a missing cell.")] = False,
 ) -> None:
     """Fit models of people to their choices. The output folder can then play as those people."""
     from hcai_agents.models.fitter import fit_models
@@ -40,13 +58,34 @@ def fit(
 
     fitting: Fitting = find_extension("fitters", task)
     fitting.models.named(model or ())  # a wrong name is refused before the file is read
-    options = {"unit_column": unit_column, "sheets": sheet, "decimal": decimal, "study": study}
-    choices = fitting.read(file, **{name: value for name, value in options.items() if value})
+    reading = {
+        "unit_column": unit_column,
+        "sheets": sheet,
+        "decimal": decimal,
+        "study": study,
+        "truth_column": truth_column,
+        "first_column": first_column,
+        "advice_column": advice_column,
+        "final_column": final_column,
+        "condition_column": condition_column,
+        "first_confidence_column": first_confidence_column,
+        "advice_confidence_column": advice_confidence_column,
+        "answers": answers,
+        "options": options.split(",") if options else None,
+        "leave_out": leave_out,
+        "missing": missing,
+        "drop_missing": drop_missing,
+    }
+    given = {name: value for name, value in reading.items() if value}
+    if foreign := sorted(given.keys() - fitting.read_options):
+        raise InputError(f"`hcai fit {task}` does not take --{foreign[0].replace('_', '-')}. Leave it out.")
+    choices = fitting.read(file, **given)
     with progress_bar() as progress:
         fits = fit_models(fitting.models, choices, model or (), progress)
-    caveats = [*choices.attrs.get("caveats", ()), *(one.caveat for one in fits.models if one.caveat)]
-    content: dict[str, Any] = stored_form(fits) | {"caveats": caveats}
-    files = {FITS: json.dumps(content, indent=2).encode()} | fitting.plots(fits)
+        found = fitting.find(fits, choices, progress)
+    caveats = [*choices.attrs.get("caveats", ()), *(one.caveat for one in fits.models if one.caveat), *found.caveats]
+    content: dict[str, Any] = stored_form(fits, found.content) | {"caveats": caveats}
+    files = {FITS: json.dumps(content, indent=2).encode(), **found.pictures}
     folder = out or DEFAULT_PARENT / f"fit-{task}-{hashlib.sha256(b''.join(files.values())).hexdigest()[:8]}"
     _write_new(folder, files)
     register_output(folder, "fit", [file], files)
@@ -58,13 +97,19 @@ def fit(
         _print_table(f"Estimates of {one.name}", content[one.name])
     _print_table("Means over people", content["summary"])
     _print_table("Models and baselines on the same held-out choices", content["comparison"], digits=3)
+    for key, title in found.titles.items():
+        if content[key]:
+            _print_table(title, content[key], digits=3)
     print(f"Held out: {content['held_out']}.")
     print("Agreement (a column 'held out') is the share of them that a model predicted. Log-likelihood is per choice.")
     if edges := fits.edges():
         print(f"\n{EDGE_MARK} marks an estimate on the edge of its range. The best value may lie beyond it.")
         print(*(count.in_words() for count in edges), sep="\n")
-    print("", *caveats, f"Wrote {', '.join(paths)}", sep="\n")
-    print(f"Name {folder} as a partner to play these people, simulated. {content['check']}")
+    print("", *filter(None, [found.headline]), *caveats, f"Wrote {', '.join(paths)}", sep="\n")
+    if found.unplayable:
+        print(f"This folder cannot be a partner. {found.unplayable} {content['check']}")
+    else:
+        print(f"Name {folder} as a partner to play these people, simulated. {content['check']}")
 
 
 def _write_new(folder: Path, files: dict[str, bytes]) -> None:
@@ -91,4 +136,6 @@ def _print_table(title: str, rows: Rows, digits: int = 2) -> None:
 def _cell(value: object, digits: int) -> str:
     if value is None:
         return "-"
+    if isinstance(value, list):
+        return f"[{', '.join(_cell(end, digits) for end in value)}]"
     return f"{value:.{digits}f}" if isinstance(value, float) else str(value)

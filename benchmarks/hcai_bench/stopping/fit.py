@@ -5,7 +5,7 @@ import pandas as pd
 from hcai_agents.models.fits import Fits, with_estimates
 from hcai_agents.models.fitter import fit_models
 from hcai_agents.stopping.models import MODELS
-from hcai_bench.fitting import Fitting
+from hcai_bench.fitting import Findings, Fitting
 from hcai_bench.stopping import plots
 from hcai_bench.stopping.choices import read_choices
 from hcai_envs.progress import Progress, silently
@@ -37,4 +37,4 @@ def plot_fits(fits: Fits) -> dict[str, bytes]:
     return {}
 
 
-FITTING = Fitting(read_choices, MODELS, plot_fits)
+FITTING = Fitting(read_choices, MODELS, lambda fits, choices, progress: Findings(pictures=plot_fits(fits)))

@@ -1,0 +1,93 @@
+"""An Instance-Based Learning player. It starts with no idea of whom to trust, and learns from feedback."""
+
+from typing import Annotated
+
+import numpy as np
+from pydantic import Field
+
+from hcai_agents.advice.player import Player
+from hcai_agents.ibl import IBL, Feature
+from hcai_agents.ibl.checks import Decay, Noise
+from hcai_envs import Feedback, InputError, Seat
+from hcai_envs.seeding import uniform
+from hcai_envs.trials import ASK, NO_ANSWER, Sight, encode_answer
+
+OWN, OTHER = 0, 1
+_HOPE = 1.0  # the worth of the instance that each action starts with, which makes it try both
+
+
+class IBLPlayer(Player):
+    """Learns from feedback whether to follow its evidence, and when to follow the other seat (Instance-Based Learning).
+
+    It has a memory for each question. An instance is the confidences in play, what it did, and whether that was right.
+    It always asks for advice that is on request.
+
+    Args:
+        decay: How fast memories fade.
+        noise: The noise in a memory's activation.
+        mismatch_penalty: How much less a memory of other confidences counts.
+    """
+
+    def __init__(
+        self, decay: Decay = 0.5, noise: Noise = 0.25, mismatch_penalty: Annotated[float, Field(ge=0, le=1000)] = 2.0
+    ) -> None:
+        self._settings = decay, noise, mismatch_penalty
+
+    def join(self, seat: Seat) -> None:
+        super().join(seat)
+        if not self.options.feedback:
+            raise InputError("It learns from feedback, and would only guess without it. Set feedback=true.")
+        self._answering = _Memory(seat, ["own"], *self._settings)
+        self._deciding = _Memory(seat, ["own", "other"], *self._settings)
+
+    def begin_participant(self, rows: np.ndarray) -> None:
+        for memory in (self._answering, self._deciding):
+            memory.minds.forget(rows)
+
+    def begin_episode(self, rows: np.ndarray) -> None:
+        for memory in (self._answering, self._deciding):
+            memory.abandon(rows)
+
+    def answer(self, sight: Sight, rows: np.ndarray) -> np.ndarray:
+        count, sure = sight.option_count, sight.opinion_confidence
+        another = (sight.opinion + 1 + (uniform(self.seat.streams, rows) * (count - 1)).astype(np.int64)) % count
+        answer = self._answering.choose([sure], sight.opinion, another, rows)
+        return encode_answer(answer, np.where(answer == sight.opinion, sure, (1 - sure) / (count - 1)))
+
+    def decide(self, sight: Sight, rows: np.ndarray) -> np.ndarray:
+        sure, (other, theirs) = sight.opinion_confidence, self.other_side(sight)
+        theirs = np.where(np.isnan(theirs), 1 / sight.option_count, theirs)
+        conflict = rows & (other != NO_ANSWER) & (other != sight.opinion)
+        final = self._deciding.choose([sure, theirs], sight.opinion, other, conflict)
+        return np.where(sight.can_ask, ASK, encode_answer(final, np.where(final == sight.opinion, sure, theirs)))
+
+    def learn(self, feedback: Feedback) -> None:
+        for memory in (self._answering, self._deciding):
+            memory.learn(feedback.obs.last_outcome, feedback.rows & ~feedback.obs.deciding)
+
+
+class _Memory:
+    """Of choices between the answer that its evidence names and another."""
+
+    def __init__(self, seat: Seat, confidences: list[str], decay: float, noise: float, mismatch_penalty: float) -> None:
+        features = [Feature(name, "linear", 1.0) for name in confidences]
+        self.minds = IBL(seat.games, 2, features, decay=decay, noise=noise, mismatch_penalty=mismatch_penalty, seed=0)
+        self.minds.streams = seat.streams
+        for action in (OWN, OTHER):
+            self.minds.populate(np.full(len(features), 0.75), action, _HOPE)
+        self._given = np.full(seat.games, NO_ANSWER)  # the answer that awaits its outcome
+
+    def choose(self, confidences: list[np.ndarray], own: np.ndarray, other: np.ndarray, rows: np.ndarray) -> np.ndarray:
+        chosen = self.minds.choose(np.column_stack(confidences).round(1), rows=rows)
+        answer = np.where(rows & (chosen == OTHER), other, own)
+        self._given[rows] = answer[rows]
+        return answer
+
+    def learn(self, outcome: np.ndarray, ended: np.ndarray) -> None:
+        if (rows := ended & (self._given != NO_ANSWER)).any():
+            self.minds.respond((self._given == outcome).astype(float), rows)
+            self._given[rows] = NO_ANSWER
+
+    def abandon(self, rows: np.ndarray) -> None:
+        self.minds.abandon(rows)
+        self._given[rows] = NO_ANSWER

@@ -1,0 +1,143 @@
+"""The simulated person: fitted first answers, and then the `switch` model."""
+
+import numpy as np
+
+from hcai_agents.advice.first_answers import FirstAnswers
+from hcai_agents.advice.fitted import People, shipped_fits
+from hcai_agents.advice.mixed import Mixed
+from hcai_agents.advice.player import Player
+from hcai_agents.advice.switch import switch_chance, traits
+from hcai_envs import InputError, Seat
+from hcai_envs.seeding import uniform
+from hcai_envs.trials import AI, NO_ANSWER, PERSON, Sight, encode_answer
+
+_HUNCH = (
+    "Simulated people cannot read the items. Each first answer is a hunch that is right as often as people_accuracy "
+    "says, whatever the AI answers, and their confidence is unrelated to whether it is right."
+)
+
+
+class Person(Player):
+    """A population of simulated people, each of whom keeps their own traits. A subclass says who they are."""
+
+    simulates_person = True
+    switch: Mixed
+    first_answers: FirstAnswers
+
+    def sit(self, seat: Seat) -> None:
+        """Take the seat for all but the final answer, and refuse what no model here describes."""
+        Player.join(self, seat)
+        options = self.options
+        if options.role_of(seat.index) == AI:
+            raise InputError(
+                "It is a simulated person, so it needs the person's seat and evidence. Use heuristic here."
+            )
+        unmodelled = {
+            "play without feedback. Set feedback=true": not options.feedback,
+            "seeing the advice first. Set order=answer_first": self.is_advised and options.order == "advice_first",
+            "asking for advice. Set on_request=false": self.is_advised and options.on_request,
+            "reading an explanation. Set show_explanation=false": self.is_advised and options.explanation_shown,
+        }
+        for what in (what for what, applies in unmodelled.items() if applies):
+            raise InputError(f"This simulated person has no model of {what}, or study that with real people.")
+        self.caveat = _HUNCH if options.bank else ""
+        self.choose_people()
+        self._traits = traits(self.count)
+        self._z = np.zeros((len(self._traits), seat.games))
+
+    def join(self, seat: Seat) -> None:
+        self.sit(seat)
+        if self.is_advised and self.options.confidence_shown != self.reads_confidence:
+            if self.reads_confidence:
+                raise InputError(
+                    "This simulated person has no model of advice without a confidence, because the people that it was "
+                    "fitted to always saw one. Set show_confidence=true with an AI that states one, or name a folder "
+                    "that `hcai fit advice` made from people who saw none."
+                )
+            raise InputError(
+                "This simulated person has no model of reading the AI's confidence, because the people that it was "
+                "fitted to saw none. Set show_confidence=false, or name a folder that `hcai fit advice` made from "
+                "people who saw it."
+            )
+
+    @property
+    def is_advised(self) -> bool:
+        return self.seat.seats == 2 and self.seat.index == PERSON and self.options.decider == "person"
+
+    @property
+    def nearest(self) -> People:
+        """The shipped people whose game is most like this one."""
+        return shipped_fits().quiz if self.options.bank else shipped_fits().cards
+
+    def choose_people(self) -> None:
+        """Set the models, the count of people and the check, once the game is known."""
+        nearest = self.nearest
+        self.switch, self.first_answers, self.count = nearest.switch, nearest.first_answers, nearest.count
+        self.reads_confidence = self.options.bank is None
+
+    def people(self) -> np.ndarray:
+        return self.seat.participant % self.count
+
+    def begin_participant(self, rows: np.ndarray) -> None:
+        self._z[:, rows] = self._traits[:, self.people()[rows]]
+
+    def answer(self, sight: Sight, rows: np.ndarray) -> np.ndarray:
+        return encode_answer(*self.first_answers.draw(sight, self._z[1:], self.seat.streams, rows))
+
+    def decide(self, sight: Sight, rows: np.ndarray) -> np.ndarray:
+        count, own = sight.option_count, sight.first_confidence
+        gap = np.abs(own - (1 - own) / (count - 1))
+        margin = 2 * sight.advice_confidence - 1 if self.reads_confidence else np.zeros(len(rows))
+        takes = uniform(self.seat.streams, rows) < switch_chance(self.switch, self._z[0], gap, margin)
+        lapse = uniform(self.seat.streams, rows)
+        lapses = lapse < self.switch.noise
+        guess = (lapse / max(self.switch.noise, 1e-12) * count).astype(np.int64)  # uniform, where it lapses
+        return np.where(lapses, encode_answer(guess, 1 / count), self.final(sight, takes))
+
+    def final(self, sight: Sight, takes: np.ndarray) -> np.ndarray:
+        """(games,) actions. An answer keeps the confidence that came with it, if any did."""
+        advice, theirs = self.other_side(sight)
+        takes = takes & (advice != NO_ANSWER) & (advice != sight.first)
+        theirs = np.where(np.isnan(theirs), 1 / sight.option_count, theirs)
+        return encode_answer(np.where(takes, advice, sight.first), np.where(takes, theirs, sight.first_confidence))
+
+
+class Proxy(Person):
+    """A simulated person who answers and takes advice as real people did, each with habits of their own."""
+
+    def choose_people(self) -> None:
+        super().choose_people()
+        nearest = self.nearest
+        predicted = f"predicted a rho of {nearest.predicted_rho['switch']:.3f}, and the real rho was {nearest.rho:.3f}"
+        if self.options.bank:
+            self.check = (
+                f"The advice task's simulated people are borrowed from {nearest.count} people who answered a quiz, and "
+                f"nobody has checked them on other items. From held-out people's first answers there, the model "
+                f"{predicted}. Wholly simulated people missed that by {nearest.largest_miss:.3f}."
+            )
+            return
+        self.check = (
+            f"The advice task's simulated people are fitted to {nearest.count} people who played the card game. From "
+            f"held-out people's first answers, the model {predicted}. Wholly simulated people were within "
+            f"{nearest.largest_miss:.3f} of the real rho in each condition left out of the fit."
+        )
+        if self.options.ai_cards and self.is_advised:
+            self.caveat = (
+                "The real people were advised only by the forecaster, so their trust in another AI is assumed."
+            )
+
+
+class FittedProxy(Person):
+    """The people of a user's own table. What the table cannot show comes from the shipped people."""
+
+    def __init__(self, switch: Mixed, count: int, first_answers: FirstAnswers | None, reads_confidence: bool) -> None:
+        self.switch, self.count, self.reads_confidence = switch, count, reads_confidence
+        self._on_banks = first_answers
+
+    def choose_people(self) -> None:
+        nearest = self.nearest
+        if self.options.bank:
+            self.first_answers = self._on_banks or nearest.first_answers
+        else:
+            self.first_answers = nearest.first_answers
+            self.caveat = f"Their first answers are borrowed from {nearest.count} people who played the card game."
