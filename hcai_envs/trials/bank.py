@@ -42,7 +42,6 @@ class Bank(Settings):
         name: What it is called, such as its file's name. It has no folder.
         items: The items that this bank holds, as a sequence of `Item`.
         digest: Tells this bank from any other.
-        size: How many items the whole bank has, besides those for practice.
         most_options: The largest number of options of any item.
         has_confidence: Whether the AI states its confidence.
         has_explanations: Whether it explains any of its answers.
@@ -56,7 +55,6 @@ class Bank(Settings):
         (), validate_default=True
     )
     digest: str = Field(max_length=64)
-    size: int = Field(ge=1, le=MOST_ITEMS)
     most_options: int = Field(ge=2, le=MOST_OPTIONS)
     has_confidence: bool
     has_explanations: bool
@@ -106,7 +104,6 @@ class Bank(Settings):
         return data | {
             "items": items,
             "digest": items.digest,
-            "size": int((~columns.practice).sum()),
             "most_options": int(columns.option_count.max()),
             "has_confidence": not np.isnan(columns.ai_confidence).any(),
             "has_explanations": bool(columns.explained.any()),

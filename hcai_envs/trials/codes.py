@@ -40,8 +40,9 @@ def decode_answer(action: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
     Args:
         action: Actions, in an array of any shape.
     """
-    option, percent = np.divmod(np.asarray(action, np.int64) - FIRST_ANSWER, LEVELS)
-    return option, np.where(option >= 0, percent / 100, np.nan)
+    code = np.asarray(action, np.int64) - FIRST_ANSWER
+    option = code // LEVELS  # several times faster than divmod
+    return option, np.where(option >= 0, (code - LEVELS * option) / 100, np.nan)
 
 
 def action_names(option_names: Sequence[str]) -> tuple[str, ...]:

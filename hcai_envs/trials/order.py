@@ -9,14 +9,14 @@ import numpy as np
 from hcai_envs.compiled import inline, kernel
 from hcai_envs.seeding import Seeds, scramble
 
-_ROUNDS = 8
-_FEWEST_BITS = 2  # in each half; with one, some orders are clearly likelier than others
+_PAIRS_OF_ROUNDS = 4
+_FEWEST_BITS = 4  # a smaller network mixes poorly
 _STEP = np.uint64(0xD1B54A32D192ED03)
 
 
 def deal_in_order(choices: np.ndarray, seeds: Seeds, rows: np.ndarray, out: np.ndarray) -> None:
     """Fill the chosen rows of (games, trials) `out` with this episode's part of each participant's order."""
-    bits = max(((len(choices) - 1).bit_length() + 1) // 2, _FEWEST_BITS)
+    bits = max((len(choices) - 1).bit_length(), _FEWEST_BITS)
     _deal(choices, bits, seeds.seed, seeds.row, seeds.episode, rows, out)
 
 
@@ -46,10 +46,13 @@ def _deal(
 
 @inline
 def _permute(place: int, bits: int, key: np.ndarray) -> int:
-    """A permutation of the numbers of twice this many bits."""
-    mask = (1 << bits) - 1
-    left, right = place >> bits, place & mask
-    for _ in range(_ROUNDS):
+    """A permutation of the numbers of this many bits."""
+    low_bits = bits // 2
+    high_mask, low_mask = (1 << (bits - low_bits)) - 1, (1 << low_bits) - 1
+    high, low = place >> low_bits, place & low_mask
+    for _ in range(_PAIRS_OF_ROUNDS):
         key = key + _STEP
-        left, right = right, (left + int(np.int64(scramble(key + np.uint64(right))))) & mask
-    return (left << bits) | right
+        high = (high + int(np.int64(scramble(key + np.uint64(low))))) & high_mask
+        key = key + _STEP
+        low = (low + int(np.int64(scramble(key + np.uint64(high))))) & low_mask
+    return (high << low_bits) | low
