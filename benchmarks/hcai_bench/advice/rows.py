@@ -38,7 +38,7 @@ class Rows:
                 for table in read_tables(path, form.wanted()):
                     name = tidy(path.name if len({one.name for one in paths}) == len(paths) else str(path))
                     tables[f"{name}, sheet {quote(table.sheet)}" if len(form.sheets) > 1 else name] = table
-        parts, notes = [], []
+        parts, notes = list[pd.DataFrame](), list[str]()
         for number, (name, table) in enumerate(tables.items()):
             with error_context(name):
                 person = form.named().get("participant") or _person_column(table)
@@ -47,8 +47,8 @@ class Rows:
             notes += [f"{name}: {note}" for note in table.notes]
             if not parts:
                 headers = form.headers() | {"participant": person}
-            part = part.assign(**{headers["participant"]: part[person], _SOURCE: number})
-            parts.append(part.rename(lambda line, name=name: f"{line} of {name}") if len(tables) > 1 else part)
+            part = part.assign(**{headers["participant"]: part[person]}).assign(**{_SOURCE: number})
+            parts.append(part.set_axis([f"{line} of {name}" for line in part.index]) if len(tables) > 1 else part)
         cells = pd.concat(parts).fillna("").rename_axis("line")
         formats = [table.cells.attrs for table in tables.values()]
         rows = cls(cells, headers, formats, set(map(label_key, form.missing)), notes)

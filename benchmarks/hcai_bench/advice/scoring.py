@@ -91,7 +91,7 @@ def plan_trials(
         levels = trials.frame.groupby("condition", sort=False).indices
         if len(levels) > MOST_SETTINGS:
             raise InputError(f"--split-by may have at most {MOST_SETTINGS:,} levels. Choose another column.")
-        parts = {f"{tidy(form.condition)} {level!s}": trials.where(rows) for level, rows in levels.items()}
+        parts = {f"{tidy(form.condition)} {level!s}": trials.where(np.asarray(rows)) for level, rows in levels.items()}
     settings = []
     for name, part in parts.items():
         with error_context(name if form.condition else ""):

@@ -109,10 +109,10 @@ def covering_items(result: Complementarity, table: pd.DataFrame, trials: pd.Data
     verdict, explanation = _judge(versus_human, versus_ai)
     summaries = {}
     are_shares = ((scores >= 0) & (scores <= 1)).all()
-    for place, name in enumerate(ARMS):
-        arm = result.arms[name]
+    for place, role in enumerate(ARMS):
+        arm = result.arms[role]
         low, high = _wider(arm.mean, arm.ci, added[place, place], items, confidence)
-        summaries[name] = replace(arm, ci=(max(low, 0.0), min(high, 1.0)) if are_shares else (low, high))
+        summaries[role] = replace(arm, ci=(max(low, 0.0), min(high, 1.0)) if are_shares else (low, high))
     return replace(
         result,
         rho=rho,
