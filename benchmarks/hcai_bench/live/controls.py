@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
-from typing import ClassVar, Generic, TypeVar
+from typing import ClassVar, Generic, NamedTuple, TypeVar
 
 from hcai_bench.live.inputs import Choice, Entry, Form, Number, Prompt, number_keys
 from hcai_bench.live.views import Image, View
@@ -15,6 +15,18 @@ MOST_DEFAULT_BUTTONS = 24
 Game = TypeVar("Game", bound=Batch)
 
 
+class Outcome(NamedTuple):
+    """How a round ended.
+
+    Attributes:
+        view: What the seat sees of it.
+        text: A sentence about it.
+    """
+
+    view: View
+    text: str
+
+
 class Controls(ABC, Generic[Game]):
     """Describes a game to the person in one seat. Subclass `TurnControls` or `RealTimeControls`.
 
@@ -23,16 +35,25 @@ class Controls(ABC, Generic[Game]):
         seat: The person's seat.
         people: The ids of the people at this keyboard, by seat. By default the person sits alone.
         row: Which game of the batch it is.
+
+    Attributes:
+        ai_seats: The seats that no live person fills.
     """
 
     def __init__(self, batch: Game, seat: int, people: Mapping[int, str] | None = None, row: int = 0) -> None:
         self.batch, self.seat, self.row = batch, seat, row
         self.people = people or {seat: ""}
+        self.ai_seats = set(range(batch.seats)) - self.people.keys()
 
     @property
     def title(self) -> str:
         """The title of the start screen."""
         return self.batch.name.replace("_", " ").capitalize()
+
+    @property
+    def episode_noun(self) -> str:
+        """What a session's headings call an episode."""
+        return "Episode"
 
     @property
     def private(self) -> bool:
@@ -60,8 +81,12 @@ class Controls(ABC, Generic[Game]):
         return View(picture=Image.of(self.batch.picture(self.row, self.seat), text))
 
     def outcome(self) -> str:
-        """A sentence about the finished game."""
+        """A sentence about the finished game. If it is empty, the next game follows with no screen between."""
         return f"The game is over. Your score is {self.batch.ledger.score[self.row]:g}."
+
+    def round_outcome(self) -> Outcome | None:
+        """What to show after a turn that did not end the game, if anything. The game waits until it has been read."""
+        return None
 
     def begin_episode(self) -> None:
         """Called when the game is at its start."""

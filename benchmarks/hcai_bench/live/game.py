@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from hcai_bench.live.controls import RealTimeControls, TurnControls, find_controls
+from hcai_bench.live.controls import Outcome, RealTimeControls, TurnControls, find_controls
 from hcai_bench.live.machine import Script, State, announce_work, ask
 from hcai_bench.live.screens import (
     NoticeScreen,
@@ -20,6 +20,7 @@ from hcai_bench.live.screens import (
     WaitingScreen,
 )
 from hcai_bench.live.seats import Background, Person
+from hcai_bench.live.views import View
 from hcai_envs import InputError, Options, Partner, Team
 from hcai_envs.records import Episode, Label, RecordWriter, Start
 from hcai_envs.registry import find_task
@@ -73,6 +74,8 @@ class LiveGame:
             name: find_controls(task)(self.batch, seat, ids if shared_keyboard else {seat: name})
             for seat, name in ids.items()
         }
+        for controls in self.controls.values():
+            controls.ai_seats = set(self._ais)
         self._step_ms = None if step_ms is None else whole_number("step_ms", step_ms, 1, 10_000)
         self._heading = ""
 
@@ -80,6 +83,11 @@ class LiveGame:
     def distinct_games(self) -> int | None:
         """If the options list the games to be played: after how many episodes the list begins again."""
         return self.controls[self.people[0]].distinct_games
+
+    @property
+    def episode_noun(self) -> str:
+        """What a heading should call an episode."""
+        return self.controls[self.people[0]].episode_noun
 
     def warm_up(self) -> Script[None]:
         """Play a throwaway game with other partner objects, so that everything is compiled before play."""
@@ -131,9 +139,11 @@ class LiveGame:
         while not self.batch.finished[0]:
             self._think()
             self._play_turn((yield from self._collect_replies()), writer)
+            if not self.batch.finished[0]:
+                yield from self._show({name: controls.round_outcome() for name, controls in self.controls.items()})
         score = float(self.batch.ledger.score[0])
         writer.finish(score, self.batch.ledger.round[0])
-        yield from ask({name: [self._outcome_screen(name)] for name in self.people})
+        yield from self._show({name: self._outcome(name) for name in self.people})
         return score
 
     def _collect_replies(self) -> Script[Mapping[str, Reply]]:
@@ -175,15 +185,25 @@ class LiveGame:
     def _waiting_screen(self, name: str) -> Screen:
         return WaitingScreen(text="Your partner is thinking...", **self._shown_by(self.controls[name]))
 
-    def _outcome_screen(self, name: str) -> Screen:
-        return OutcomeScreen(text=self.controls[name].outcome(), **self._shown_by(self.controls[name]))
+    def _outcome(self, name: str) -> Outcome | None:
+        text = self.controls[name].outcome()
+        return Outcome(self.controls[name].view(), text) if text else None
 
-    def _shown_by(self, controls: TurnControls | RealTimeControls) -> dict[str, Any]:
+    def _show(self, outcomes: Mapping[str, Outcome | None]) -> Script[None]:
+        screens: dict[str, list[Screen]] = {name: [] for name in outcomes}
+        for name, outcome in outcomes.items():
+            if outcome:
+                shown = self._shown_by(self.controls[name], outcome.view)
+                screens[name].append(OutcomeScreen(text=outcome.text, **shown))
+        if any(screens.values()):
+            yield from ask(screens)
+
+    def _shown_by(self, controls: TurnControls | RealTimeControls, view: View | None = None) -> dict[str, Any]:
         return {
             "heading": self._heading,
             "instructions": controls.keys(),
             "private": controls.private,
-            "view": controls.view(),
+            "view": view or controls.view(),
         }
 
     def _replay(self, episode: Episode) -> Script[None]:
@@ -225,7 +245,7 @@ class LiveGame:
                 controls.stepped()
         yield from self._wait_for_ais()
         for name in self.people:
-            self._outcome_screen(name)
+            self._outcome(name)
 
     def _reset(self) -> Script[None]:
         yield from self._wait_for_ais()  # a reset rewinds the streams that they draw from

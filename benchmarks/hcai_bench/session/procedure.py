@@ -4,6 +4,7 @@ from hcai_bench.live.game import LiveGame, Person
 from hcai_bench.live.machine import Script, announce_work, ask, tell
 from hcai_bench.live.screens import NoticeScreen, QuestionScreen, Reply
 from hcai_bench.session.assignment import Block, assign
+from hcai_bench.session.shares import ItemShares, Share
 from hcai_bench.study.participants.notes import Answer, Opening, answers_in
 from hcai_bench.study.planning.plan import LIVE, Plan, seed_for
 from hcai_bench.study.protocol import Protocol, Question
@@ -16,16 +17,24 @@ class Procedure:
     """It skips whatever the record already holds."""
 
     def __init__(
-        self, plan: Plan, protocol: Protocol, record: Record, writer: RecordWriter, shared_keyboard: bool
+        self,
+        plan: Plan,
+        protocol: Protocol,
+        record: Record,
+        writer: RecordWriter,
+        shared_keyboard: bool,
+        items: ItemShares,
     ) -> None:
         self.plan, self.protocol, self.writer, self.shared_keyboard = plan, protocol, writer, shared_keyboard
         self.opening = Opening.parse(record.notes[0])
         self.earlier = record.episodes
         self.answered = {(answer.participant, answer.question, answer.block) for answer in answers_in(record)}
         self.people = self.opening.participants
+        self.blocks = assign(plan, protocol, len(self.people), self.opening.place)
+        self.shares = items.deal(self.blocks, [seed_for(LIVE, plan.study), len(self.people), self.opening.place])
 
     def run(self, resuming: bool) -> Script[None]:
-        blocks = assign(self.plan, self.protocol, len(self.people), self.opening.place)
+        blocks = self.blocks
         if resuming:
             yield from self._notice("Welcome back", "The session goes on from where it stopped.")
         if self.protocol.instructions:
@@ -45,11 +54,12 @@ class Procedure:
             label = Label(setting=block.setting.name, arm=block.arm.name, block=number, practice=practice)
             begun = [episode for episode in self.earlier if episode.start.label == label]
             done = sum(episode.score is not None for episode in begun)
-            if done >= episodes:
+            share = self.shares.get((number, practice))
+            if done >= episodes or (share and not share.games):
                 continue
             yield from announce_work(self.people, "Getting ready...")
-            game = self._game(block, label, begun)
-            if not (to_play := _still_to_play(episodes, begun, game.distinct_games)):
+            game = self._game(block, label, begun, share)
+            if not (to_play := _still_to_play(episodes, begun, share.games if share else game.distinct_games)):
                 continue
             if not explained:
                 yield from game.warm_up()
@@ -60,17 +70,19 @@ class Procedure:
                 yield from game.explain()
             explained = True
             for episode in range(episodes - to_play, episodes):
-                heading = f"{part}{'Practice' if practice else 'Episode'} {episode + 1} of {episodes}"
+                heading = f"{part}{'Practice' if practice else game.episode_noun} {episode + 1} of {episodes}"
                 yield from game.play_episode(self.writer, label, heading)
 
-    def _game(self, block: Block, label: Label, begun: list[Episode]) -> LiveGame:
+    def _game(self, block: Block, label: Label, begun: list[Episode], share: Share | None) -> LiveGame:
         match, people = block.seating.match, dict(zip(block.seating.people, self.people, strict=True))
         team = [Person(people[seat]) if seat in people else partner for seat, partner in enumerate(match.partners)]
         stage = 2 * label.block + label.practice
         own_row = self.opening.place * ROWS_APART + (stage << 4) + len(people)  # nobody else has these games
         row = begun[0].start.row if begun else own_row
         options = match.options
-        if label.practice:  # it must not show games that the options list for scoring
+        if share:
+            options = share.options
+        elif label.practice:  # it must not show games that the options list for scoring
             options = type(options).parse(begun[0].start.options) if begun else options.for_partners()
         seed = seed_for(LIVE, self.plan.study)
         return LiveGame(match.task, options, team, seed, row, self.protocol.step_ms, self.shared_keyboard)

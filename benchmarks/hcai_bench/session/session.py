@@ -7,9 +7,10 @@ from pathlib import Path
 from hcai_bench.live.controls import find_controls
 from hcai_bench.live.machine import Script, State, StateMachine, tell
 from hcai_bench.live.screens import ConsentScreen, NoticeScreen, Screen, WaitingScreen
-from hcai_bench.session.assignment import assign, conditions
+from hcai_bench.session.assignment import Block, assign, conditions
 from hcai_bench.session.folder import ParticipantFolder, check_ids
 from hcai_bench.session.procedure import Procedure
+from hcai_bench.session.shares import ItemShares
 from hcai_bench.study.participants.notes import END, Cell, Opening
 from hcai_bench.study.planning.plan import Plan
 from hcai_bench.study.planning.portable import portable_study
@@ -41,7 +42,9 @@ class Session(StateMachine):
             raise InputError("This study has no [session] table. Add one, with at least a consent text.")
         self._plan, self._protocol, self._shared_keyboard = plan, plan.study.session, shared_keyboard
         check_ids(people)
-        conditions(plan, self._protocol, len(people))
+        self._items = ItemShares(self._protocol.practice)
+        for cells in conditions(plan, self._protocol, len(people)):
+            self._items.require_enough([Block(setting, arm, arm.seatings[0]) for setting, arm in cells])
         for entry in plan.study.tasks:
             find_controls(entry.task)
         _check_writable(Path(folder))
@@ -62,7 +65,7 @@ class Session(StateMachine):
             return
         with folder.open_record(people, fingerprint, portable_study(plan), resuming, self._cells) as (record, writer):
             self.record = writer.path
-            yield from Procedure(plan, protocol, record, writer, self._shared_keyboard).run(resuming)
+            yield from Procedure(plan, protocol, record, writer, self._shared_keyboard, self._items).run(resuming)
             writer.note(END)
         self.completed = True
         yield from tell(people, NoticeScreen(title="The end", text=protocol.debrief))

@@ -103,8 +103,16 @@ class FormLayout:
             self._focus = self._below[(self._below.index(self._focus) + (-1 if key == "up" else 1)) % len(self._below)]
         elif key in ("left", "right"):
             self._move(self._focus, 1 if key == "right" else -1)
-        elif isinstance(field := self.form.fields[self._focus], Number):
-            self.values[self._focus] = _typed(self.values[self._focus], key, field)
+        elif key.isdecimal() or key == "backspace":
+            self._type(self._focus, key)
+
+    def _type(self, at: int, key: str) -> None:
+        """Options that have keys of their own leave the digits to a number."""
+        field = self.form.fields[at]
+        if isinstance(field, Pick) and all(option.keys for option in field.options):
+            at = next((other for other in self._below if isinstance(self.form.fields[other], Number)), at)
+        if isinstance(field := self.form.fields[at], Number):
+            self._focus, self.values[at] = at, _typed(self.values[at], key, field)
 
     def _focus_on_an_empty_field(self) -> None:
         self._focus = next((at for at in self._below if self.values[at] is None), self._focus)

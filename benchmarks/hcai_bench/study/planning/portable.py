@@ -6,7 +6,7 @@ from hcai_bench.names import without_folders
 from hcai_bench.study.file import Arm, Study, TaskEntry
 from hcai_bench.study.planning.plan import Plan, PlannedArm, Setting
 from hcai_envs import InputError, Options
-from hcai_envs.registry import partner_entries, shipped_records
+from hcai_envs.registry import find_task, partner_entries, shipped_records
 
 _OWN = "./"  # in place of a file's folders, so that it cannot pass for a shipped partner or record
 
@@ -23,6 +23,13 @@ def require_no_files(study: Study) -> None:
     for name in (name for entry in study.tasks for arm in entry.arms for name in (*arm.team, *arm.records)):
         if name.startswith(_OWN):
             raise InputError(f"The study names {name.removeprefix(_OWN)}, and records hold no paths. Add --study FILE.")
+    for entry in study.tasks:
+        for arm in entry.arms:
+            if pool := find_task(entry.task).options_type.parse(entry.options | arm.options).item_pool():
+                raise InputError(
+                    f"The arm {arm.label} plays all of {pool.name}, and records hold only the items that were shown. "
+                    "Add --study FILE."
+                )
 
 
 def _entry(entry: TaskEntry, setting: Setting, study: Study) -> TaskEntry:
