@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from hcai_agents.advice.table import CONFIDENCE_COLUMNS, TIE, likeliest_options
-from hcai_bench.advice.form import ANY_OPTIONS, TrialForm
+from hcai_bench.advice.form import ANY_OPTIONS, TrialForm, with_underscores
 from hcai_bench.advice.rows import Rows
 from hcai_bench.data.score_rows import USUAL_CODES, label_key
 from hcai_bench.data.tables.cells import TRUTH_VALUES
@@ -18,6 +18,7 @@ ANSWER_KEYS = ("truth", "first", "advice", "final", "own_advice")
 HIGHEST_RATING = 10  # whole confidences that go no higher are ratings, not percentages
 MOST_SHARED_OPTIONS = 10  # with more right answers than this, each item is taken to have its own options
 RARE, UNCOMMON = 0.02, 0.1  # as shares of all answers
+ENOUGH_TRIALS = 30  # for every shared option to have been given by someone
 FEWEST_TIES = 10  # this many, all broken for the earliest option, were broken by a program
 SUM_TOLERANCE = 0.025  # allows for rounding each probability to a whole percent
 
@@ -36,8 +37,12 @@ def per_option_columns(rows: Rows, form: TrialForm) -> PerOption:
     labels = {*truths, *map(answer_key, form.options)}
     found = {}
     for key, prefix in form.prefixes().items():
-        headers = [name for name in rows.cells.columns if name.startswith(prefix) and name not in rows.headers.values()]
-        suffixes = {answer_key(name.removeprefix(prefix)): name for name in headers}
+        headers = [
+            name
+            for name in rows.cells.columns
+            if with_underscores(name).startswith(prefix) and name not in rows.headers.values()
+        ]
+        suffixes = {answer_key(name[len(prefix) :]): name for name in headers}
         for series in ("[0-9]+", "[a-z]", None):
             own = {k: name for k, name in suffixes.items() if (re.fullmatch(series, k) if series else k in labels)}
             if len(own) > 1 and (key not in rows or truths.isin(own).mean() >= 0.5):
@@ -203,6 +208,10 @@ def _refuse_strays(rows: Rows, labels: dict[str, pd.Series]) -> None:
             doubtful += [label for label in distinct if share <= RARE or not _continues(label, truths)]
         advice = f"The truth is never that. Correct it, or name it with --missing if it means no answer. {fix}"
         rows.refuse(column.isin(doubtful).to_numpy(), key, advice)
+    given = pd.concat(answers).unique()
+    if len(given) <= MOST_SHARED_OPTIONS and len(rows.cells) >= ENOUGH_TRIALS:
+        advice = f"No answer or advice is ever that. Spell it as they do. {fix}"
+        rows.refuse(~labels["truth"].isin(given).to_numpy(), "truth", advice)
 
 
 def _continues(label: str, truths: Sequence[str]) -> bool:

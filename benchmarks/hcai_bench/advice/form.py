@@ -1,5 +1,6 @@
 """How to read a table that has a row for each trial of answer, advice and answer again."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -10,6 +11,11 @@ KINDS = ("categorical", "numeric", "probability")
 ANY_OPTIONS = "any"
 _OPTIONAL = ("condition", "item", "fold", "own_advice", "own_confidence")
 _CONFIDENCES = ("first_confidence", "advice_confidence", "final_confidence")
+
+
+def with_underscores(header: str) -> str:
+    """`first confidence` and R's `first.confidence` are `first_confidence`."""
+    return re.sub("[ .-]", "_", header)
 
 
 @dataclass(frozen=True)
@@ -82,7 +88,9 @@ class TrialForm:
     def prefixes(self) -> dict[str, str]:
         """How the headers start where there is a column for each option."""
         headers = self.headers()
-        return {key: f"{headers[key]}_" for key in ("first", "advice", "final")} | {"chance": "chance_"}
+        return {key: f"{with_underscores(headers[key])}_" for key in ("first", "advice", "final")} | {
+            "chance": "chance_"
+        }
 
     def exclusions(self) -> list[tuple[str, str]]:
         """A column and a value."""
@@ -97,11 +105,14 @@ class TrialForm:
             [headers["truth"], headers["first"] + suffix, headers["advice"], headers["final"] + suffix, *others]
             for suffix in ("", "_1", "_a")
         ]
+
+        def is_used(name: str) -> bool:
+            usual = with_underscores(name)
+            return usual in headers.values() or usual.startswith(prefixes) or bool(PERSON_COLUMN.fullmatch(name))
+
         return Wanted(
             [list(dict.fromkeys(layout)) for layout in layouts],
-            lambda name: (
-                name in (*headers.values(), "id") or name.startswith(prefixes) or PERSON_COLUMN.fullmatch(name)
-            ),
+            is_used,
             sheets=self.sheets,
             decimal=self.decimal,
             hint="Name yours with --unit-column, --truth-column, --first-column, --advice-column and --final-column.",

@@ -8,7 +8,7 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from hcai_bench.advice.form import TrialForm
+from hcai_bench.advice.form import TrialForm, with_underscores
 from hcai_bench.data.score_rows import label_key, label_keys
 from hcai_bench.data.tables.cells import numbers, refuse
 from hcai_bench.data.tables.reading import PERSON_COLUMN, Table, read_tables
@@ -50,6 +50,8 @@ class Rows:
             part = part.assign(**{headers["participant"]: part[person]}).assign(**{_SOURCE: number})
             parts.append(part.set_axis([f"{line} of {name}" for line in part.index]) if len(tables) > 1 else part)
         cells = pd.concat(parts).fillna("").rename_axis("line")
+        spelled = {with_underscores(name): name for name in cells.columns}
+        headers = {key: name if name in cells else spelled.get(name, name) for key, name in headers.items()}
         formats = [table.cells.attrs for table in tables.values()]
         rows = cls(cells, headers, formats, set(map(label_key, form.missing)), notes)
         rows._exclude(form)

@@ -100,6 +100,7 @@ def plan_trials(
     caveats += [f"Data: {data_set.citation}" for data_set in public]
     names = tidy(", ".join(Path(source).name for source in sources))
     description = f"{len(trials):,} trials of {trials.frame.participant.nunique():,} people."
+    description += f" They met {trials.frame['item'].nunique():,} items." if cover_items else ""
     study = Study(title=f"Trials from {names}", description=description)
     return Plan("score", "", study, tuple(settings), tuple(caveats))
 

@@ -117,6 +117,7 @@ STATED = choices(2).assign(first_0=0.25, first_1=0.75)
     ("table", "column", "value"),
     [
         (LETTERS, "truth", ""),
+        (LETTERS, "truth", "AA"),
         (LETTERS, "final", "NA"),
         (LETTERS, "person", ""),
         (LETTERS, "first", "banana"),
@@ -167,6 +168,11 @@ def test_confidences_are_shares_percentages_or_unused_ratings(read):
     assert np.isnan(trials.confidence("first")[5]) and trials.confidence("first")[0] == 0.7
     assert set(trials.confidence("advice")) == {0.85} and trials.confidence("final") is None
     assert set(read(SURE.assign(first_confidence="70%")).confidence("first")) == {0.7}
+
+
+def test_a_usual_header_may_have_a_space_or_a_point_for_its_underscore(read):
+    trials = read(choices(2).assign(**{"Advice Confidence": 0.8, "first.0": 0.25, "first.1": 0.75}))
+    assert set(trials.confidence("advice")) == {0.8} and set(trials.probabilities("first")[:, 1]) == {0.75}
 
 
 def test_probabilities_can_stand_in_for_answers_and_their_ties_are_split(read):
