@@ -94,9 +94,10 @@ def _width(columns: dict[str, list[str]]) -> int:
 
 
 def _rho(one: Comparison) -> str:
-    rho = estimate(one.result.rho, one.result.ci, ".2f")
-    if real := one.setting.real:
-        rho = f"{estimate(one.result.rho, one.result.ci, '.3f')}\nreal: {estimate(real.rho, None, '.3f')}"
+    real = one.setting.real
+    rho = estimate(one.result.rho, one.result.ci, ".3f" if real or one.exhibits else ".2f")
+    if real:
+        rho += f"\nreal: {estimate(real.rho, None, '.3f')}"
     return f"{rho}\nloss ratio {estimate(one.as_losses.rho, None, '.2f')}" if one.as_losses else rho
 
 

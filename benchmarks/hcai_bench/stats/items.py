@@ -13,7 +13,7 @@ import numpy as np
 import pandas as pd
 
 from hcai_bench.stats.contrasts import Pair
-from hcai_bench.stats.rho import BASELINES, Complementarity, _contrast, _judge, _ratio, _why_undefined
+from hcai_bench.stats.rho import BASELINES, Complementarity, contrast_of, judge, ratio_of, why_undefined
 from hcai_bench.stats.samples import ARMS, Interval, read_arms, t_reach
 from hcai_envs.errors import InputError
 
@@ -98,15 +98,15 @@ def covering_items(result: Complementarity, table: pd.DataFrame, trials: pd.Data
         pair = _CrossedPair(**vars(plain), covariance=added[np.ix_(places, places)], items=items)
         pairs[name] = pair if result.higher_is_better else pair.swapped()
     limits = {name: pair.fieller() for name, pair in pairs.items()}
-    versus_human = _contrast(pairs["human"], limits["human"], (arms["team"], arms["human"]))
-    versus_ai = _contrast(pairs["ai"], limits["ai"], (arms["team"],))
+    versus_human = contrast_of(pairs["human"], limits["human"], (arms["team"], arms["human"]))
+    versus_ai = contrast_of(pairs["ai"], limits["ai"], (arms["team"],))
     lower, upper = (min(ends) for ends in zip(*limits.values(), strict=True))
     measured = {name: arm.mean - result.zero for name, arm in arms.items()}
-    undefined = result.undefined or _why_undefined(
+    undefined = result.undefined or why_undefined(
         measured, result.better_alone, math.isfinite(upper), result.higher_is_better, result.zero
     )
-    rho, ci = (None, None) if undefined else _ratio(pairs[result.better_alone], (lower, upper))
-    verdict, explanation = _judge(versus_human, versus_ai)
+    rho, ci = (None, None) if undefined else ratio_of(pairs[result.better_alone], (lower, upper))
+    verdict, explanation = judge(versus_human, versus_ai)
     summaries = {}
     are_shares = ((scores >= 0) & (scores <= 1)).all()
     for place, role in enumerate(ARMS):

@@ -167,14 +167,14 @@ def complementarity(
     limits = {name: pair.fieller() for name, pair in pairs.items()}
     # How often the AI was run is arbitrary, so only people's spread measures an effect.
     yardsticks = {"human": (arms["team"], arms["human"]), "ai": (arms["team"],)}
-    contrasts = {name: _contrast(pairs[name], limits[name], yardsticks[name]) for name in BASELINES}
+    contrasts = {name: contrast_of(pairs[name], limits[name], yardsticks[name]) for name in BASELINES}
     better = min(BASELINES, key=lambda name: pairs[name].difference())
 
     # rho is the smaller ratio. A baseline near zero sets no upper end, but its lower end still counts.
     lower, upper = (min(ends) for ends in zip(*limits.values(), strict=True))
-    undefined = _why_undefined(measured, better, math.isfinite(upper), higher_is_better, zero)
-    rho, ci = (None, None) if undefined else _ratio(pairs[better], (lower, upper))
-    verdict, explanation = _judge(contrasts["human"], contrasts["ai"])
+    undefined = why_undefined(measured, better, math.isfinite(upper), higher_is_better, zero)
+    rho, ci = (None, None) if undefined else ratio_of(pairs[better], (lower, upper))
+    verdict, explanation = judge(contrasts["human"], contrasts["ai"])
     if "simulated" in (human_seat or {}).values():
         explanation = f"Predicted from simulated people: {explanation[0].lower()}{explanation[1:]}"
     return Complementarity(
@@ -214,22 +214,22 @@ def _check_options(zero: float, confidence: float, human_seat: Mapping[str, str]
             raise unknown("human seat", seat, HUMAN_SEATS)
 
 
-def _ratio(pair: Pair, limits: Interval) -> tuple[float, Interval]:
+def ratio_of(pair: Pair, limits: Interval) -> tuple[float, Interval]:
     ratio = pair.first.mean / pair.second.mean
     # With no variance the limits meet the ratio, and rounding could leave it outside them.
     return ratio, (min(limits[0], ratio), max(limits[1], ratio))
 
 
-def _contrast(pair: Pair, limits: Interval, yardsticks: tuple[Sample, ...]) -> Contrast:
+def contrast_of(pair: Pair, limits: Interval, yardsticks: tuple[Sample, ...]) -> Contrast:
     defined = pair.first.mean >= 0 and pair.second.mean > 0 and math.isfinite(limits[1])
-    ratio, ratio_ci = _ratio(pair, limits) if defined else (None, None)
+    ratio, ratio_ci = ratio_of(pair, limits) if defined else (None, None)
     low, high = pair.interval()
     if (bounds := yardsticks[0].bounds) and bounds.is_share:
         low, high = max(low, -1.0), min(high, 1.0)
     return Contrast(ratio, ratio_ci, pair.difference(), (low, high), pair.hedges_g(*yardsticks), pair.shared)
 
 
-def _why_undefined(
+def why_undefined(
     measured: Mapping[str, float], better: Baseline, bounded: bool, higher_is_better: bool, zero: float
 ) -> str | None:
     for name, subject in ((better, "The better baseline"), ("team", "The team")):
@@ -253,7 +253,7 @@ def _why_undefined(
     return None
 
 
-def _judge(versus_human: Contrast, versus_ai: Contrast) -> tuple[Verdict, str]:
+def judge(versus_human: Contrast, versus_ai: Contrast) -> tuple[Verdict, str]:
     """The min test. It reads the differences, which need no zero, so an undefined rho has a verdict too."""
     (human_low, human_high), (ai_low, ai_high) = versus_human.difference_ci, versus_ai.difference_ci
     if human_high <= 0:

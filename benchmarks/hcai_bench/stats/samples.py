@@ -90,12 +90,12 @@ def samples_of(arms: Sequence[Episodes], is_ai: Sequence[bool], higher_is_better
         (
             unused + np.arange(len(units)) if ai and not np.ptp(units) else units,
             scores,
-            ai and _is_fixed(scores, people),
+            ai and _is_fixed(units, scores, people),
         )
         for (units, scores), ai in zip(arms, is_ai, strict=True)
     ]
     sampled = [(units, scores) for units, scores, fixed in prepared if not fixed]
-    constants = [float(scores[0]) for _, scores, fixed in prepared if fixed]
+    constants = [float(scores.mean()) for _, scores, fixed in prepared if fixed]
     bounds = Bounds.of(sampled, constants, higher_is_better) if sampled else None
     return [Sample.of(units, scores, None if fixed else bounds) for units, scores, fixed in prepared]
 
@@ -108,9 +108,12 @@ def samples_in(tables: Sequence[pd.DataFrame], is_ai: Sequence[bool], higher_is_
     return samples_of(arms, is_ai, higher_is_better)
 
 
-def _is_fixed(ai: NDArray[np.float64], people: NDArray[np.float64]) -> bool:
+def _is_fixed(units: NDArray[np.intp], ai: NDArray[np.float64], people: NDArray[np.float64]) -> bool:
     """Whether the AI has one score, perhaps copied. On a coarse scale, its runs may instead agree by chance."""
-    if np.ptp(ai) > ROUNDING * abs(ai[0]) or (ai[0] in (0, 1) and np.isin(people, (0, 1)).all()):
+    if np.ptp(ai) > ROUNDING * abs(ai[0]):  # perhaps it answered the same items beside every person
+        sample = Sample.of(units, ai, None)
+        return sample.size >= 2 * FEWEST_COPIES and not sample.sd
+    if ai[0] in (0, 1) and np.isin(people, (0, 1)).all():
         return False
     if len(ai) == 1 or ai[0] not in people:
         return True

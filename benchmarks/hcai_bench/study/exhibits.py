@@ -28,7 +28,7 @@ class Exhibit(NamedTuple):
 def _shown(value: Any) -> str:
     if isinstance(value, tuple | list):
         return f"[{', '.join(map(_shown, value))}]"
-    return estimate(value, None, ".3g") if isinstance(value, float) else "" if value is None else str(value)
+    return estimate(value, None, ".4g") if isinstance(value, float) else "" if value is None else str(value)
 
 
 def exhibits_of(episodes: Sequence[Episode]) -> tuple[Exhibit, ...]:

@@ -61,6 +61,8 @@ class Comparison:
 
     def pairing(self) -> list[str]:
         shared = {"people alone": self.result.versus_human.paired_units, "AI alone": self.result.versus_ai.paired_units}
+        if len(set(shared.values())) == 1:
+            shared = {"people alone and AI alone": shared["AI alone"]}
         return [
             f"Paired: {count:,} units are both in the team and in {arm}." for arm, count in shared.items() if count > 1
         ]

@@ -99,3 +99,9 @@ def test_a_round_number_that_scores_crowd_under_is_a_ceiling(ceiling):
     team = ceiling * (1 - np.array([1e-4, 2e-3, 5e-3, 0.01, 0.09]))
     result = complementarity(table_of(human=np.array([0.5, 0.6]) * ceiling, ai=[0.9 * ceiling], team=team))
     assert result.versus_ai.difference_ci[0] < 0 < stats.ttest_1samp(team - 0.9 * ceiling, 0).confidence_interval().low
+
+
+def test_an_ai_that_answers_the_same_items_beside_everyone_has_a_fixed_score():
+    people = np.random.default_rng(0).random((2, 30, 20)) < [[[0.6]], [[0.8]]]
+    copied = complementarity(table_of(human=people[0], ai=np.tile(wins(15, 20), (30, 1)), team=people[1]))
+    assert copied.ci == approx(complementarity(table_of(human=people[0], ai=[0.75], team=people[1])).ci)

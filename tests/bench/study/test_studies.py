@@ -53,7 +53,7 @@ def study(tmp_path):
 
 def test_the_default_study_covers_every_task_and_labels_its_people(hcai, tmp_path):
     output = json.loads(hcai("bench", "--json", "--workers", 1))
-    assert {result["task"] for result in output["results"]} == {"kitchen", "cyber", "stopping"}
+    assert {result["task"] for result in output["results"]} == {"kitchen", "cyber", "stopping", "advice"}
     people = [result["arms"]["human"] for result in output["results"][:10:2]]
     assert [arm["mean"] for arm in people] == pytest.approx([118.4, 175.8, 102.2, 112.9, 81.5], abs=0.05)
     assert [arm["units"] for arm in people] == [16, 17, 16, 12, 15]
@@ -62,9 +62,10 @@ def test_the_default_study_covers_every_task_and_labels_its_people(hcai, tmp_pat
         assert result["rho"] == pytest.approx(means["team"] / max(means["human"], means["ai"]))
         assert result["ci"][0] < result["rho"] < result["ci"][1]
         alone = "recorded" if result["task"] == "kitchen" else "simulated"
+        assert result["predicted"] and result["checks"] and set(result["checks"]) <= set(output["caveats"])
         assert result["human_seat"] == {"human": alone, "team": "simulated"}
     report = tmp_path / output["report"]
-    assert report.read_text().count("data:image/png") == report.read_text().count("data:image/gif") == 7
+    assert report.read_text().count("data:image/gif") == 11
     assert "://" not in report.read_text() and (report.parent / "plots/rho.svg").exists()
     assert set(pd.read_parquet(report.with_name("scores.parquet")).human_seat) == {"recorded", "simulated", "none"}
     assert pd.read_csv(report.with_name("results.csv")).rho.tolist() == pytest.approx(
@@ -259,7 +260,7 @@ def test_commands_fail_with_a_message(hcai, arguments, message):
 
 
 def test_the_headline_says_that_people_were_simulated(study):
-    assert "simulated" in run_study(study()).headline()
+    assert run_study(study()).headline().startswith("Predicted from simulated people")
 
 
 def test_crossplay_shows_no_folders(tmp_path):

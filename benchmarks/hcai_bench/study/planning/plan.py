@@ -106,7 +106,8 @@ class Setting:
     def main_arms(self) -> list[PlannedArm]:
         """Without cross-play pairs, nor the baselines within the episodes of several teams."""
         several = len(self.arms_with("team")) > 1
-        return [arm for arm in self.arms if arm.role != "pair" and not (arm.measure and several)]
+        arms = [arm for arm in self.arms if arm.role != "pair" and not (arm.measure and several)]
+        return sorted(arms, key=lambda arm: not arm.measure)
 
     def baselines_of(self, team: PlannedArm, role: Role = "ai") -> list[PlannedArm]:
         """The arms that this team may be compared with. Of the AI's, the best is taken."""
