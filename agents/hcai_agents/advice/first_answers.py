@@ -17,9 +17,9 @@ class FirstAnswers(NamedTuple):
     """Three regressions, in each of which people differ. Only a task whose evidence was recorded has all three.
 
     Attributes:
-        sureness: The stated sureness, from the evidence's sureness if that was recorded.
+        sureness: The stated sureness, from the evidence's sureness and its support for the answer, if recorded.
         following: Whether the answer is the one that the evidence favours, from the evidence's sureness.
-        contradicting: Whether the stated probability favours the other answer, from the evidence's sureness of the
+        contradicting: Whether the stated probability favours the other answer, from the evidence's support for the
             answer given and the stated sureness.
     """
 
@@ -34,9 +34,10 @@ class FirstAnswers(NamedTuple):
             stated = (self.sureness.predictor(z[0]) + error).clip(0, 1)
             return sight.opinion, to_probability(stated, sight.option_count)
         lean = 2 * sight.opinion_confidence - 1
-        stated = (self.sureness.predictor(z[0], lean) + error).clip(0, 1)
         follows = uniform(streams, rows) < _chance(self.following, z[1], lean)
-        contradicts = uniform(streams, rows) < _chance(self.contradicting, z[2], np.where(follows, lean, -lean), stated)
+        support = np.where(follows, lean, -lean)
+        stated = (self.sureness.predictor(z[0], lean, support) + error).clip(0, 1)
+        contradicts = uniform(streams, rows) < _chance(self.contradicting, z[2], support, stated)
         answer = np.where(follows, sight.opinion, 1 - sight.opinion)
         return answer, to_probability(np.where(contradicts, -stated, stated), 2)
 
@@ -47,7 +48,7 @@ def fit_from_evidence(evidence: np.ndarray, answer: np.ndarray, belief: np.ndarr
     stated = (2 * belief - 1) * sign
     strength, size = np.abs(lean), np.abs(stated)
     return FirstAnswers(
-        fit_rating([strength], person, size),
+        fit_rating([strength, lean * sign], person, size),
         _fit_yes_or_no([strength], person, lean * sign),
         _fit_yes_or_no([lean * sign, size], person, -stated),
     )

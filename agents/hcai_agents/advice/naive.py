@@ -16,7 +16,7 @@ _ROUNDING = 1e-9
 
 
 def sureness(opinions: Opinions, ai_accuracy: float) -> patterns.Sureness:
-    """A person is as sure as their highest probability. An AI that states no confidence is as sure as it is accurate."""
+    """A person is as sure as their highest probability. An AI with no confidence is as sure as it is accurate."""
     own = (opinions.first if opinions.belief is None else opinions.belief).max(axis=1) + _ROUNDING
     return patterns.Sureness(own >= SURE, own < (ai_accuracy if opinions.confidence is None else opinions.confidence))
 

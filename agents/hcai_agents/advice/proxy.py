@@ -111,9 +111,10 @@ class Proxy(Person):
         predicted = f"predicted a rho of {nearest.predicted_rho['switch']:.3f}, and the real rho was {nearest.rho:.3f}"
         if self.options.bank:
             self.check = (
-                f"The advice task's simulated people are borrowed from {nearest.count} people who answered a quiz, and "
-                f"nobody has checked them on other items. From held-out people's first answers there, the model "
-                f"{predicted}. Wholly simulated people missed that by {nearest.largest_miss:.3f}."
+                f"The advice task's simulated people are borrowed from {nearest.count} people who answered a quiz, "
+                "about half of them with explanations. Nobody has checked them on other items. From held-out people's "
+                f"first answers in the quiz, the model {predicted}. Wholly simulated people missed it by "
+                f"{nearest.largest_miss:.3f}."
             )
             return
         self.check = (
@@ -141,3 +142,4 @@ class FittedProxy(Person):
         else:
             self.first_answers = nearest.first_answers
             self.caveat = f"Their first answers are borrowed from {nearest.count} people who played the card game."
+        self.caveat += " Their way of taking advice was checked only on the items and the AI that they were fitted to."

@@ -36,7 +36,7 @@ class AdviceUse(Player):
         self.person = wrapped
 
     @abstractmethod
-    def combine(self, own: np.ndarray, advised: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    def combine(self, own: np.ndarray, advised: np.ndarray) -> np.ndarray:
         """One margin from the person's and the adviser's."""
 
     def join(self, seat: Seat) -> None:
@@ -54,8 +54,8 @@ class AdviceUse(Player):
     def judge(self, sight: Sight, rows: np.ndarray) -> np.ndarray:
         own = self.person.judge(sight, rows).clip(-1000, 1000)
         if self.options.advice == "choice":
-            return self.combine(own, _CHOICE_MARGINS[sight.advice], rows)
-        return self.combine(own, own + sight.advice - sight.reading, rows)  # the estimate, against their own bar
+            return self.combine(own, _CHOICE_MARGINS[sight.advice])
+        return self.combine(own, own + sight.advice - sight.reading)  # the estimate, against the person's own bar
 
     def people(self) -> np.ndarray | None:
         return self.person.people()
@@ -82,7 +82,7 @@ class NaiveUse(AdviceUse):
 
     pattern: ClassVar[patterns.Pattern]
 
-    def combine(self, own: np.ndarray, advised: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    def combine(self, own: np.ndarray, advised: np.ndarray) -> np.ndarray:
         sure = np.abs(own) >= SURE
         accepted = type(self).pattern(patterns.Sureness(sure, (np.abs(advised) >= SURE) & ~sure))
         return np.where(accepted, advised, own)
@@ -115,7 +115,7 @@ class AcceptIfUnsure(NaiveUse):
 class PoolAdvice(AdviceUse):
     """A simulated person who pools the advice with their own opinion, by confidence."""
 
-    def combine(self, own: np.ndarray, advised: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    def combine(self, own: np.ndarray, advised: np.ndarray) -> np.ndarray:
         return (own + advised) / 2
 
 
@@ -143,13 +143,16 @@ class AdviceTaker(AdviceUse):
         )
 
     def judge(self, sight: Sight, rows: np.ndarray) -> np.ndarray:
-        return super().judge(sight, rows) if self.is_advised else self.person.judge(sight, rows)
+        if not self.is_advised:
+            return self.person.judge(sight, rows)
+        self._draws = uniform(self.seat.streams, rows)
+        return super().judge(sight, rows)
 
-    def combine(self, own: np.ndarray, advised: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    def combine(self, own: np.ndarray, advised: np.ndarray) -> np.ndarray:
         """The switch model's lapse is left out, because the person has lapses of their own."""
         person = self.seat.participant if (copied := self.people()) is None else copied
         chance = switch_chance(shipped_fits().cards.switch, self._z[person % _TRAITS], _lead(own), _lead(advised))
-        return np.where(uniform(self.seat.streams, rows) < chance, advised, own)
+        return np.where(self._draws < chance, advised, own)
 
 
 def _lead(margin: np.ndarray) -> np.ndarray:

@@ -21,29 +21,46 @@ from hcai_agents.models.fitter import fit_models
 from hcai_agents.models.held_out import HeldOut
 from hcai_bench.advice import plots
 from hcai_bench.advice.form import TrialForm
+from hcai_bench.advice.recorded import recorded_trials
 from hcai_bench.advice.trials import read_trials
 from hcai_bench.fitting import Findings, Fitting
 from hcai_bench.stats.rho import complementarity
+from hcai_bench.study.participants.reader import RecordReader, is_record, protocol_of
 from hcai_envs import InputError
 from hcai_envs.progress import Progress, silently
 
-MOST_TRIALS, MOST_CONDITIONS = 500_000, 30
+MOST_TRIALS, MOST_CELLS, MOST_CONDITIONS = 500_000, 10_000_000, 50
 FEW_PEOPLE, FEW_CONFLICTS = 20, 100
 _COLUMNS = ("unit", "truth", "first", "advice", "final", "condition", "first_confidence", "advice_confidence")
-_READING = ("answers", "options", "leave_out", "missing", "drop_missing", "sheets", "decimal")
+_READING = ("answers", "options", "leave_out", "missing", "drop_missing", "sheets", "decimal", "study")
 Row = dict[str, Any]
 
 
-def read_choices(source: str | Path, **options: Any) -> pd.DataFrame:
+def read_choices(source: str | Path, study: str | None = None, **options: Any) -> pd.DataFrame:
     """Read recorded trials into the frame that `fit_models` takes.
 
     Args:
         source: A table's path, a fetched data set's name, or records of the advice task.
+        study: For records, a study file whose exclusions replace theirs.
         **options: The fields of `TrialForm`. The name of one that is a header may end in `_column`.
     """
-    trials = read_trials(source, TrialForm(**{name.removesuffix("_column"): one for name, one in options.items()}))
+    if study is None:
+        trials = read_trials(source, TrialForm(**{name.removesuffix("_column"): one for name, one in options.items()}))
+    elif is_record(source) and not options:
+        reader = RecordReader(Path(), protocol_of(study))
+        trials = recorded_trials(reader.episodes([str(source)], "advice"), reader.remarks())
+    else:
+        raise InputError("--study is for the records of a session, which take no options for tables. Leave it out.")
     if len(trials) > MOST_TRIALS:
         raise InputError(f"At most {MOST_TRIALS:,} trials can be fitted; got {len(trials):,}. Fit a sample of people.")
+    if len(trials) * len(trials.options) > MOST_CELLS:
+        raise InputError(
+            f"Trials times options may be at most {MOST_CELLS:,}; got {len(trials):,} and {len(trials.options):,}. "
+            "Fit a sample of people, or give each item's options as letters."
+        )
+    if (conditions := trials.frame.condition.nunique()) > MOST_CONDITIONS:
+        note = f"The {conditions:,} conditions are fitted as one, because there are more than {MOST_CONDITIONS}."
+        trials = Trials(trials.frame.assign(condition=""), trials.options, (*trials.notes, note))
     if len(trials.options) == 1:
         raise InputError("Every answer is the same, so there is no choice to fit. Check the columns of answers.")
     return as_choices(trials)
@@ -92,7 +109,7 @@ def held_out_conditions(fits: Fits, choices: pd.DataFrame, progress: Progress = 
         progress: Called now and then with what is being fitted.
     """
     conditions = sorted(choices.condition.unique())
-    if not 2 <= len(conditions) <= MOST_CONDITIONS:
+    if len(conditions) < 2:
         return []
     masks = [(choices.condition == condition).to_numpy() for condition in conditions]
     task = replace(fits.task, held_out=HeldOut("each condition", lambda _: masks))
@@ -118,7 +135,7 @@ def deciding_rules(trials: Trials, folds: Sequence[np.ndarray]) -> list[Row]:
     scores = deciding.held_out_scores(trials, folds)
     scored, groups = scores.notna().all(axis=1).to_numpy(), trials.frame.groupby("condition").indices
     subsets = [(str(name), np.asarray(rows)) for name, rows in groups.items()]
-    subsets = [*(subsets if 2 <= len(subsets) <= MOST_CONDITIONS else ()), ("all", np.arange(len(trials)))]
+    subsets = [*(subsets if len(subsets) > 1 else ()), ("all", np.arange(len(trials)))]
     rows = []
     for condition, places in subsets:
         if len(places := places[scored[places]]):
@@ -198,7 +215,6 @@ def _caveats(trials: Trials, content: Row) -> list[str]:
         f"The estimates are rough: they rest on {people:,} people and {conflict.sum():,} conflicts.": (
             people < FEW_PEOPLE or conflict.sum() < FEW_CONFLICTS
         ),
-        f"No condition was held out, because there are more than {MOST_CONDITIONS}.": conditions > MOST_CONDITIONS,
         "Some people were in several conditions, so a held-out condition's people were not all new.": (
             conditions > 1 and frame.groupby("participant").condition.nunique().max() > 1
         ),
