@@ -29,7 +29,7 @@ class Picture(Settings):
 
     name: str = Field(min_length=1, max_length=255, pattern=r"^[^/\\]+$")
     digest: str = Field(pattern="^[0-9a-f]{64}$")
-    path: Path | None = Field(None, exclude=True)
+    path: Path | None = Field(default=None, exclude=True)
 
     @classmethod
     def of(cls, path: Path) -> Self:
@@ -67,8 +67,8 @@ class Item(Settings):
         practice: Whether it is kept for practice.
     """
 
-    id: str = Field("", max_length=200)
-    text: str = Field("", max_length=LONGEST_TEXT)
+    id: str = Field(default="", max_length=200)
+    text: str = Field(default="", max_length=LONGEST_TEXT)
     picture: Picture | None = None
     options: tuple[Annotated[str, Field(min_length=1, max_length=LONGEST_OPTION)], ...] = Field(
         min_length=2, max_length=MOST_OPTIONS
@@ -77,7 +77,7 @@ class Item(Settings):
     chances: tuple[Chance, ...] | None = None
     ai_answer: int
     ai_confidence: Chance | None = None
-    explanation: str = Field("", max_length=LONGEST_TEXT)
+    explanation: str = Field(default="", max_length=LONGEST_TEXT)
     people_accuracy: Chance | None = None
     practice: bool = False
 

@@ -29,10 +29,10 @@ GAMES = {
     "cyber": ("cyber", {"horizon": 6}, "proxy"),
     "cyber-alone": ("cyber", {"horizon": 8, "seats": 1, "attacker": "meander", "observation": "history"}, "ibl"),
     "cage2": ("cage2", {"horizon": 12}, "heuristic"),
-    "advice": ("advice", {"horizon": 4, "condition": "realigned"}, "random"),
-    "advice-ai-decides": ("advice", {"horizon": 3, "decider": "ai", "ai_cards": 5, "feedback": False}, "random"),
+    "advice": ("advice", {"horizon": 4, "condition": "realigned"}, "heuristic"),
+    "advice-ai-decides": ("advice", {"horizon": 3, "decider": "ai", "ai_cards": 5, "feedback": False}, "heuristic"),
     "advice-bank": ("advice", {"horizon": 3, "items": bank(7), "on_request": True, "order": "advice_first"}, "random"),
-    "advice-alone": ("advice", {"horizon": 4, "seats": 1}, "random"),
+    "advice-alone": ("advice", {"horizon": 4, "seats": 1}, "proxy"),
     "pile": ("pile", {}, "random"),
     "pile-alone": ("pile", {"seats": 1}, "random"),
 }
