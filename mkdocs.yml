@@ -42,11 +42,13 @@ nav:
       - Run a study: guides/studies.md
       - Score your own data: guides/tables.md
       - Run a study with people: guides/sessions.md
+      - Run an advice experiment: guides/advice-experiment.md
       - Play and replay: guides/playing.md
       - Use your own agent: guides/partners.md
       - Use the environments: guides/environments.md
       - Train a partner: guides/training.md
       - Fit a model of people: guides/fitting.md
+      - Use public data: guides/public-data.md
       - Add a task: guides/extending.md
       - Give a task screens: guides/screens.md
   - Tasks:
@@ -54,6 +56,7 @@ nav:
       - Team defence: tasks/cyber.md
       - CAGE-2: tasks/cage2.md
       - Stopping: tasks/stopping.md
+      - Advice: tasks/advice.md
   - Reference:
       - Commands: reference/commands.md
       - Study file: reference/study-file.md
@@ -70,6 +73,7 @@ nav:
       - Teams: results/teams.md
       - Partners: results/partners.md
       - Models of people: results/people.md
+      - Advice: results/advice.md
       - Fidelity: results/fidelity.md
       - Statistics: results/statistics.md
       - Speed: results/speed.md

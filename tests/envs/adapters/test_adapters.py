@@ -17,7 +17,7 @@ pytestmark = pytest.mark.filterwarnings("ignore::UserWarning:pettingzoo")
 
 @pytest.fixture(autouse=True)
 def no_waiting_for_frames(monkeypatch):
-    monkeypatch.setattr("hcai_envs.window.Window.wait", lambda *_: None)
+    monkeypatch.setattr("hcai_envs.window.RenderWindow.wait", lambda *_: None)
 
 
 def seats_of(task, options):
