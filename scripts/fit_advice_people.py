@@ -13,7 +13,6 @@ from pathlib import Path
 import pandas as pd
 
 from hcai_agents.advice.combining import Rules
-from hcai_agents.advice.deciding import fit_rules
 from hcai_agents.advice.fitted import FORECASTER, SHIPPED_FITS, People, ShippedFits
 from hcai_agents.advice.models import MODELS
 from hcai_agents.advice.recorded import as_choices
@@ -40,7 +39,7 @@ def people(trials: Trials, simulated: pd.DataFrame) -> People:
 
 
 def rules_for_each_ai(trials: Trials) -> dict[str, Rules]:
-    return {FORECASTER: fit_rules(trials)} | {str(n): checks.fit_for_sample(trials, n) for n in range(1, PILE + 1)}
+    return {str(cards or FORECASTER): checks.fit_for_ai(trials, cards) for cards in (None, *range(1, PILE + 1))}
 
 
 def main(folder: Path) -> None:

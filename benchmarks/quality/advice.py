@@ -65,7 +65,8 @@ def main(folder: Path) -> None:
     show("cards: the shipped partners' rho, with simulated people", rows)
     rows = [
         {"ai_cards": cards}
-        | checks.weaker_ai(fair, cards)
+        | checks.weaker_ai(fair, cards, to_outcomes=True)
+        | {"rho, fitted to chances": checks.weaker_ai(fair, cards, to_outcomes=False)["rho"]}
         | {"simulated rho": checks.play(["proxy", "pool"], games, ai_cards=cards, decider="ai")["rho"]}
         for cards in SAMPLES
     ]

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-from hcai_agents.advice.combining import Rule, Rules
+from hcai_agents.advice.combining import Rules
 from hcai_agents.advice.first_answers import FirstAnswers, fit_from_confidence, fit_from_evidence
 from hcai_agents.advice.opinions import Opinions, row_sums
 from hcai_agents.advice.proxy import Person
@@ -95,28 +95,31 @@ def simulated_quiz(quiz: Trials) -> pd.DataFrame:
 def with_own_sample(trials: Trials, ai_cards: int) -> tuple[Opinions, np.ndarray]:
     """Each trial of cards once for every number of reds that the AI might see, and (trials, samples) their chances."""
     reds, pile = np.arange(ai_cards + 1), np.rint(PILE * trials.chances()[:, RED]).astype(int)
-    chances = stats.hypergeom.pmf(reds, PILE, np.arange(PILE + 1)[:, None], ai_cards)[pile]
+    chances = np.asarray(stats.hypergeom.pmf(reds, PILE, np.arange(PILE + 1)[:, None], ai_cards))[pile]
     red = np.tile((reds + 1) / (ai_cards + 2), len(trials))
     first, belief = (np.repeat(np.asarray(own), len(reds), axis=0) for own in opinions_of(trials)[:2])
     advice = np.eye(2)[np.where(red > 0.5, RED, BLACK)]
     return Opinions(first, belief, advice, np.maximum(red, 1 - red).round(2)), chances
 
 
-def fit_for_sample(trials: Trials, ai_cards: int) -> Rules:
-    """The rules of an AI that sees its own fair sample of cards."""
+def fit_for_ai(trials: Trials, ai_cards: int | None, to_outcomes: bool = False) -> Rules:
+    """The rules of the forecaster, or of an AI with its own sample. Chances are less noisy than outcomes."""
+    right = outcomes_of(trials) if to_outcomes else trials.chances()
+    if ai_cards is None:
+        return Rules.fit(opinions_of(trials, "own_advice"), right)
     opinions, chances = with_own_sample(trials, ai_cards)
-    return Rules.fit(opinions, (chances[..., None] * outcomes_of(trials)[:, None]).reshape(-1, 2))
+    return Rules.fit(opinions, (chances[..., None] * right[:, None]).reshape(-1, 2))
 
 
-def weaker_ai(trials: Trials, ai_cards: int, rule: Rule = "pool") -> dict[str, Any]:
-    """An AI with its own sample decides from real people's first answers, by a rule fitted to the other fold."""
+def weaker_ai(trials: Trials, ai_cards: int, to_outcomes: bool) -> dict[str, Any]:
+    """An AI with its own sample pools real people's first answers, with weights fitted to the other fold."""
     scores = np.zeros((2, len(trials)))
     for fold in trials.frame.fold.unique():
         rows = (trials.frame.fold == fold).to_numpy()
-        tested, rules = trials.where(rows), fit_for_sample(trials.where(~rows), ai_cards)
+        tested, rules = trials.where(rows), fit_for_ai(trials.where(~rows), ai_cards, to_outcomes)
         opinions, chances = with_own_sample(tested, ai_cards)
         right = np.repeat(tested.chances(), ai_cards + 1, axis=0)
-        for arm, shares in enumerate((opinions.advice, rules.decide(rule, opinions))):
+        for arm, shares in enumerate((opinions.advice, rules.decide("pool", opinions))):
             scores[arm, rows] = row_sums(chances, row_sums(shares, right).reshape(chances.shape))
     ai, team = scores
     rho, interval = rho_of(trials, team, ai)

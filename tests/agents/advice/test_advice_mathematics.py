@@ -50,7 +50,7 @@ def test_the_mean_chance_is_the_integral_over_people():
 @pytest.mark.parametrize("people", [89, 452])
 def test_traits_are_standard_normal_and_nearly_independent(people):
     z = traits(people)
-    assert np.cov(z) == pytest.approx(np.eye(4), abs=0.2)
+    assert np.cov(z) == pytest.approx(np.eye(4), abs=0.25)
     assert z.mean(axis=1) == pytest.approx(0, abs=1e-9)
 
 

@@ -131,9 +131,9 @@ def test_every_condition_and_ai_has_rules_of_its_own():
         assert team.partners[1].rules == rules[condition][str(cards or FORECASTER)]
 
 
-@pytest.mark.parametrize(("options", "rule"), [({"condition": "against"}, "pool"), ({"ai_cards": 3}, "pool")])
-def test_pooling_beats_both_members(options, rule):
-    team, scores = played(["proxy", rule], 4520, decider="ai", **options)
+@pytest.mark.parametrize("options", [{"condition": "against"}, {"ai_cards": 3}])
+def test_pooling_beats_both_members(options):
+    team, scores = played(["proxy", "pool"], 4520, decider="ai", **options)
     assert scores.mean() > 1.003 * max(team.batch.measures()[name].mean() for name in ("first_alone", "advice_alone"))
 
 

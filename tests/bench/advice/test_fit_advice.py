@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 
 from hcai_envs import InputError, Team, make_batch
+from hcai_envs.records import Episode, Holder, Start, write_record
 from support.banks import bank
 
 PLAIN_BANK = {"items": bank(12, ai_confidence=None, explanation=""), "horizon": 12}
@@ -31,11 +32,11 @@ def fit(hcai):
 
 
 @pytest.fixture
-def refusal(fit, capsys):
+def refusal(fit):
     def run(frame, *arguments):
-        with pytest.raises(SystemExit):
+        with pytest.raises(SystemExit) as refused:
             fit(frame, *arguments)
-        return " ".join(capsys.readouterr().err.split())
+        return str(refused.value)
 
     return run
 
@@ -147,7 +148,24 @@ def test_the_folder_gives_a_decider_the_rules_of_one_condition(fit, rule):
         Team(make_batch("advice", 1, decider="ai"), ["proxy", f"{rule}:fits=mine"])
 
 
-def test_stopping_refuses_the_options_for_advice(hcai, capsys):
-    with pytest.raises(SystemExit):
+@pytest.mark.parametrize("options", [{}, {"items": bank(9), "horizon": 9}])
+def test_our_own_records_are_fitted(hcai, tmp_path, options):
+    batch = make_batch("advice", 6, seed=0, **options)
+    team, turns = Team(batch, ["random", "heuristic"]), []
+    team.reset()
+    holders = [(Holder(kind="live", name=f"p{row}"), Holder(kind="ai", name="heuristic")) for row in range(6)]
+    starts = [Start.of(batch, own, row) for row, own in enumerate(holders)]
+    while batch.ledger.to_act.any():
+        rows = batch.ledger.to_act
+        turns.append(np.column_stack([team.ask(seat, team.turn(seat, rows[:, seat].copy())) for seat in (0, 1)]))
+        batch.advance(turns[-1], rows.any(axis=1))
+    played = zip(starts, np.stack(turns, axis=1), batch.ledger.score.tolist(), strict=True)
+    write_record(tmp_path / "play.jsonl", [Episode(*one, batch.options.rounds) for one in played])
+    found = json.loads(hcai("fit", "advice", "play.jsonl", "--json"))
+    assert found["rho"] == pytest.approx(batch.ledger.score.mean() / batch.measures()["advice_alone"].mean())
+    assert found["switch"][0]["lapse"] > 0.5
+
+
+def test_stopping_refuses_the_options_for_advice(hcai):
+    with pytest.raises(SystemExit, match="does not take --truth-column"):
         hcai("fit", "stopping", "choices.csv", "--truth-column", "gold")
-    assert "does not take --truth-column" in capsys.readouterr().err

@@ -2,7 +2,6 @@
 
 import pytest
 
-from hcai_agents.advice.deciding import fit_rules
 from hcai_agents.advice.fitted import FORECASTER, shipped_fits
 from hcai_agents.advice.models import MODELS
 from hcai_agents.advice.recorded import as_choices
@@ -87,11 +86,11 @@ def test_the_ai_decides(recorded, fits):
 
 def test_real_people_and_a_weaker_ai_beat_both(recorded):
     fair = recorded["cards"].where(recorded["cards"].frame.condition == "fair")
-    weak, strong = checks.weaker_ai(fair, 3), checks.weaker_ai(fair, 41)
+    weak, strong = checks.weaker_ai(fair, 3, to_outcomes=True), checks.weaker_ai(fair, 41, to_outcomes=True)
     assert (weak["ai"], weak["rho"], strong["ai"], strong["rho"]) == pytest.approx(
         (0.699, 1.015, 0.744, 0.998), abs=0.004
     )
     assert weak["ci"][0] > 1 > strong["ci"][0]
     shipped = shipped_fits().card_rules["fair"]
-    assert shipped["3"].weights == pytest.approx(checks.fit_for_sample(fair, 3).weights, abs=1e-3)
-    assert shipped[FORECASTER].weights == pytest.approx(fit_rules(fair).weights, abs=1e-3)
+    assert shipped["3"].weights == pytest.approx(checks.fit_for_ai(fair, 3).weights, abs=1e-3)
+    assert shipped[FORECASTER].weights == pytest.approx(checks.fit_for_ai(fair, None).weights, abs=1e-3)
