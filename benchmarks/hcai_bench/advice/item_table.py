@@ -29,9 +29,10 @@ NAMES = {
     "practice": ("practice",),
 }
 _ROLES = {name: role for role, names in NAMES.items() for name in names}
-_IN_A_SERIES = re.compile(r"(option|choice|chance|answer)_?([a-z]|[0-9]{1,2})|([a-j])")
+_IN_A_SERIES = re.compile(r"(option|choice|chance|answer)_?([a-k]|[0-9]{1,2})|([a-j])")
 _SEPARATORS = ("\n", "|", ";", ", ", ",", " / ", "/")  # in a cell of options, the safest first
 _ALSO_IN_TEXT = _SEPARATORS[3:]
+_LIST = ("['", '["')  # how it begins, as pandas saves one
 _LETTERED = re.compile(r"\(?([a-z])[.):] +(.+)", re.IGNORECASE | re.DOTALL)
 _MADE_A_DATE = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2} 00:00:00")
 _WANTED = Wanted(
@@ -81,7 +82,8 @@ class ItemTable:
         self._separator = next(
             (one for one in _SEPARATORS if 2 * sum(one in cell for cell in listed) > len(listed)), "|"
         )
-        self._counts = {len(self._split(cell)) for cell in listed if cell} if self._separator in _ALSO_IN_TEXT else ()
+        plain = [cell for cell in listed if cell and not cell.startswith(_LIST)]
+        self._counts = {len(self._split(cell)) for cell in plain} if self._separator in _ALSO_IN_TEXT else ()
         self._padded_with = _padding(self.rows)
 
     def options_of(self, row: ItemRow) -> list[str]:
@@ -106,7 +108,7 @@ class ItemTable:
         return _without_letters(options)
 
     def _split(self, cell: str) -> list[str]:
-        if cell.startswith(("['", '["')):  # a list, as pandas saves one
+        if cell.startswith(_LIST):
             with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
                 return [_clean(str(option)) for option in ast.literal_eval(cell)]
         return [option.strip() for option in cell.split(self._separator)]

@@ -30,7 +30,8 @@ class AdviceControls(TurnControls[Advice]):
 
     def keys(self) -> str:
         letter = "an answer's letter" if self.batch.options.bank else "B for black or R for red"
-        return f"Press {letter}, type how sure you are, and press Enter. You can also click."
+        scrolling = " Long text scrolls with the wheel or Page Down." if self.batch.options.bank else ""
+        return f"Click, or press {letter}, type how sure you are, and press Enter.{scrolling}"
 
     def view(self) -> View:
         if self.batch.finished[self.row]:
@@ -105,7 +106,7 @@ class AdviceControls(TurnControls[Advice]):
         sees = f"may ask for {other}'s advice" if options.on_request else f"see {other}'s advice"
         if options.order == "advice_first":
             return f"Before you answer, you {sees}. You need not follow it."
-        return f"After your first answer, you {sees}. Then you give your final answer, and may keep your first."
+        return f"After your first answer, you {sees}. Then you give your final answer, or keep your first with K."
 
     def _feedback_rule(self) -> str:
         truth = "the right answer" if self.batch.options.bank else "the card that was drawn"

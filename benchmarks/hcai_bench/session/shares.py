@@ -33,7 +33,7 @@ class _Need(NamedTuple):
         return self.options.rounds or 1
 
     @property
-    def count(self) -> int:
+    def total(self) -> int:
         return self.episodes * self.rounds
 
 
@@ -53,8 +53,8 @@ class ItemShares:
         needs = [need for need in self._needs(blocks) if need.episodes]
         for need in needs:
             rivals = [one for one in needs if one is not need and not need.items.keys().isdisjoint(one.items)]
-            taken = sum(min(one.count, len(one.items.keys() & need.items.keys())) for one in rivals)
-            if need.count + taken > len(need.items):
+            taken = sum(min(one.total, len(one.items.keys() & need.items.keys())) for one in rivals)
+            if need.total + taken > len(need.items):
                 raise InputError(_shortage(need, rivals))
 
     def deal(self, blocks: Sequence[Block], seed: Sequence[int]) -> dict[Stage, Share]:
@@ -70,7 +70,7 @@ class ItemShares:
                 places[number] += (needs[number].items[key] for key in keys)
 
         for number, need in enumerate(needs):
-            take(number, need.count)
+            take(number, need.total)
         for _ in range(MOST_SPARE_EPISODES):
             for number, need in enumerate(needs):
                 take(number, need.rounds if need.episodes else 0)
@@ -96,7 +96,7 @@ def _shuffled(items: dict[bytes, int], chance: np.random.Generator) -> Iterator[
 
 
 def _shortage(need: _Need, rivals: list[_Need]) -> str:
-    counts = [one.count for one in (need, *rivals)]
+    counts = [one.total for one in (need, *rivals)]
     parts = f" ({' + '.join(f'{count:,}' for count in counts)}, as its blocks share them)" if rivals else ""
     kind, fix = ("practice item", "Lower practice in [session]") if need.stage[1] else ("item", "Lower episodes")
     return (

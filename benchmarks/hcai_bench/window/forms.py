@@ -42,6 +42,7 @@ class FormLayout:
         self._in_view = {at: one for at, one in enumerate(form.fields) if isinstance(one, Pick) and one.in_view}
         self._below = [at for at in range(len(form.fields)) if at not in self._in_view]  # the others
         self._focus = self._below[0] if self._below else None  # it hears digits, and Left and Right
+        self._typing = False  # after a click or a pick, a digit begins a new number
         self._label_height = _LABEL_HEIGHT if len(self._below) > 1 else 0
         picks = {at: one for at in self._below if isinstance(one := form.fields[at], Pick)}
         room = _MOST_HEIGHT - _ROW * (len(self._below) - len(picks))
@@ -91,7 +92,7 @@ class FormLayout:
     def respond(self, press: Any) -> None:
         key = key_of(press)
         if isinstance(press, _Fill):
-            self.values[press.field] = press.value
+            self.values[press.field], self._typing = press.value, False
             if press.field in self._below:
                 self._focus = press.field
                 self._focus_on_an_empty_field()
@@ -112,7 +113,8 @@ class FormLayout:
         if isinstance(field, Pick) and all(option.keys for option in field.options):
             at = next((other for other in self._below if isinstance(self.form.fields[other], Number)), at)
         if isinstance(field := self.form.fields[at], Number):
-            self._focus, self.values[at] = at, _typed(self.values[at], key, field)
+            so_far = self.values[at] if self._typing or key == "backspace" else None
+            self._focus, self._typing, self.values[at] = at, True, _typed(so_far, key, field)
 
     def _focus_on_an_empty_field(self) -> None:
         self._focus = next((at for at in self._below if self.values[at] is None), self._focus)
