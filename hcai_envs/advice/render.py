@@ -39,7 +39,7 @@ def draw(surface: Surface, scene: Scene, fraction: float = 1.0) -> dict[str, Rec
     write(surface, scene.status, box(0, 0, 50, 4).center, 2.4 * unit, kit.WHITE, fit=47 * unit)
     if scene.is_cards:
         write(surface, scene.question, box(0, 3.5, 50, 2).center, 1.7 * unit, kit.MUTED, fit=47 * unit)
-        _draw_cards(surface, scene, box(1.5, 6.2, 33, 21.8))
+        draw_cards(surface, scene, box(1.5, 6.2, 33, 21.8))
     elif scene.picture is None:
         _draw_question(surface, scene, box(1.5, 4, 33, 24), unit)
     else:
@@ -54,7 +54,7 @@ def draw(surface: Surface, scene: Scene, fraction: float = 1.0) -> dict[str, Rec
 PAINTER = kit.Painter(Scene, draw)
 
 
-def _draw_cards(surface: Surface, scene: Scene, table: Rect) -> None:
+def draw_cards(surface: Surface, scene: Scene, table: Rect) -> None:
     panel(surface, table, kit.PANEL, table.height / 24)
     if not scene.cards:
         write(surface, "Only the person sees the cards", table.center, table.height / 12, kit.MUTED)

@@ -1,12 +1,12 @@
 """The cards that a person sees, with nothing else of the trial around them."""
 
 from hcai_envs.advice import Scene
-from hcai_envs.advice.render import _draw_cards
+from hcai_envs.advice.render import draw_cards
 from hcai_envs.drawing import Painter, Rect, Surface
 
 
 def paint(surface: Surface, scene: Scene, fraction: float) -> dict[str, Rect]:
-    _draw_cards(surface, scene, Rect(0, 0, 330, 218).fit(surface.get_rect()))
+    draw_cards(surface, scene, Rect(0, 0, 330, 218).fit(surface.get_rect()))
     return {}
 
 

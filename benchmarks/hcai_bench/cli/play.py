@@ -47,11 +47,15 @@ def play(
             print(f"Recording to {writer.path}", flush=True)
             for number in range(1, episodes + 1):
                 heading = f"Episode {number} of {episodes}" if episodes > 1 else ""
-                score = yield from game.play_episode(writer, heading=heading)
-                print(f"Episode {number}: score {score:g}")
+                scores.append((yield from game.play_episode(writer, heading=heading)))
 
-    with StateMachine(game.people, script()) as machine:
-        run_in_window(machine, f"hcai: {task}")
+    scores: list[float] = []  # printed at the end, since a game may give no feedback
+    try:
+        with StateMachine(game.people, script()) as machine:
+            run_in_window(machine, f"hcai: {task}")
+    finally:
+        for number, score in enumerate(scores, 1):
+            print(f"Episode {number}: score {score:g}")
 
 
 def _team(seats: int, seat: int, partner: str, name: str) -> list[Any]:
