@@ -18,7 +18,7 @@ from hcai_agents.advice.switch import fit_switch
 from hcai_agents.advice.table import Trials
 from hcai_bench.advice.datasets import cards_table, quiz_table
 from hcai_bench.advice.fit import rho_of
-from hcai_bench.advice.trials import read_trials
+from hcai_bench.advice.trials.reading import read_trials
 from hcai_envs import Team, make_batch
 from hcai_envs.advice import BLACK, CARDS_SEEN, RED
 from hcai_envs.advice.cards import PILE

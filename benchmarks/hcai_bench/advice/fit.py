@@ -20,9 +20,9 @@ from hcai_agents.models.fits import Fits
 from hcai_agents.models.fitter import fit_models
 from hcai_agents.models.held_out import HeldOut
 from hcai_bench.advice import plots
-from hcai_bench.advice.form import TrialForm
-from hcai_bench.advice.recorded import recorded_trials
-from hcai_bench.advice.trials import read_trials
+from hcai_bench.advice.trials.form import TrialForm
+from hcai_bench.advice.trials.reading import read_trials
+from hcai_bench.advice.trials.recorded import recorded_trials
 from hcai_bench.fitting import Findings, Fitting
 from hcai_bench.stats.rho import complementarity
 from hcai_bench.study.participants.reader import RecordReader, is_record, protocol_of

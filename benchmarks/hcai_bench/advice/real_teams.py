@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from hcai_bench.advice.scoring import arm_scores
-from hcai_bench.advice.trials import read_trials
+from hcai_bench.advice.trials.reading import read_trials
 from hcai_bench.data.sets import data_set_names, find_data_set
 from hcai_envs.errors import unknown
 

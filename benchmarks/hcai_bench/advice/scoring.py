@@ -9,8 +9,8 @@ import pandas as pd
 
 from hcai_agents.advice.table import ARM_ANSWERS, Trials
 from hcai_bench.advice.exhibits import trial_exhibits
-from hcai_bench.advice.form import TrialForm
-from hcai_bench.advice.trials import read_trials
+from hcai_bench.advice.trials.form import TrialForm
+from hcai_bench.advice.trials.reading import read_trials
 from hcai_bench.data.sets import data_set_names, find_data_set
 from hcai_bench.ids import tidy
 from hcai_bench.names import NOT_STATED

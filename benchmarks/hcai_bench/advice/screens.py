@@ -3,7 +3,7 @@
 import base64
 from functools import lru_cache
 
-from hcai_bench.advice.item_pictures import pixels_of
+from hcai_bench.advice.items.pictures import pixels_of
 from hcai_bench.live.controls import Outcome, TurnControls
 from hcai_bench.live.inputs import Choice, Entry, Form, Number, Option, Pick, Prompt
 from hcai_bench.live.views import Drawing, Fact, Image, View

@@ -14,7 +14,7 @@ def export(
 ) -> None:
     """Write records as one tidy CSV."""
     from hcai_bench.data.export import tidy_parts
-    from hcai_bench.data.spreadsheet import write_parts
+    from hcai_bench.data.safe_csv import write_parts
     from hcai_bench.study.participants.outputs import registering
     from hcai_bench.study.participants.reader import RecordReader, protocol_of
 

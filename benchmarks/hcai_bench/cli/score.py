@@ -68,8 +68,8 @@ def score(
     cover_items: Annotated[bool, _for_trials("Make intervals and the verdict cover items as well as people.")] = False,
 ) -> None:
     """Print rho and write a report, from your own table of scores or of trials, or from records."""
-    from hcai_bench.advice.form import TrialForm
     from hcai_bench.advice.scoring import plan_trials
+    from hcai_bench.advice.trials.form import TrialForm
     from hcai_bench.data.score_plan import Design, plan_tables
     from hcai_bench.data.score_rows import TableForm
     from hcai_bench.data.sets import data_set_names

@@ -11,7 +11,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 from pydantic import Field
 
-from hcai_bench.data.spreadsheet import write_csv
+from hcai_bench.data.safe_csv import write_csv
 from hcai_bench.names import DEFAULT_PARENT
 from hcai_bench.report import render_report
 from hcai_bench.study.file import Study

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from hcai_bench.data.spreadsheet import csv_text
+from hcai_bench.data.safe_csv import csv_text
 from hcai_bench.names import DEFAULT_PARENT
 from hcai_bench.report.folder import ResultsMarker
 from hcai_bench.study.participants.notes import Opening

@@ -10,8 +10,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
 
-from hcai_bench.advice import item_pictures
-from hcai_bench.advice.items import read_items
+from hcai_bench.advice.items import pictures as item_pictures
+from hcai_bench.advice.items.reading import read_items
 from hcai_bench.data.sets import DataSet
 from hcai_envs import InputError, make_batch
 

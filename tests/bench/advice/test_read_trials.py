@@ -3,8 +3,8 @@ import pandas as pd
 import pytest
 
 from hcai_agents.advice.table import TIE
-from hcai_bench.advice.form import TrialForm
-from hcai_bench.advice.trials import read_trials
+from hcai_bench.advice.trials.form import TrialForm
+from hcai_bench.advice.trials.reading import read_trials
 from hcai_envs import InputError
 
 ANSWERS = ["truth", "first", "advice", "final"]

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from hcai_bench.advice.recorded import advice_exhibits, recorded_trials
-from hcai_bench.advice.trials import read_trials
+from hcai_bench.advice.trials.reading import read_trials
+from hcai_bench.advice.trials.recorded import advice_exhibits, recorded_trials
 from hcai_envs import InputError
 from hcai_envs.advice import Advice, AdviceOptions
 from hcai_envs.records import Episode, Holder, Start, write_record

@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 from hcai_bench.data import export
-from hcai_bench.data.spreadsheet import write_parts
+from hcai_bench.data.safe_csv import write_parts
 from hcai_envs import Team, make_batch, registry
 from hcai_envs.kitchen import codes
 from hcai_envs.records import Episode, Holder, Record, Start, write_record

@@ -7,11 +7,11 @@ import numpy as np
 import pandas as pd
 
 from hcai_agents.advice.table import Trials
-from hcai_bench.advice import answers
-from hcai_bench.advice.form import TrialForm
-from hcai_bench.advice.kinds import decide_kind
-from hcai_bench.advice.recorded import recorded_trials
-from hcai_bench.advice.rows import Rows
+from hcai_bench.advice.trials import answers
+from hcai_bench.advice.trials.form import TrialForm
+from hcai_bench.advice.trials.kinds import decide_kind
+from hcai_bench.advice.trials.recorded import recorded_trials
+from hcai_bench.advice.trials.rows import Rows
 from hcai_bench.data.score_rows import label_keys
 from hcai_bench.data.sets import named_table
 from hcai_bench.ids import plain_name, read_ids

@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 from hcai_agents.advice.table import CONFIDENCE_COLUMNS, TIE, likeliest_options
-from hcai_bench.advice.form import ANY_OPTIONS, TrialForm, with_underscores
-from hcai_bench.advice.rows import Rows
+from hcai_bench.advice.trials.form import ANY_OPTIONS, TrialForm, with_underscores
+from hcai_bench.advice.trials.rows import Rows
 from hcai_bench.data.score_rows import USUAL_CODES, label_key
 from hcai_bench.data.tables.cells import TRUTH_VALUES
 from hcai_bench.stats.samples import LARGEST_SCORE

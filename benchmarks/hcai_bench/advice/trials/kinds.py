@@ -5,7 +5,7 @@ import re
 import numpy as np
 import pandas as pd
 
-from hcai_bench.advice.rows import Rows
+from hcai_bench.advice.trials.rows import Rows
 from hcai_envs.errors import InputError
 
 MOST_CODES = 10  # a run of whole numbers this short is usually a list of options

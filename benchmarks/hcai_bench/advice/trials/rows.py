@@ -8,7 +8,7 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from hcai_bench.advice.form import TrialForm, with_underscores
+from hcai_bench.advice.trials.form import TrialForm, with_underscores
 from hcai_bench.data.score_rows import label_key, label_keys
 from hcai_bench.data.tables.cells import numbers, refuse
 from hcai_bench.data.tables.reading import PERSON_COLUMN, Table, read_tables

@@ -9,9 +9,9 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from hcai_bench.advice.item_answers import AnswerCell, read_answers
-from hcai_bench.advice.item_pictures import find_picture
-from hcai_bench.advice.item_table import ItemRow, ItemTable
+from hcai_bench.advice.items.answers import AnswerCell, read_answers
+from hcai_bench.advice.items.pictures import find_picture
+from hcai_bench.advice.items.table import ItemRow, ItemTable
 from hcai_bench.data.sets import data_set_names, find_data_set
 from hcai_bench.data.tables.cells import TRUTH_VALUES
 from hcai_bench.data.tables.rows import left_out

@@ -1,0 +1,1 @@
+"""Reading a user's table of items into a bank."""

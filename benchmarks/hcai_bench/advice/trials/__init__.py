@@ -1,0 +1,1 @@
+"""Reading recorded trials of answer, advice and answer again."""
