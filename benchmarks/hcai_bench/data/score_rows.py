@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from hcai_bench.data.tables.cells import missing, numbers, refuse
-from hcai_bench.data.tables.reading import PERSON_COLUMN, ROW_NAMES, Table, Wanted, column_name
+from hcai_bench.data.tables.reading import PERSON_COLUMN, ROW_NAMES, UserTable, Wanted, column_name
 from hcai_bench.data.tables.rows import is_summary_label, left_out, summary_rows
 from hcai_bench.ids import plain_name, read_ids
 from hcai_bench.stats.samples import LARGEST_SCORE
@@ -72,7 +72,7 @@ def levels_of(rows: pd.DataFrame) -> pd.Series:
 class ScoreReader:
     """Reads one table. What it leaves out is counted in the table's notes."""
 
-    def __init__(self, table: Table, form: TableForm) -> None:
+    def __init__(self, table: UserTable, form: TableForm) -> None:
         self.table, self.form, self.notes = table, form, table.notes
         self.matched: set[tuple[str, str]] = set()  # the exclusions that met a row
         self.is_long = all(name in table.cells for name in form.wanted().layouts[0])

@@ -11,7 +11,7 @@ from scipy import io
 from hcai_agents.stopping.problems import CONDITION
 from hcai_bench.data.sets import named_table
 from hcai_bench.data.tables.cells import missing, numbers, refuse
-from hcai_bench.data.tables.reading import PERSON_COLUMN, Table, Wanted, column_name, read_tables
+from hcai_bench.data.tables.reading import PERSON_COLUMN, UserTable, Wanted, column_name, read_tables
 from hcai_bench.data.tables.rows import is_summary_label, left_out
 from hcai_bench.ids import read_ids, refuse_lookalikes
 from hcai_bench.study.participants.reader import RecordReader, is_record, protocol_of
@@ -134,7 +134,7 @@ def _from_tables(
     return choices
 
 
-def _person_column(table: Table) -> str | None:
+def _person_column(table: UserTable) -> str | None:
     """Everyone is fitted as one person only if no column could tell people apart."""
     cells = table.cells
     if "participant" in cells:

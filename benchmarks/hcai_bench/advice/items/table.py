@@ -10,7 +10,7 @@ from pathlib import Path
 from string import ascii_lowercase
 
 from hcai_bench.data.tables.files import open_sheets
-from hcai_bench.data.tables.reading import Table, Wanted, read_tables
+from hcai_bench.data.tables.reading import UserTable, Wanted, read_tables
 from hcai_bench.ids import tidy
 from hcai_envs.errors import InputError, printable, quote
 from hcai_envs.trials import MOST_ITEMS, MOST_OPTIONS
@@ -163,7 +163,7 @@ def _require_columns(headers: dict[str, str], options: list[str], chances: list[
         raise InputError(f"No column is named truth. {has} Add it, with the right answer to each item.")
 
 
-def _as_typed(path: Path, table: Table) -> Iterator[tuple[int, dict[str, str]]]:
+def _as_typed(path: Path, table: UserTable) -> Iterator[tuple[int, dict[str, str]]]:
     """A table's cells are tidied into one line, which would spoil a question's list or a cell of options."""
     typed: dict[int, dict[str, str]] = {}
     with open_sheets(path, lambda _: True) as sheets:

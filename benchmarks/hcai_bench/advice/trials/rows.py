@@ -11,7 +11,7 @@ import pandas as pd
 from hcai_bench.advice.trials.form import TrialForm, with_underscores
 from hcai_bench.data.score_rows import label_key, label_keys
 from hcai_bench.data.tables.cells import numbers, refuse
-from hcai_bench.data.tables.reading import PERSON_COLUMN, Table, read_tables
+from hcai_bench.data.tables.reading import PERSON_COLUMN, UserTable, read_tables
 from hcai_bench.data.tables.rows import left_out, summary_rows
 from hcai_bench.ids import is_missing, tidy
 from hcai_envs.errors import InputError, quote
@@ -32,7 +32,7 @@ class Rows:
 
     @classmethod
     def read(cls, paths: Sequence[Path], form: TrialForm) -> Self:
-        tables: dict[str, Table] = {}
+        tables: dict[str, UserTable] = {}
         for path in paths:
             with error_context(path):
                 for table in read_tables(path, form.wanted()):
@@ -106,7 +106,7 @@ class Rows:
             self.drop(met.to_numpy(), f"where {column} is {quote(value)}")
 
 
-def _person_column(table: Table) -> str:
+def _person_column(table: UserTable) -> str:
     """`subject` may be a school subject, so `person` comes first."""
     if "person" in table.cells:
         return "person"

@@ -41,7 +41,7 @@ class Wanted:
 
 
 @dataclass
-class Table:
+class UserTable:
     cells: pd.DataFrame  # tidy text, indexed by line number (in Parquet, by row from 1)
     header: list[str]  # every named column, read or not
     sheet: str = ""
@@ -52,7 +52,7 @@ def column_name(text: str) -> str:
     return tidy(text).lower()
 
 
-def read_tables(path: Path, wanted: Wanted) -> list[Table]:
+def read_tables(path: Path, wanted: Wanted) -> list[UserTable]:
     """The file's one table, or that of each sheet in `wanted.sheets`. The header is the first row that fits."""
     if wanted.decimal not in (None, *DECIMAL_MARKS):
         raise unknown("decimal mark", wanted.decimal, DECIMAL_MARKS)
@@ -77,7 +77,7 @@ def columns_lacking(path: Path, choices: Sequence[Wanted]) -> list[int]:
     return [min(len(_closest(top, wanted)[0]) for top in tops) for wanted in choices]
 
 
-def _only_table(sheets: list[Sheet], wanted: Wanted) -> Table:
+def _only_table(sheets: list[Sheet], wanted: Wanted) -> UserTable:
     """Another sheet that may hold more of the data is never passed over."""
     found = [sheet for sheet in sheets if not _closest(_top(sheet), wanted)[0]]
     if len(found) > 1:
@@ -147,7 +147,7 @@ def _names(cells: list[str], wanted: Wanted) -> list[str]:
     return names
 
 
-def _tabulate(sheet: Sheet, wanted: Wanted) -> tuple[Table, dict[int, pd.Series]]:
+def _tabulate(sheet: Sheet, wanted: Wanted) -> tuple[UserTable, dict[int, pd.Series]]:
     """Also the required columns, by their place in a row."""
     rows, notes = list(_filled(sheet)), list[str]()
     start = next(place for place, row in enumerate(rows) if not _closest([row], wanted)[0])
@@ -180,4 +180,4 @@ def _tabulate(sheet: Sheet, wanted: Wanted) -> tuple[Table, dict[int, pd.Series]
         if resembles_data(cells, required):
             raise InputError(f"Line {line} looks like data, but is above the header. Move the header to the top.")
     notes[:0] = left_out("above the header", [line for line, _ in rows[:start]])
-    return Table(frame, [name for name in header if name], sheet.name, notes), required
+    return UserTable(frame, [name for name in header if name], sheet.name, notes), required
