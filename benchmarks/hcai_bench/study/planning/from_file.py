@@ -67,7 +67,9 @@ class Planner:
             if len(settings) > MOST_SETTINGS:
                 raise InputError(f"A study may have at most {MOST_SETTINGS:,} games. Split it.")
         _refuse_repeats("tasks", [setting.name for setting in settings])
-        caveats = *self.caveats, *self.reader.remarks()
+        # A partner that wraps another repeats its check, and adds to it.
+        distinct = (one for one in self.caveats if not any(other.startswith(f"{one} ") for other in self.caveats))
+        caveats = *distinct, *self.reader.remarks()
         return Plan(name, self.study.redact(text), self.study, tuple(settings), caveats, sources=self.reader.sources())
 
     def _setting(self, entry: TaskEntry) -> Setting:
