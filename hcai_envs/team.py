@@ -44,9 +44,12 @@ class Team:
     @property
     def checks(self) -> list[str]:
         """How each simulated person compares with real people."""
-        unchecked = "Nobody has checked the simulated person {} against real people."
-        names = {seat: Path(self.names[seat]).name for seat in self.simulated_seats}
-        return sorted({self.partners[seat].check or unchecked.format(name) for seat, name in names.items()})
+        return sorted(set(map(self.check_of, self.simulated_seats)))
+
+    def check_of(self, seat: int) -> str:
+        """How the partner in a seat compares with real people, where it stands for a person."""
+        name = Path(self.names[seat]).name
+        return self.partners[seat].check or f"Nobody has checked the simulated person {name} against real people."
 
     @property
     def caveats(self) -> list[str]:

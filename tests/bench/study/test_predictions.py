@@ -26,6 +26,7 @@ ENTRY
 role = "team"
 team = ["person", "heuristic"]
 """
+ROLES = ("human", "person"), ("ai", "optimal")
 
 
 @pytest.fixture
@@ -101,9 +102,6 @@ def test_a_rehearsed_person_heeds_advice_on_stopping(tmp_path):
     assert found.result.versus_human.difference_ci[0] > 0 and "borrow" in " ".join(found.team.checks)
 
 
-ROLES = ("human", "person"), ("ai", "optimal")
-
-
 @pytest.mark.parametrize("task", task_names())
 def test_every_shipped_model_of_people_carries_its_check(task):
     people = [name for name in partner_entries(task) if make_partner(task, name).simulates_person]
@@ -122,3 +120,13 @@ def test_a_model_without_a_check_is_said_to_have_none():
     assert Team(make_batch("stopping", 1), [Guess(), None]).checks == [
         "Nobody has checked the simulated person Guess against real people."
     ]
+
+
+def test_an_ai_that_stands_in_for_the_person_is_said_to_be_unchecked(study):
+    plan = plan_study(study(more='[[arms]]\nrole = "team"\nteam = ["random", "heuristic"]\nperson = 0'))
+    assert "Nobody has checked the simulated person random against real people." in plan.caveats
+
+
+def test_a_lone_player_in_a_game_for_two_is_told_the_option(study):
+    with pytest.raises(InputError, match="seats = 1"):
+        plan_study(study(more='[[arms]]\nrole = "human"\nteam = ["person"]'))

@@ -62,7 +62,9 @@ def test_the_default_study_covers_every_task_and_labels_its_people(hcai, tmp_pat
         assert result["rho"] == pytest.approx(means["team"] / max(means["human"], means["ai"]))
         assert result["ci"][0] < result["rho"] < result["ci"][1]
         alone = "recorded" if result["task"] == "kitchen" else "simulated"
-        assert result["predicted"] and result["checks"] and all(map(" ".join(output["caveats"]).count, result["checks"]))
+        assert (
+            result["predicted"] and result["checks"] and all(map(" ".join(output["caveats"]).count, result["checks"]))
+        )
         assert result["human_seat"] == {"human": alone, "team": "simulated"}
     report = tmp_path / output["report"]
     assert report.read_text().count("data:image/gif") == 11

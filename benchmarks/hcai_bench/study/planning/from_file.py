@@ -141,9 +141,12 @@ class Planner:
         seatings = [Seating(match, tuple(sorted(people)))]
         if arm.both_seats:
             seatings.append(seatings[0].reversed())
+        if len(partners) == 1 and match.options.solo(0) and find_task(entry.task).create(options, 1).seats > 1:
+            raise InputError("To play alone, give this arm options = { seats = 1 }.")
         teams = [seating.match.team(range(1)) for seating in seatings]  # a partner may refuse the game here
-        self.caveats |= dict.fromkeys(caveat for team in teams for caveat in team.caveats)
-        checks = tuple(dict.fromkeys(check for team in teams for check in team.checks))
+        stand_ins = [] if self.live else zip(teams, seatings, strict=True)
+        checks = tuple(dict.fromkeys(team.check_of(seat) for team, seating in stand_ins for seat in seating.people))
+        self.caveats |= dict.fromkeys([*checks, *(caveat for team in teams for caveat in team.caveats)])
         kind = "none" if arm.role == "ai" else "live" if self.live else "simulated"
         return PlannedArm(arm.label, arm.role, kind, len(partners), options, tuple(seatings), checks=checks)
 
