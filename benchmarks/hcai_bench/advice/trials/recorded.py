@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from hcai_agents.advice.table import CONFIDENCE_COLUMNS, TIE, Trials
+from hcai_agents.advice.ways import WayOfWorking, with_advised_share
 from hcai_bench.advice.exhibits import trial_exhibits
 from hcai_bench.study.exhibits import Exhibit
 from hcai_bench.study.planning.recorded_arms import role_of
@@ -53,7 +54,8 @@ def recorded_trials(episodes: Sequence[Episode], notes: Sequence[str] = ()) -> T
         notes.append(f"Left out {unadvised:,} trial(s) in which the person saw no advice.")
     if any(holder.kind == "simulated" for episode in usable for holder in episode.start.holders):
         notes.append("These records hold simulated people.")
-    return Trials(trials.frame[advised].reset_index(drop=True), trials.options, tuple(notes))
+    frame = with_advised_share(trials.frame, advised)
+    return Trials(frame[advised].reset_index(drop=True), trials.options, tuple(notes))
 
 
 def _option(episode: Episode, name: str) -> object:
@@ -109,6 +111,7 @@ def _played(batch: Advice, numbers: list[int]) -> pd.DataFrame:
         "final_confidence": log.final_confidence,
     }
     columns |= {f"chance_{place}": chances for place, chances in enumerate(np.moveaxis(log.chances, 2, 0))}
+    columns |= {name: np.full(log.ended.shape, met) for name, met in WayOfWorking.of(options)}
     episodes = np.repeat(numbers, log.ended.sum(axis=1))
     return pd.DataFrame({name: values[log.ended] for name, values in columns.items()}, episodes)
 
