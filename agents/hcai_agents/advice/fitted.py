@@ -5,9 +5,12 @@ from functools import cache
 from pathlib import Path
 from typing import Any, Literal, Self
 
+from pydantic import Field, FiniteFloat
+
 from hcai_agents.advice.combining import Rules
 from hcai_agents.advice.first_answers import FirstAnswers
-from hcai_agents.advice.mixed import Mixed
+from hcai_agents.advice.mixed import LARGEST_SD, Mixed
+from hcai_agents.advice.ways import WayOfWorking
 from hcai_envs.validation import Settings
 
 SHIPPED_FITS = Path(__file__).parent / "data" / "fitted.json"
@@ -35,6 +38,21 @@ class ShippedFits(Settings):
     card_rules: dict[str, dict[str, Rules]]  # by condition, and then by the AI's number of cards
 
 
+class WayFit(Settings):
+    """A way of working that recorded people met, and the `switch` model of those who met it."""
+
+    way: WayOfWorking
+    people: int = Field(ge=1)
+    advised_share: float = Field(ge=0, le=1)  # of trials; with advice on request, how often they asked
+    weights: tuple[FiniteFloat, FiniteFloat, FiniteFloat]
+    sd: float = Field(ge=0, le=LARGEST_SD)
+    lapse: float = Field(ge=0, le=1)
+
+    @property
+    def switch(self) -> Mixed:
+        return Mixed(self.weights, self.sd, self.lapse)
+
+
 class TableFits(Settings):
     """What partners need of a user's table, beside the `switch` model."""
 
@@ -42,6 +60,7 @@ class TableFits(Settings):
     shows_confidence: bool  # whether the advice came with the AI's confidence
     ai_has_confidence: bool
     rules: dict[str, Rules]  # by condition
+    ways: tuple[WayFit, ...] = ()  # only our own records say what people met
 
     @classmethod
     def within(cls, stored: Mapping[str, Any]) -> Self:

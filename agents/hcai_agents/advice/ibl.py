@@ -6,11 +6,12 @@ import numpy as np
 from pydantic import Field
 
 from hcai_agents.advice.player import Player
+from hcai_agents.advice.ways import require_plain_way
 from hcai_agents.ibl import IBL, Feature
 from hcai_agents.ibl.checks import Decay, Noise
 from hcai_envs import Feedback, InputError, Seat
 from hcai_envs.seeding import uniform
-from hcai_envs.trials import ASK, NO_ANSWER, Sight, encode_answer
+from hcai_envs.trials import NO_ANSWER, Sight, encode_answer
 
 OWN, OTHER = 0, 1
 _HOPE = 1.0  # the worth of the instance that each action starts with, which makes it try both
@@ -20,13 +21,15 @@ class IBLPlayer(Player):
     """Learns from feedback whether to follow its evidence, and when to follow the other seat (Instance-Based Learning).
 
     It has a memory for each question. An instance is the confidences in play, what it did, and whether that was right.
-    It always asks for advice that is on request.
+    In the person's seat, it refuses what it has no model of: explanations, asking, and seeing the advice first.
 
     Args:
         decay: How fast memories fade.
         noise: The noise in a memory's activation.
         mismatch_penalty: How much less a memory of other confidences counts.
     """
+
+    check = "ibl is a theory of learning, fitted to nobody. Nobody has compared it with people in the advice task."
 
     def __init__(
         self, decay: Decay = 0.5, noise: Noise = 0.25, mismatch_penalty: Annotated[float, Field(ge=0, le=1000)] = 2.0
@@ -37,6 +40,7 @@ class IBLPlayer(Player):
         super().join(seat)
         if not self.options.feedback:
             raise InputError("It learns from feedback, and would only guess without it. Set feedback=true.")
+        require_plain_way(self.options, self.is_advised)
         self._answering = _Memory(seat, ["own"], *self._settings)
         self._deciding = _Memory(seat, ["own", "other"], *self._settings)
 
@@ -59,7 +63,7 @@ class IBLPlayer(Player):
         theirs = np.where(np.isnan(theirs), 1 / sight.option_count, theirs)
         conflict = rows & (other != NO_ANSWER) & (other != sight.opinion)
         final = self._deciding.choose([sure, theirs], sight.opinion, other, conflict)
-        return np.where(sight.can_ask, ASK, encode_answer(final, np.where(final == sight.opinion, sure, theirs)))
+        return encode_answer(final, np.where(final == sight.opinion, sure, theirs))
 
     def learn(self, feedback: Feedback) -> None:
         for memory in (self._answering, self._deciding):

@@ -11,7 +11,7 @@ from hcai_agents.advice import naive, weighing
 from hcai_agents.advice.fitted import TableFits
 from hcai_agents.advice.mixed import LARGEST_SD, LARGEST_WEIGHT, RAREST_LAPSE, Mixed
 from hcai_agents.advice.opinions import Opinions, best_shares, row_sums
-from hcai_agents.advice.proxy import FittedProxy
+from hcai_agents.advice.proxy import FittedProxy, RecordedProxy
 from hcai_agents.advice.recorded import as_trials, opinions_of, outcomes_of
 from hcai_agents.advice.switch import expected_final, fit_switch
 from hcai_agents.advice.table import Trials
@@ -60,23 +60,71 @@ class SwitchModel(AdviceModel):
 
     def fit(self, choices: pd.DataFrame, training: np.ndarray) -> pd.DataFrame:
         trials = as_trials(choices).where(training)
-        weights, sd, lapse = fit_switch(opinions_of(trials), trials.shares("final"), trials.people())
+        weights, sd, lapse = fit_switch(
+            opinions_of(trials), trials.shares("final"), trials.people(), *self.further_terms(trials)
+        )
         return pd.DataFrame([[*weights, sd, lapse]], columns=[parameter.name for parameter in self.parameters])
 
     def predict(self, estimates: pd.DataFrame, choices: pd.DataFrame, tested: np.ndarray) -> Prediction:
         trials = as_trials(choices).where(tested)
-        return _prediction(expected_final(as_switch(estimates), opinions_of(trials)), trials)
+        return _prediction(self._final(estimates, trials), trials)
 
     def scores(self, estimates: pd.DataFrame, trials: Trials) -> np.ndarray:
-        return row_sums(expected_final(as_switch(estimates), opinions_of(trials)), trials.chances())
+        return row_sums(self._final(estimates, trials), trials.chances())
 
     def partner(self, people: pd.DataFrame) -> Partner:
-        switch = as_switch(people)
+        switch = self._switch(people)
         return FittedProxy(switch, people.person.nunique(), None, reads_confidence=switch.weights[2] != 0)
 
     def stored_partner(self, people: pd.DataFrame, stored: Mapping[str, Any]) -> Partner:
         table = TableFits.within(stored)
-        return FittedProxy(as_switch(people), people.person.nunique(), table.first_answers, table.shows_confidence)
+        count = people.person.nunique()
+        if table.ways:
+            return RecordedProxy(table.ways, count, table.first_answers)
+        return FittedProxy(self._switch(people), count, table.first_answers, table.shows_confidence)
+
+    def further_terms(self, trials: Trials) -> list[np.ndarray]:
+        """Return each trial's value of any terms after b2's.
+
+        Args:
+            trials: The trials.
+        """
+        return []
+
+    def _switch(self, estimates: pd.DataFrame) -> Mixed:
+        *weights, sd, lapse = (float(estimates[parameter.name].iloc[0]) for parameter in self.parameters)
+        return Mixed(tuple(weights), sd, lapse)
+
+    def _final(self, estimates: pd.DataFrame, trials: Trials) -> np.ndarray:
+        return expected_final(self._switch(estimates), opinions_of(trials), *self.further_terms(trials))
+
+
+class SwitchRightModel(SwitchModel):
+    """As switch, with a term for whether the advice is right. It is fitted only if you name it, and cannot play."""
+
+    name = "switch_right"
+    parameters = (
+        *SwitchModel.parameters[:3],
+        Parameter("b3", -LARGEST_WEIGHT, LARGEST_WEIGHT),
+        *SwitchModel.parameters[3:],
+    )
+    caveat = "switch_right is told whether the advice is right, so it describes these people on these items only."
+    _cannot_play = (
+        "switch_right must be told whether the advice is right, which no player is. "
+        "Fit again with --model switch first."
+    )
+
+    def further_terms(self, trials: Trials) -> list[np.ndarray]:
+        return [trials.scores("advice")]
+
+    def unplayable(self, choices: pd.DataFrame) -> str:
+        return self._cannot_play
+
+    def partner(self, people: pd.DataFrame) -> Partner:
+        raise InputError(self._cannot_play)
+
+    def stored_partner(self, people: pd.DataFrame, stored: Mapping[str, Any]) -> Partner:
+        return self.partner(people)
 
 
 class WeightModel(AdviceModel):
@@ -176,11 +224,6 @@ class UnsureModel(PatternModel):
     name, person, compares_confidence = "accept_if_unsure", naive.AcceptIfUnsure, True
 
 
-def as_switch(estimates: pd.DataFrame) -> Mixed:
-    b0, b1, b2, sd, lapse = (float(estimates[parameter.name].iloc[0]) for parameter in SwitchModel.parameters)
-    return Mixed((b0, b1, b2), sd, lapse)
-
-
 def _sides(nearer_advice: np.ndarray) -> np.ndarray:
     """A number as a choice of two: nearer to the first answer, or nearer to the advice."""
     return np.c_[1.0 - nearer_advice, nearer_advice]
@@ -208,4 +251,5 @@ MODELS = TaskModels(
     baselines=(IgnoreModel(), AcceptModel(), AISurerModel(), UnsureModel()),
     conditions=("condition",),
     held_out=whole_people(["condition"]),
+    optional=(SwitchRightModel(),),
 )

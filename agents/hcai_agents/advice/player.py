@@ -26,6 +26,10 @@ class Player(Partner):
                 "Set people_accuracy, such as people_accuracy=0.6, or give the bank a column of that name."
             )
 
+    @property
+    def is_advised(self) -> bool:
+        return self.seat.seats == 2 and self.seat.index == PERSON and self.options.decider == "person"
+
     def answer(self, sight: Sight, rows: np.ndarray) -> np.ndarray:
         """(games,) actions: a first answer, or advice. By default it is what the seat's evidence says."""
         return encode_answer(sight.opinion, sight.opinion_confidence)

@@ -1,15 +1,18 @@
 """The simulated person: fitted first answers, and then the `switch` model."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from hcai_agents.advice.first_answers import FirstAnswers
-from hcai_agents.advice.fitted import People, shipped_fits
+from hcai_agents.advice.fitted import People, WayFit, shipped_fits
 from hcai_agents.advice.mixed import Mixed
 from hcai_agents.advice.player import Player
 from hcai_agents.advice.switch import switch_chance, traits
+from hcai_agents.advice.ways import place_among, require_plain_way
 from hcai_envs import InputError, Seat
 from hcai_envs.seeding import uniform
-from hcai_envs.trials import AI, NO_ANSWER, PERSON, Sight, encode_answer
+from hcai_envs.trials import AI, ASK, NO_ANSWER, Sight, encode_answer
 
 _HUNCH = (
     "Simulated people cannot read the items. Each first answer is a hunch that is right as often as people_accuracy "
@@ -32,14 +35,7 @@ class Person(Player):
             raise InputError(
                 "It is a simulated person, so it needs the person's seat and evidence. Use heuristic here."
             )
-        unmodelled = {
-            "play without feedback. Set feedback=true": not options.feedback,
-            "seeing the advice first. Set order=answer_first": self.is_advised and options.order == "advice_first",
-            "asking for advice. Set on_request=false": self.is_advised and options.on_request,
-            "reading an explanation. Set show_explanation=false": self.is_advised and options.explanation_shown,
-        }
-        for what in (what for what, applies in unmodelled.items() if applies):
-            raise InputError(f"This simulated person has no model of {what}, or study that with real people.")
+        self.check_way_of_working()
         self.caveat = _HUNCH if options.bank else ""
         self.choose_people()
         self._traits = traits(self.count)
@@ -60,9 +56,9 @@ class Person(Player):
                 "people who saw it."
             )
 
-    @property
-    def is_advised(self) -> bool:
-        return self.seat.seats == 2 and self.seat.index == PERSON and self.options.decider == "person"
+    def check_way_of_working(self) -> None:
+        """Refuse a way of working that these people have no model of."""
+        require_plain_way(self.options, self.is_advised)
 
     @property
     def nearest(self) -> People:
@@ -143,3 +139,37 @@ class FittedProxy(Person):
             self.first_answers = nearest.first_answers
             self.caveat = f"Their first answers are borrowed from {nearest.count} people who played the card game."
         self.caveat += " Their way of taking advice was checked only on the items and the AI that they were fitted to."
+
+
+class RecordedProxy(FittedProxy):
+    """The people of our own records. They play the ways of working that they met, each by a fit of its own."""
+
+    def __init__(self, ways: Sequence[WayFit], count: int, first_answers: FirstAnswers | None) -> None:
+        super().__init__(ways[0].switch, count, first_answers, ways[0].way.show_confidence)
+        self._ways, self._everyone = ways, count
+
+    def check_way_of_working(self) -> None:
+        self._met = self._ways[place_among([one.way for one in self._ways], self.options, self.is_advised)]
+
+    def choose_people(self) -> None:
+        super().choose_people()
+        met = self._met
+        self.switch, self.reads_confidence = met.switch, met.way.show_confidence
+        self.count = met.people if self.is_advised else self._everyone
+        if self.is_advised and len(self._ways) > 1:
+            self.caveat += (
+                f" Taking advice is fitted to the {met.people:,} of them who met this way of working, and first "
+                "answers are fitted to everyone. The check is of one fit to all the ways."
+            )
+        if self.is_advised and self.options.on_request:
+            self.caveat += (
+                f" They ask for advice at random, in {met.advised_share:.0%} of trials as the real people did. "
+                "Nobody has checked that."
+            )
+
+    def decide(self, sight: Sight, rows: np.ndarray) -> np.ndarray:
+        if not self.options.on_request:
+            return super().decide(sight, rows)
+        asks = uniform(self.seat.streams, rows & sight.can_ask) < self._met.advised_share
+        unadvised = np.where(asks, ASK, encode_answer(sight.first, sight.first_confidence))
+        return np.where(sight.can_ask, unadvised, super().decide(sight, rows & ~sight.can_ask))

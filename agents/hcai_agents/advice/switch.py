@@ -9,9 +9,10 @@ from hcai_agents.advice.opinions import Opinions
 _STRIDES = np.sqrt([2, 3, 5, 7]) % 1  # irrational steps, which spread any run of people evenly in every trait
 
 
-def fit_switch(opinions: Opinions, final: np.ndarray, person: np.ndarray) -> Mixed:
-    """The weights are b0, b1 and b2, and the noise is the lapse. `final` is (trials, options) shares."""
-    return fit_choice([opinions.gap(), opinions.advice_margin()], person, opinions.first, opinions.advice, final)
+def fit_switch(opinions: Opinions, final: np.ndarray, person: np.ndarray, *further: np.ndarray) -> Mixed:
+    """The weights are b0, b1, b2 and one for each further term, and the noise is the lapse. `final` is shares."""
+    terms = [opinions.gap(), opinions.advice_margin(), *further]
+    return fit_choice(terms, person, opinions.first, opinions.advice, final)
 
 
 def switch_chance(switch: Mixed, z: np.ndarray, gap: np.ndarray, advice_margin: np.ndarray) -> np.ndarray:
@@ -19,9 +20,9 @@ def switch_chance(switch: Mixed, z: np.ndarray, gap: np.ndarray, advice_margin: 
     return special.expit(switch.predictor(z, gap, advice_margin))
 
 
-def expected_final(switch: Mixed, opinions: Opinions) -> np.ndarray:
+def expected_final(switch: Mixed, opinions: Opinions, *further: np.ndarray) -> np.ndarray:
     """(trials, options): the chance of each final answer from a person of whom nothing is known."""
-    attentive = opinions.taking(switch.mean_chance(opinions.gap(), opinions.advice_margin()))
+    attentive = opinions.taking(switch.mean_chance(opinions.gap(), opinions.advice_margin(), *further))
     return (1 - switch.noise) * attentive + switch.noise / opinions.options
 
 

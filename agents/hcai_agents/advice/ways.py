@@ -1,4 +1,4 @@
-"""Ways of working. A simulated person refuses one that they have no model of, or it would seem to make no difference."""
+"""Ways of working. A simulated person refuses one they have no model of, or it would seem to make no difference."""
 
 from collections.abc import Sequence
 from typing import Literal, Self

@@ -21,7 +21,7 @@ def fit_models(
     Args:
         task: The task's models, and its way to hold trials out.
         choices: A row for each trial, with each person's in the order played.
-        names: The models to fit. By default, all that suit the choices. As a partner, the fits play the first.
+        names: The models to fit. By default, all that suit the choices and are not optional. The first one plays.
         progress: Called now and then with what is being fitted, the people done, and the people in all.
     """
     named = task.named(names)

@@ -19,5 +19,5 @@ def model_rows(task: str) -> list[tuple[str, str, str, str]]:
             ", ".join(model.fitted_for) or "everyone",
             (inspect.getdoc(model) or "").partition("\n")[0],
         )
-        for model in (*found.models, *found.baselines)
+        for model in (*found.models, *found.optional, *found.baselines)
     ]

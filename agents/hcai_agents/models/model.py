@@ -124,6 +124,7 @@ class TaskModels:
         held_out: Which trials test the models.
         trials: The task's word for trials, which names the column that counts them.
         summarised: The model whose mean estimates the summary shows, if any.
+        optional: Further models, which are fitted only if they are named.
     """
 
     task: str
@@ -133,6 +134,7 @@ class TaskModels:
     held_out: HeldOut
     trials: str = "trials"
     summarised: Model | None = None
+    optional: tuple[Model, ...] = ()
 
     def suited_to(self, choices: pd.DataFrame) -> Self:
         """Return the same, with only the models and baselines that can describe these choices.
@@ -149,7 +151,7 @@ class TaskModels:
         Args:
             names: Their names.
         """
-        known = {model.name: model for model in (*self.models, *self.baselines)}
+        known = {model.name: model for model in (*self.models, *self.optional, *self.baselines)}
         wanted = list(dict.fromkeys(names))
         for name in wanted:
             if name not in known:

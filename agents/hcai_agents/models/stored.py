@@ -10,6 +10,7 @@ import pandas as pd
 from pydantic import ConfigDict, Field, create_model
 
 from hcai_agents.models.fits import Fits, with_estimates
+from hcai_agents.models.miss import miss_in_words
 from hcai_agents.models.model import Model, TaskModels, find_models
 from hcai_envs import InputError, Partner
 from hcai_envs.files import read_text
@@ -31,6 +32,7 @@ class _Header(_Open):
     held_out: str | None = None
     rho: float | None = None  # of the people who were fitted, if they were in a team
     predicted_rho: float | None = None
+    error_margin: float | None = None  # of their difference, at 95%
 
 
 def stored_form(fits: Fits, findings: Mapping[str, Any] | None = None) -> dict[str, Any]:
@@ -114,7 +116,9 @@ def _check(task: TaskModels, model: Model, summary: list[dict[str, Any]], header
     check += f" It predicted {own:.1%} of held-out choices{beside}. Held out: {held_out}."
     if header.rho is None or header.predicted_rho is None:
         return f"{check} That does not check what it predicts for a team."
+    margin = header.error_margin
+    miss = "" if margin is None else miss_in_words(header.rho, header.predicted_rho, margin)
     return (
         f"{check} From their recorded first answers it predicted a rho of {header.predicted_rho:.3f}, "
-        f"and the real rho was {header.rho:.3f}."
-    )
+        f"and the real rho was {header.rho:.3f}. {miss}"
+    ).rstrip()

@@ -1,6 +1,6 @@
 """The advice task's part in `hcai fit`: predicted rho beside real rho, for people and conditions that were held out."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, cast
@@ -11,14 +11,17 @@ from scipy import stats
 
 from hcai_agents.advice import deciding
 from hcai_agents.advice.first_answers import fit_from_confidence
-from hcai_agents.advice.fitted import STORED_AS, TableFits
-from hcai_agents.advice.models import MODELS, AdviceModel
+from hcai_agents.advice.fitted import STORED_AS, TableFits, WayFit
+from hcai_agents.advice.models import MODELS, AdviceModel, SwitchModel, SwitchRightModel
 from hcai_agents.advice.opinions import row_sums
 from hcai_agents.advice.recorded import as_choices, as_trials, opinions_of
+from hcai_agents.advice.switch import fit_switch
 from hcai_agents.advice.table import Trials
+from hcai_agents.advice.ways import WAY_COLUMNS, WayOfWorking
 from hcai_agents.models.fits import Fits
 from hcai_agents.models.fitter import fit_models
 from hcai_agents.models.held_out import HeldOut
+from hcai_agents.models.miss import miss_in_words
 from hcai_bench.advice import plots
 from hcai_bench.advice.trials.form import TrialForm
 from hcai_bench.advice.trials.reading import read_trials
@@ -158,6 +161,8 @@ def find(fits: Fits, choices: pd.DataFrame, progress: Progress = silently) -> Fi
     trials = as_trials(choices)
     people, (rho, interval) = held_out_people(fits, trials), rho_of(trials, trials.scores("final"))
     content: Row = {"rho": rho, "ci": interval, "predicted_rho": people[0]["predicted_rho"], "held_out_people": people}
+    miss = miss_in_words(rho, content["predicted_rho"], people[0]["error_margin"])
+    content |= {"error_margin": people[0]["error_margin"], "prediction_misses": bool(miss)}
     content["held_out_conditions"] = held_out_conditions(fits, choices, progress)
     content["deciding_rules"] = deciding_rules(trials, fits.folds)
     if not trials.is_numeric:
@@ -172,7 +177,7 @@ def find(fits: Fits, choices: pd.DataFrame, progress: Progress = silently) -> Fi
         content,
         titles,
         headline,
-        _caveats(trials, content),
+        [*([miss, *_likely_cause(trials, people)] if miss else ()), *_caveats(trials, content)],
         {"rho.png": plots.predicted_and_real(content)},
         cast(AdviceModel, fits.models[0]).unplayable(choices),
     )
@@ -187,7 +192,44 @@ def _for_partners(trials: Trials) -> TableFits:
         shows_confidence=confidence is not None,
         ai_has_confidence=opinions_of(trials, "own_advice").confidence is not None,
         rules={str(name): deciding.fit_rules(trials.where(np.asarray(rows))) for name, rows in conditions.items()},
+        ways=tuple(_way_fits(trials)),
     )
+
+
+def _way_fits(trials: Trials) -> Iterator[WayFit]:
+    """There are none for a table, which does not say what its people met."""
+    if "advised_share" not in trials.frame:
+        return
+    for rows in trials.frame.groupby(WAY_COLUMNS).indices.values():
+        own = trials.where(np.asarray(rows))
+        weights, sd, lapse = fit_switch(opinions_of(own), own.shares("final"), own.people())
+        way = WayOfWorking.parse(own.frame[WAY_COLUMNS].head(1).to_dict("records")[0])
+        met = {
+            "way": way,
+            "people": own.frame.participant.nunique(),
+            "advised_share": float(own.frame.advised_share.iloc[0]),
+        }
+        yield WayFit.parse(met | {"weights": weights, "sd": sd, "lapse": lapse})
+
+
+def _likely_cause(trials: Trials, people: list[Row]) -> list[str]:
+    """Why `switch` predicts too little, if it is that people tell right advice from wrong."""
+    if people[0]["model"] != SwitchModel.name or people[0]["error"] > 0:
+        return []
+    conflict, right = _conflicts(trials), trials.scores("advice") > 0.5
+    followed = pd.Series(row_sums(trials.shares("final"), trials.shares("advice")))
+    if_right, if_wrong = followed[conflict & right].mean(), followed[conflict & ~right].mean()
+    if not if_right > if_wrong:
+        return []
+    name = SwitchRightModel.name
+    predicted = {row["model"]: row["predicted_rho"] for row in people}
+    pointer = (
+        f"predicts {predicted[name]:.3f}" if name in predicted else f"you can add it with --model switch --model {name}"
+    )
+    return [
+        f"In conflicts, people followed right advice more than wrong ({if_right:.0%} and {if_wrong:.0%}), which switch "
+        f"can explain only through stated confidences. The model {name} has a term for it, and {pointer}."
+    ]
 
 
 def _caveats(trials: Trials, content: Row) -> list[str]:

@@ -25,7 +25,9 @@ def fit(
     file: Annotated[Path, typer.Argument(help="People's choices: a table, records, or a fetched data set's name.")],
     model: Annotated[
         list[str] | None,
-        typer.Option(help="A model to fit; see `hcai list`. May be repeated. By default, all. The first one plays."),
+        typer.Option(
+            help="A model to fit in place of the usual ones; see `hcai list`. May be repeated. The first plays."
+        ),
     ] = None,
     out: Annotated[Path | None, typer.Option(help="Where to write. By default, under hcai-results.")] = None,
     as_json: AsJson = False,

@@ -48,6 +48,27 @@ def test_a_simulated_person_refuses_what_it_has_no_model_of(person, options, fix
         played([person, "heuristic"][: options.get("seats", 2)], **options)
 
 
+@pytest.mark.parametrize(
+    ("options", "fix"),
+    [
+        ({"order": "advice_first"}, "order=answer_first"),
+        ({"on_request": True}, "on_request=false"),
+        ({"items": bank(4)}, "show_explanation=false"),
+    ],
+)
+def test_ibl_refuses_what_it_has_no_model_of_only_where_it_is_advised(options, fix):
+    with pytest.raises(InputError, match=fix):
+        played(["ibl", "heuristic"], 2, **options)
+    assert np.isfinite(played(["heuristic", "ibl"], 2, **options)[1]).all()
+    assert np.isfinite(played(["ibl"], 2, seats=1, evidence="ai", **options)[1]).all()
+
+
+def test_ibl_plays_either_seat_reads_confidence_and_says_that_it_is_unchecked():
+    (team, shown), (_, hidden) = (played(["ibl", "ibl"], 50, show_confidence=show) for show in (True, False))
+    assert not np.array_equal(shown, hidden)
+    assert "Nobody has compared it with people" in team.check_of(0)
+
+
 def test_on_a_bank_the_proxy_is_borrowed_and_as_accurate_as_it_is_told():
     with pytest.raises(InputError, match="show_confidence=false"):
         played(["proxy", "heuristic"], items=bank(4), show_explanation=False)
@@ -116,7 +137,7 @@ def test_ibl_learns_alone_whether_its_hunch_is_any_good(accuracy):
 
 @pytest.mark.parametrize(("adviser", "low", "high"), [("heuristic", 0.7, 1), ("random", 0, 0.3)])
 def test_ibl_learns_whom_to_trust(adviser, low, high):
-    options = {"people_accuracy": 0.4 if adviser == "heuristic" else 0.9, "horizon": 60}
+    options = {"people_accuracy": 0.4 if adviser == "heuristic" else 0.9, "horizon": 60, "show_explanation": False}
     log = played(["ibl", adviser], 200, items=bank(6, truth=1, ai_answer=1), **options)[0].batch.log()
     late = (log.first != log.advice) & (log.advice >= 0) & (np.arange(60) >= 40)
     assert low < (log.final == log.advice)[late].mean() <= high

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from hcai_agents.models.miss import miss_in_words
 from hcai_envs import InputError, Team, make_batch
 from hcai_envs.records import Episode, Holder, Start, write_record
 from support.banks import bank
@@ -148,22 +149,113 @@ def test_the_folder_gives_a_decider_the_rules_of_one_condition(fit, rule):
         Team(make_batch("advice", 1, decider="ai"), ["proxy", f"{rule}:fits=mine"])
 
 
-@pytest.mark.parametrize("options", [{}, {"items": bank(9), "horizon": 9}])
-def test_our_own_records_are_fitted(hcai, tmp_path, options):
-    batch = make_batch("advice", 6, seed=0, **options)
-    team, turns = Team(batch, ["random", "heuristic"]), []
+def record(file, person, people=6, **options):
+    batch = make_batch("advice", people, seed=0, **options)
+    team, turns = Team(batch, [person, "heuristic"]), []
     team.reset()
-    holders = [(Holder(kind="live", name=f"p{row}"), Holder(kind="ai", name="heuristic")) for row in range(6)]
+    holders = [
+        (Holder(kind="live", name=f"{file.stem}{row}"), Holder(kind="ai", name="heuristic")) for row in range(people)
+    ]
     starts = [Start.of(batch, own, row) for row, own in enumerate(holders)]
     while batch.ledger.to_act.any():
         rows = batch.ledger.to_act
         turns.append(np.column_stack([team.ask(seat, team.turn(seat, rows[:, seat].copy())) for seat in (0, 1)]))
         batch.advance(turns[-1], rows.any(axis=1))
     played = zip(starts, np.stack(turns, axis=1), batch.ledger.score.tolist(), strict=True)
-    write_record(tmp_path / "play.jsonl", [Episode(*one, batch.options.rounds) for one in played])
+    write_record(file, [Episode(*one, batch.options.rounds) for one in played])
+    return batch
+
+
+@pytest.mark.parametrize("options", [{}, {"items": bank(9), "horizon": 9}])
+def test_our_own_records_are_fitted(hcai, tmp_path, options):
+    batch = record(tmp_path / "play.jsonl", "random", **options)
     found = json.loads(hcai("fit", "advice", "play.jsonl", "--json"))
     assert found["rho"] == pytest.approx(batch.ledger.score.mean() / batch.measures()["advice_alone"].mean())
     assert found["switch"][0]["lapse"] > 0.5
+
+
+USUAL = {"feedback": True, "on_request": False, "show_confidence": True, "show_explanation": True}
+
+
+@pytest.mark.parametrize("changed", USUAL)
+def test_recorded_people_play_exactly_the_way_of_working_that_they_met(hcai, tmp_path, changed):
+    met, game = USUAL | {changed: not USUAL[changed]}, {"items": bank(12), "horizon": 12}
+    real = record(tmp_path / "play.jsonl", "heuristic", **game, **met)
+    hcai("fit", "advice", "play.jsonl", "--out", "mine")
+    team = Team(make_batch("advice", 300, seed=0, **game, **met), ["mine", "heuristic"])
+    assert np.isfinite(team.play_episode()).all()
+    assert team.batch.log().advice_seen.mean() == pytest.approx(real.log().advice_seen.mean(), abs=0.03)
+    for name, value in (met | {"order": "answer_first"}).items():
+        other = "advice_first" if name == "order" else not value
+        with pytest.raises(InputError, match=f"Set {name}={str(value).lower()}"):
+            Team(make_batch("advice", 1, **game, **met | {name: other}), ["mine", "heuristic"])
+    alone = {"seats": 1, **game}
+    Team(make_batch("advice", 1, feedback=met["feedback"], **alone), ["mine"])
+    with pytest.raises(InputError, match="Set feedback="):
+        Team(make_batch("advice", 1, feedback=not met["feedback"], **alone), ["mine"])
+
+
+def test_people_who_ask_only_sometimes_are_played_so(hcai, tmp_path):
+    real = record(tmp_path / "play.jsonl", "heuristic", on_request=True).log().advice_seen.mean()
+    hcai("fit", "advice", "play.jsonl", "--out", "mine")
+    team = Team(make_batch("advice", 300, seed=0, on_request=True), ["mine", "heuristic"])
+    team.play_episode()
+    log = team.batch.log()
+    assert 0.1 < real < 0.9
+    assert log.advice_seen.mean() == pytest.approx(real, abs=0.03)
+    assert (log.final == log.first)[~log.advice_seen].all()
+
+
+def test_each_way_of_working_keeps_its_own_effect(hcai, tmp_path):
+    (folder := tmp_path / "records").mkdir()
+    record(folder / "shown.jsonl", "accept_advice", 6)
+    record(folder / "hidden.jsonl", "accept_if_ai_surer:ai_accuracy=0", 4, show_confidence=False)
+    hcai("fit", "advice", "records", "--out", "mine")
+    for shown, people in ((True, 6), (False, 4)):
+        team = Team(make_batch("advice", 100, seed=0, show_confidence=shown), ["mine", "heuristic"])
+        team.play_episode()
+        assert np.nanmean(team.batch.measures()["switch_rate"]) == pytest.approx(float(shown), abs=0.05)
+        assert len(set(team.people()[0])) == people
+
+
+def test_people_from_a_table_refuse_what_the_proxy_refuses(fit):
+    fit(table(), "--out", "mine")
+    with pytest.raises(InputError, match="feedback=true"):
+        Team(make_batch("advice", 1, feedback=False, **PLAIN_BANK), ["mine", "heuristic"])
+
+
+def test_a_miss_is_said_everywhere_and_points_to_the_model_that_explains_it(fit, hcai):
+    frame = table(person=0.7, ai=0.7)
+    follows = np.random.default_rng(1).random(len(frame)) < np.where(frame.advice == frame.truth, 0.8, 0.2)
+    found = fit(frame := frame.assign(final=frame.advice.where(follows, frame["first"])), "--out", "mine")
+    assert found["prediction_misses"]
+    assert "switch_right" not in found
+    team = Team(make_batch("advice", 1, **PLAIN_BANK), ["mine", "heuristic"])
+    printed, caveats = hcai("fit", "advice", "trials.csv"), " ".join(found["caveats"])
+    assert all("misses the real rho" in text for text in (printed, caveats, found["check"], team.checks[0]))
+    assert all("--model switch_right" in text for text in (printed, caveats))
+    both = fit(frame, "--model", "switch", "--model", "switch_right")
+    assert both["predicted_rho"] == found["predicted_rho"]
+    assert both["held_out_people"][1]["predicted_rho"] == pytest.approx(found["rho"], abs=0.01)
+    assert both["switch_right"][0]["b3"] == pytest.approx(2 * np.log(4), abs=0.7)
+    assert not fit(frame, "--model", "switch_right", "--out", "told")["prediction_misses"]
+    with pytest.raises(InputError, match="--model switch first"):
+        Team(team.batch, ["told", "heuristic"])
+
+
+@pytest.mark.parametrize("switching", [0.5, 1])
+def test_a_good_prediction_gets_no_remark(fit, switching):
+    found = fit(table(switching=switching))
+    assert not found["prediction_misses"]
+    assert "misses" not in " ".join([found["check"], *found["caveats"]])
+
+
+@pytest.mark.parametrize(
+    ("predicted", "words"), [(0.97, "0.070 too low"), (0.97, "wrong side of 1"), (1.1, "too high, which is more")]
+)
+def test_a_miss_says_which_way_it_goes(predicted, words):
+    assert words in miss_in_words(1.04, predicted, 0.02)
+    assert miss_in_words(1.04, predicted, 0.08) == miss_in_words(1.04, predicted, np.nan) == ""
 
 
 def test_stopping_refuses_the_options_for_advice(hcai):

@@ -59,6 +59,12 @@ def test_held_out_people(recorded, fits, name, real, within):
     assert estimates == pytest.approx([*shipped.switch.weights, *shipped.switch[1:]], abs=1e-3)
 
 
+def test_a_term_for_right_advice_narrows_the_miss_on_the_quiz(recorded):
+    fitted = fit_models(MODELS, as_choices(recorded["quiz"]), ["switch_right"])
+    assert fitted.estimates("switch_right").b3[0] == pytest.approx(0.57, abs=0.02)
+    assert held_out_people(fitted, recorded["quiz"])[0]["predicted_rho"] == pytest.approx(0.874, abs=0.005)
+
+
 def test_houses(recorded, fits):
     row = held_out_people(fits["houses"], recorded["houses"])[0]
     assert (row["rho"], row["predicted_rho"]) == pytest.approx((0.423, 0.435), abs=0.002)
