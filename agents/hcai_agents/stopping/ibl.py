@@ -59,6 +59,11 @@ class IBLPlayer(Player):
         first_utility: The worth of the two instances that it starts with, one for each action.
     """
 
+    check = (
+        "As a model of people on the stopping task, ibl has settings chosen on 28 people. For 28 others, its shares of "
+        "right, early and late stops are off by about 0.03. Nobody has checked it in a team."
+    )
+
     def __init__(
         self,
         decay: Decay = DECAY,
