@@ -65,7 +65,9 @@ def score(
         str | None, _for_trials("categorical, numeric or probability. By default, the cells decide.")
     ] = None,
     options: Annotated[str | None, _for_trials("The answers that were allowed, such as A,B,C; or any.")] = None,
-    cover_items: Annotated[bool, _for_trials("Make intervals and the verdict cover items as well as people.")] = False,
+    cover_items: Annotated[
+        bool, _for_trials("Make intervals and the verdict cover items as well as people. Also for records.")
+    ] = False,
 ) -> None:
     """Print rho and write a report, from your own table of scores or of trials, or from records."""
     from hcai_bench.advice.scoring import plan_trials
@@ -80,9 +82,9 @@ def score(
 
     given = _options_given(context)
     if all(map(is_record, files)):
-        if given:
-            raise InputError(f"{min(given.values())} is for tables. Records state their own arms and scale.")
-        return run_and_show(plan_scoring(files, study, allow_code), out, as_json)
+        if for_tables := _options_given(context, but="cover_items"):
+            raise InputError(f"{min(for_tables.values())} is for tables. Records state their own arms and scale.")
+        return run_and_show(plan_scoring(files, study, allow_code, cover_items), out, as_json)
     if any(map(is_record, files)) or study:
         raise InputError("Score tables and records apart; --study is for records.")
     scores = TableForm(
@@ -134,12 +136,13 @@ def score(
     return run_and_show(plan, out, as_json)
 
 
-def _options_given(context: typer.Context) -> dict[str, str]:
+def _options_given(context: typer.Context, but: str = "") -> dict[str, str]:
     """For each panel of the help, one of its options that the user gave."""
     return {
         option.rich_help_panel: option.opts[0]
         for option in reversed(context.command.params)
         if isinstance(option, TyperOption)
         and option.rich_help_panel
+        and option.name != but
         and context.params[str(option.name)] not in (option.default, ())
     }

@@ -83,13 +83,18 @@ def covering_items(result: Complementarity, table: pd.DataFrame, trials: pd.Data
         result: What `complementarity` made of `table`, with intervals over people.
         table: The arms' scores.
         trials: A row for each trial, with its `unit` and `item`, and its scores as `human`, `ai` and `team`.
+            A score is NaN where the trial is not that arm's.
     """
     items, confidence = trials["item"].nunique(), result.confidence
     if items < 2:
         raise InputError("There is one item, and an interval over items needs at least two.")
     clusters = Clusters(pd.factorize(trials.unit)[0], pd.factorize(trials["item"])[0])
-    scores, weights = trials[list(ARMS)].to_numpy(float), clusters.person_weights()
-    added = clusters.item_covariance(weights[:, None] * (scores - weights @ scores))
+    scores = trials[list(ARMS)].to_numpy(float)
+    influences = np.zeros(scores.shape)
+    for place, own in enumerate(~np.isnan(scores.T)):
+        weights = clusters.where(own).person_weights()
+        influences[own, place] = weights * (scores[own, place] - weights @ scores[own, place])
+    added = clusters.item_covariance(influences)
     arms = read_arms(table, result.higher_is_better)
     pairs = {}
     for name in BASELINES:
@@ -108,7 +113,7 @@ def covering_items(result: Complementarity, table: pd.DataFrame, trials: pd.Data
     rho, ci = (None, None) if undefined else ratio_of(pairs[result.better_alone], (lower, upper))
     verdict, explanation = judge(versus_human, versus_ai)
     summaries = {}
-    are_shares = ((scores >= 0) & (scores <= 1)).all()
+    are_shares = not ((scores < 0) | (scores > 1)).any()
     for place, role in enumerate(ARMS):
         arm = result.arms[role]
         low, high = _wider(arm.mean, arm.ci, added[place, place], items, confidence)

@@ -92,15 +92,37 @@ def calibration(confidence: np.ndarray, right: np.ndarray, clusters: Clusters) -
     excess = confidence - right
     bins = np.minimum((confidence * CALIBRATION_BINS + 1e-9).astype(int), CALIBRATION_BINS - 1)
     direction = np.sign(np.bincount(bins, excess * stated))[bins]
+    accuracy = share(right, stated, clusters)
+    doubt = _beyond(accuracy, mean(right, stated, clusters))
+
+    def linear_in_accuracy(if_wrong: np.ndarray, slope: np.ndarray) -> Estimate:
+        return _with_doubt(mean(if_wrong + slope * right, stated, clusters), doubt, slope[stated])
+
     return {
         "confidence": _within(mean(confidence, stated, clusters), 0, 1),
-        "accuracy": share(right, stated, clusters),
-        "overconfidence": _within(mean(excess, stated, clusters), -1, 1),
-        "calibration error": _within(mean(direction * excess, stated, clusters), 0, 1),
-        "Brier score": _within(
-            mean(right * (1 - confidence) ** 2 + (1 - right) * confidence**2, stated, clusters), 0, 1
-        ),
+        "accuracy": accuracy,
+        "overconfidence": _within(linear_in_accuracy(confidence, -np.ones(len(right))), -1, 1),
+        "calibration error": _within(linear_in_accuracy(direction * confidence, -direction), 0, 1),
+        "Brier score": _within(linear_in_accuracy(confidence**2, 1 - 2 * confidence), 0, 1),
     }
+
+
+def _beyond(wide: Estimate, plain: Estimate) -> Interval:
+    """What a share's interval adds below and above to its t interval. The two add as errors do, by their squares."""
+    if wide.value is None or wide.ci is None or plain.ci is None:
+        return 0.0, 0.0
+    reach = (plain.ci[1] - plain.ci[0]) / 2
+    below, above = (math.sqrt(max((end - wide.value) ** 2 - reach**2, 0)) for end in wide.ci)
+    return below, above
+
+
+def _with_doubt(estimate: Estimate, doubt: Interval, slopes: np.ndarray) -> Estimate:
+    """Carries the accuracy's further doubt into a mean whose terms change by `slopes` when an answer is right."""
+    if estimate.value is None or estimate.ci is None:
+        return estimate
+    below, above = math.sqrt(np.mean(slopes**2)) * np.array(doubt if slopes.mean() > 0 else doubt[::-1])
+    value, reach = estimate.value, (estimate.ci[1] - estimate.ci[0]) / 2
+    return estimate._replace(ci=(value - math.hypot(reach, below), value + math.hypot(reach, above)))
 
 
 def ceiling(

@@ -1,11 +1,15 @@
 """Small tables that a task or a reader adds to a result, beside rho."""
 
+import math
 from collections.abc import Sequence
 from importlib.metadata import entry_points
 from typing import Any, NamedTuple
 
 from hcai_bench.stats.rho import estimate
 from hcai_envs.records import Episode
+
+ROUNDING_NOISE = 1e-12
+NEGLIGIBLE = 1e-6  # as a share of an interval's other end
 
 
 class Exhibit(NamedTuple):
@@ -25,13 +29,16 @@ class Exhibit(NamedTuple):
         return [[_shown(value) for value in row.values()] for row in self.rows]
 
 
-def _shown(value: Any) -> str:
+def _shown(value: Any, noise: float = ROUNDING_NOISE) -> str:
     if isinstance(value, tuple | list):
-        return f"[{', '.join(map(_shown, value))}]"
+        noise = max([noise, *(NEGLIGIBLE * abs(end) for end in value if math.isfinite(end))])
+        return f"[{', '.join(_shown(end, noise) for end in value)}]"
+    if isinstance(value, float) and abs(value) < noise:
+        return "0"
     return estimate(value, None, ".4g") if isinstance(value, float) else "" if value is None else str(value)
 
 
-def exhibits_of(episodes: Sequence[Episode]) -> tuple[Exhibit, ...]:
+def exhibits_of(episodes: Sequence[Episode], cover_items: bool = False) -> tuple[Exhibit, ...]:
     """What the task's entry in `hcai.exhibits`, if it has one, makes of people's finished episodes."""
     found = entry_points(group="hcai.exhibits", name=episodes[0].start.task) if episodes else ()
-    return tuple(exhibit for entry in found for exhibit in entry.load()(episodes))
+    return tuple(exhibit for entry in found for exhibit in entry.load()(episodes, cover_items))

@@ -195,3 +195,30 @@ def test_pictures_are_shown_upright_on_white_and_in_full_range():
     assert shown(Image.new("RGB", (8, 4)), exif=turned).shape == (8, 4, 3)
     assert (shown(Image.new("RGBA", (4, 4))) == 255).all()
     assert (shown(Image.fromarray(np.full((4, 4), 0x8000, np.uint16))) == 128).all()
+
+
+@pytest.mark.parametrize(
+    "headers",
+    [
+        "AI confidence score,AI reasoning,Photo,Practice trial",
+        "Confidence (0-100),Explanation (optional),Image file,Is practice",
+        "Model's certainty (%),Rationale,img_path,Practice? (yes/no)",
+    ],
+)
+def test_a_header_that_plainly_means_a_role_is_read(read, tmp_path, headers):
+    Image.new("RGB", (4, 4)).save(tmp_path / "a.png")
+    one, two = read(f"{HEADER},{headers}", "One?,p,q,r,A,B,80,So,a.png,yes", "Two?,p,q,r,A,A,90,,,")
+    assert (one.ai_confidence, one.explanation, one.practice, two.practice) == (0.8, "So", True, False)
+    assert one.picture and not two.picture
+
+
+@pytest.mark.parametrize("header", ["Human confidence", "Confidence (1-7)", "Image source", "Why", "Not practice"])
+def test_a_header_that_resembles_an_unfilled_role_is_asked_about(read, header):
+    with pytest.raises(InputError, match=r"meant to be .* ignore"):
+        read(f"{HEADER},{header}", "One?,p,q,r,A,B,1")
+    assert len(read(f"{HEADER},ignore {header}", "One?,p,q,r,A,B,1")) == 1
+
+
+def test_other_columns_are_named(read, caplog):
+    (item,) = read(f"{HEADER},confidence,Human confidence,Genre", "One?,p,q,r,A,B,0.8,0.3,x")
+    assert item.ai_confidence == 0.8 and "'human confidence', 'genre'" in caplog.text

@@ -200,3 +200,59 @@ def test_several_files_are_one_table_and_messages_name_the_file(tmp_path):
     edited(table, "truth", "", row=105)[100:].to_excel(files[1], index=False)
     with pytest.raises(InputError, match=r"Line 7 of b.xlsx: truth is empty"):
         read_trials(files)
+
+
+@pytest.mark.parametrize("column", ANSWERS)
+@pytest.mark.parametrize("codes", ["0 1 2 3", "2 3 4 5", "4 3 2 1"])
+def test_a_column_that_is_coded_otherwise_is_refused(read, column, codes):
+    table = spelled(choices(), list("1234"))
+    table[column] = np.array(codes.split())[choices()[column]]
+    with pytest.raises(InputError, match=r"coded otherwise.*--options any"):
+        read(table, answers="categorical")
+    assert_scored_like(read(table, options=["any"]), table)
+
+
+def test_a_label_that_one_column_spells_otherwise_is_refused(read):
+    table = spelled(
+        spelled(choices(2), ["benign", "malig"], ["advice"]), ["benign", "malignant"], ["truth", "first", "final"]
+    )
+    with pytest.raises(InputError, match="'malig' for 'malignant'"):
+        read(table)
+
+
+@pytest.mark.parametrize("options", [2, 4, 10])
+def test_advice_at_chance_is_not_taken_for_another_coding(read, options):
+    for seed in range(5):
+        table = choices(options, seed=seed).assign(advice=np.random.default_rng(seed + 9).integers(options, size=200))
+        assert_scored_like(read(table, answers="categorical"), table)
+
+
+@pytest.mark.parametrize(
+    ("person", "ai"),
+    [
+        ("confidence", "ai_confidence"),
+        ("Initial conf", "Model confidence (0-100)"),
+        ("conf_before_advice", "AIConfidence"),
+    ],
+)
+def test_confidences_are_found_under_plain_headers(read, person, ai):
+    trials = read(choices().assign(**{person: 60, ai: 80, "confidence after": 70}))
+    assert [trials.confidence(side)[0] for side in ANSWERS[1:]] == [0.6, 0.8, 0.7]
+
+
+def test_a_confidence_that_is_not_used_is_named_with_its_option(read):
+    trials = read(choices().assign(how_sure=60, ai_conf=70, model_conf=80))
+    assert trials.confidence("first") is None and trials.confidence("advice") is None
+    unused = [note for note in trials.notes if "was not used" in note]
+    assert len(unused) == 3 and "--first-confidence-column" in unused[0] and "--advice-confidence-column" in unused[1]
+
+
+@pytest.mark.parametrize(
+    ("column", "out", "kept"),
+    [("practice", True, False), ("Is practice", "yes", ""), ("scored", 0, 1), ("excluded", True, False)],
+)
+def test_rows_that_are_not_for_scoring_are_left_out_and_counted(read, column, out, kept):
+    table = choices()
+    trials = read(table.assign(**{column: [out] * 20 + [kept] * 180}))
+    assert_scored_like(trials, table[20:])
+    assert any(note.startswith("Left out 20 rows where") for note in trials.notes)

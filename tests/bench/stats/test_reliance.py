@@ -63,3 +63,12 @@ def test_covering_items_widens_every_interval_and_keeps_rho_and_the_verdict_in_s
         assert (wide.ci[0] > 1) == (wide.verdict == "complementarity")
         wins += wide.ci[0] > 1
     assert 0 < wins < 12
+
+
+@pytest.mark.parametrize("confidence", [0.6, 0.95])
+def test_with_one_confidence_the_intervals_of_calibration_follow_from_that_of_accuracy(confidence):
+    measures = reliance.calibration(np.full(600, confidence), (ITEMS < 17).astype(float), Clusters(PEOPLE))
+    ends = np.array(measures["accuracy"].ci)
+    assert measures["overconfidence"].ci == pytest.approx(sorted(confidence - ends))
+    assert measures["calibration error"].ci == pytest.approx(sorted(abs(confidence - ends)))
+    assert measures["Brier score"].ci == pytest.approx(sorted(confidence**2 + (1 - 2 * confidence) * ends))

@@ -5,30 +5,16 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from difflib import get_close_matches
 from pathlib import Path
 from string import ascii_lowercase
 
+from hcai_bench.advice.items.headers import NAMES, find_roles, notes_on_others, plain_header
 from hcai_bench.data.tables.files import open_sheets
 from hcai_bench.data.tables.reading import UserTable, Wanted, read_tables
 from hcai_bench.ids import tidy
 from hcai_envs.errors import InputError, printable, quote
 from hcai_envs.trials import MOST_ITEMS, MOST_OPTIONS
 
-# What each column may be called, once its spaces and marks are underscores.
-NAMES = {
-    "id": ("item", "id", "item_id"),
-    "text": ("text", "question"),
-    "picture": ("picture", "image"),
-    "options": ("options", "choices"),
-    "truth": ("truth", "answer", "correct", "correct_answer", "right_answer"),
-    "advice": ("advice", "ai_answer", "ai_advice", "ai"),
-    "confidence": ("confidence", "advice_confidence", "ai_confidence"),
-    "explanation": ("explanation", "ai_explanation", "justification"),
-    "people_accuracy": ("people_accuracy",),
-    "practice": ("practice",),
-}
-_ROLES = {name: role for role, names in NAMES.items() for name in names}
 _IN_A_SERIES = re.compile(r"(option|choice|chance|answer)_?([a-k]|[0-9]{1,2})|([a-j])")
 _SEPARATORS = ("\n", "|", ";", ", ", ",", " / ", "/")  # in a cell of options, the safest first
 _ALSO_IN_TEXT = _SEPARATORS[3:]
@@ -37,7 +23,7 @@ _LETTERED = re.compile(r"\(?([a-z])[.):] +(.+)", re.IGNORECASE | re.DOTALL)
 _MADE_A_DATE = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2} 00:00:00")
 _WANTED = Wanted(
     layouts=[(name,) for name in ("advice", "ai_answer", "ai answer", "ai_advice", "ai advice", "ai")],
-    optional=lambda name: _plain(name) in _ROLES or _IN_A_SERIES.fullmatch(_plain(name)),
+    optional=lambda name: find_roles([name]) or _IN_A_SERIES.fullmatch(plain_header(name)),
     everything=True,
     hint="That column holds the AI's answer to each item.",
 )
@@ -57,16 +43,17 @@ class ItemTable:
     Attributes:
         headers: The header of each column that is there, by the keys of `NAMES`.
         first_number: The number in the header of the first option, if that has one.
-        notes: On rows that were left out.
+        notes: On rows and columns that were left out.
     """
 
     def __init__(self, path: Path) -> None:
         (table,) = read_tables(path, _WANTED)
         if len(table.cells) > MOST_ITEMS:
             raise InputError(f"A bank holds up to {MOST_ITEMS:,} items; this has {len(table.cells):,}. Use a sample.")
-        self.headers, self.notes = _headers(table.header), table.notes
+        self.headers = find_roles(table.header)
         options, self.first_number = _series(table.header, ("option", "choice", "answer", ""))
         chances, _ = _series(table.header, ("chance",))
+        self.notes = [*table.notes, *notes_on_others(table.header, self.headers, [*options, *chances])]
         _require_columns(self.headers, options, chances, table.header)
         self._is_workbook = bool(table.sheet)
         self.rows = [
@@ -114,29 +101,9 @@ class ItemTable:
         return [option.strip() for option in cell.split(self._separator)]
 
 
-def _plain(header: str) -> str:
-    return re.sub(r"[\W_]+", "_", header).strip("_")
-
-
-def _headers(header: list[str]) -> dict[str, str]:
-    found: dict[str, str] = {}
-    for name in header:
-        role = _ROLES.get(_plain(name))
-        if role and role != "id" and role in found:
-            raise InputError(f"The columns {quote(found[role])} and {quote(name)} both name the {role}. Rename one.")
-        if role:
-            found.setdefault(role, name)
-    absent = [name for name, role in _ROLES.items() if role not in found and len(name) > 5]
-    for name in header:
-        is_known = _plain(name) in _ROLES or _IN_A_SERIES.fullmatch(_plain(name))
-        if not is_known and (near := get_close_matches(_plain(name)[:40], absent, n=1, cutoff=0.87)):
-            raise InputError(f"Is the column {quote(name)} meant to be {near[0]}? Spell it so, or rename it clearly.")
-    return found
-
-
 def _series(header: list[str], kinds: tuple[str, ...]) -> tuple[list[str], int | None]:
     """The headers of the first of these kinds that the table has, in order, and the number that they count from."""
-    matches = [(found, name) for name in header if (found := _IN_A_SERIES.fullmatch(_plain(name)))]
+    matches = [(found, name) for name in header if (found := _IN_A_SERIES.fullmatch(plain_header(name)))]
     for kind in kinds:
         marks = [(found[2] or found[3], name) for found, name in matches if (found[1] or "") == kind]
         if not marks or (not kind and not {"a", "b"} <= dict(marks).keys()):

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from hcai_agents.advice.table import CONFIDENCE_COLUMNS, TIE, likeliest_options
+from hcai_bench.advice.trials.coding import refuse_other_coding
 from hcai_bench.advice.trials.form import ANY_OPTIONS, TrialForm, with_underscores
 from hcai_bench.advice.trials.rows import Rows
 from hcai_bench.data.score_rows import USUAL_CODES, label_key
@@ -93,6 +94,10 @@ def categorical_answers(rows: Rows, form: TrialForm, per_option: PerOption) -> t
     options = list(next(iter(per_option.values()), stated))
     if not options:
         labels = _with_one_spelling_of_truth(labels)
+    for key in () if _any_answer_goes(form) else labels:
+        if key != "truth" and key not in per_option:
+            refuse_other_coding(rows, key, labels[key], labels["truth"])
+    if not options:
         if not _any_answer_goes(form):
             _refuse_strays(rows, labels)
         options = sorted({label for column in labels.values() for label in column.unique()}, key=_natural)

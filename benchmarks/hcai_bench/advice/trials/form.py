@@ -4,11 +4,14 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from hcai_bench.advice.trials.confidence_headers import LIKE_CONFIDENCE
 from hcai_bench.data.tables.reading import PERSON_COLUMN, Wanted, column_name
 from hcai_envs.errors import InputError, quote, unknown
 
 KINDS = ("categorical", "numeric", "probability")
 ANY_OPTIONS = "any"
+# The headers of columns that mark rows to leave out, and whether it is yes or no that does so.
+MARKS = {"practice": True, "is_practice": True, "practice_trial": True, "excluded": True, "scored": False}
 _OPTIONAL = ("condition", "item", "fold", "own_advice", "own_confidence")
 _CONFIDENCES = ("first_confidence", "advice_confidence", "final_confidence")
 
@@ -36,7 +39,7 @@ class TrialForm:
         answers: `categorical`, `numeric`, or `probability` for chances that the truth is 1. By default the cells
             decide, and a table that could be either is refused.
         options: Every answer that was allowed, or `["any"]`. By default, a rare answer that is never the truth is
-            refused as a likely slip.
+            refused as a likely slip. Only `["any"]` lets a column pass that seems to be coded otherwise than the truth.
         leave_out: Rows to leave out, each as `COLUMN=VALUE`.
         missing: Your own codes for an empty cell.
         drop_missing: Whether to leave out the trials that lack a person, a truth or an answer, and not refuse them.
@@ -108,7 +111,8 @@ class TrialForm:
 
         def is_used(name: str) -> bool:
             usual = with_underscores(name)
-            return usual in headers.values() or usual.startswith(prefixes) or bool(PERSON_COLUMN.fullmatch(name))
+            is_known = usual in headers.values() or usual.rstrip("?") in MARKS or usual.startswith(prefixes)
+            return is_known or bool(PERSON_COLUMN.fullmatch(name) or LIKE_CONFIDENCE.search(name))
 
         return Wanted(
             [list(dict.fromkeys(layout)) for layout in layouts],

@@ -8,6 +8,7 @@ import pandas as pd
 
 from hcai_agents.advice.table import Trials
 from hcai_bench.advice.trials import answers
+from hcai_bench.advice.trials.confidence_headers import find_confidences
 from hcai_bench.advice.trials.form import TrialForm
 from hcai_bench.advice.trials.kinds import decide_kind
 from hcai_bench.advice.trials.recorded import recorded_trials
@@ -71,6 +72,10 @@ def _trials(rows: Rows, form: TrialForm) -> Trials:
     else:
         columns, options = answers.categorical_answers(rows, form, per_option)
     if options:
+        of_options = [header for headers in per_option.values() for header in headers.values()]
+        found, notes = find_confidences(rows.cells.columns.drop(of_options), rows.headers)
+        rows.headers |= found
+        rows.notes += notes
         columns |= answers.confidences(rows)
     return Trials(pd.DataFrame(_names(rows) | columns), options, tuple(rows.notes))
 

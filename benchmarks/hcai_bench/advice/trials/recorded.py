@@ -17,18 +17,37 @@ from hcai_envs.records import Episode, replay_together
 from hcai_envs.trials import NO_ANSWER
 
 
-def advice_exhibits(episodes: Sequence[Episode]) -> tuple[Exhibit, ...]:
+def advice_exhibits(episodes: Sequence[Episode], cover_items: bool = False) -> tuple[Exhibit, ...]:
     """Reliance, the ceiling and calibration in a team's episodes. There are none without first answers.
 
     Args:
         episodes: Finished episodes of the advice task.
+        cover_items: Whether intervals cover the choice of items as well as that of people.
     """
     usable = [episode for episode in episodes if _has_three_answers(episode)]
     if not usable:
         return ()
-    exhibits = trial_exhibits(_replayed(usable))
+    exhibits = trial_exhibits(_replayed(usable), cover_items)
     person_decides = all(_option(episode, "decider") == "person" for episode in usable)
     return tuple(exhibit for exhibit in exhibits if person_decides or exhibit.key != "reliance")
+
+
+def item_scores(episodes: Sequence[Episode]) -> pd.DataFrame:
+    """A row for each trial, with its `unit`, `item` and `score`, and the measures that are baselines.
+
+    Args:
+        episodes: Finished episodes of the advice task.
+    """
+    trials = _replayed(episodes)
+    return pd.DataFrame(
+        {
+            "unit": trials.frame.participant,
+            "item": trials.frame["item"],
+            "score": trials.scores("final"),
+            "first_alone": trials.scores("first"),
+            "advice_alone": trials.scores("own_advice"),
+        }
+    )
 
 
 def recorded_trials(episodes: Sequence[Episode], notes: Sequence[str] = ()) -> Trials:

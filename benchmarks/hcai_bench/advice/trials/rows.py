@@ -8,9 +8,9 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from hcai_bench.advice.trials.form import TrialForm, with_underscores
+from hcai_bench.advice.trials.form import MARKS, TrialForm, with_underscores
 from hcai_bench.data.score_rows import label_key, label_keys
-from hcai_bench.data.tables.cells import numbers, refuse
+from hcai_bench.data.tables.cells import TRUTH_VALUES, numbers, refuse
 from hcai_bench.data.tables.reading import PERSON_COLUMN, UserTable, read_tables
 from hcai_bench.data.tables.rows import left_out, summary_rows
 from hcai_bench.ids import is_missing, tidy
@@ -18,6 +18,8 @@ from hcai_envs.errors import InputError, quote
 from hcai_envs.validation import error_context
 
 _SOURCE = " source"  # no header starts with a space
+_YES_OR_NO = TRUTH_VALUES | {"1": "1", "y": "1", "x": "1", "0": "0", "n": "0"}
+_PHASES = {"practice": "1", "test": "0", "main": "0"}
 
 
 @dataclass
@@ -55,6 +57,7 @@ class Rows:
         formats = [table.cells.attrs for table in tables.values()]
         rows = cls(cells, headers, formats, set(map(label_key, form.missing)), notes)
         rows._exclude(form)
+        rows._drop_marked()
         return rows
 
     def __contains__(self, key: str) -> bool:
@@ -104,6 +107,24 @@ class Rows:
                 raise InputError(f"--leave-out: no row's {column} is {quote(value)}. Check the spelling.")
             met = label_keys(self.cells[column]) == label_key(value)
             self.drop(met.to_numpy(), f"where {column} is {quote(value)}")
+
+    def _drop_marked(self) -> None:
+        """Leaves out practice, and what is not to be scored. A column that has another job marks nothing."""
+        for name in self.cells.columns.difference(list(self.headers.values()), sort=False):
+            if (unwanted := MARKS.get(with_underscores(name).rstrip("?"))) is None:
+                continue
+            marks = label_keys(self[name]).map(_YES_OR_NO | _PHASES if "practice" in name else _YES_OR_NO)
+            filled = ~self.gaps(name)
+            unclear = filled & marks.isna().to_numpy()
+            if 2 * unclear.sum() > filled.sum():
+                self.notes.append(
+                    f"The column {quote(name)} does not hold yes or no, so it left no row out. "
+                    "--leave-out COLUMN=VALUE does."
+                )
+                continue
+            self.refuse(unclear, name, "Write yes or no, or rename the column if it does not mark rows to leave out.")
+            marked = (marks == ("1" if unwanted else "0")).to_numpy()
+            self.drop(marked, f"where {name} is {'true' if unwanted else 'false'}")
 
 
 def _person_column(table: UserTable) -> str:

@@ -12,6 +12,7 @@ from hcai_bench.study.participants.sample import scored_episodes
 from hcai_bench.study.planning.baselines import with_held_baselines, with_own_ais
 from hcai_bench.study.planning.free_play import infer_study
 from hcai_bench.study.planning.from_file import Planner, plan_study
+from hcai_bench.study.planning.item_intervals import with_items_covered
 from hcai_bench.study.planning.plan import Plan, Setting, check_roles
 from hcai_bench.study.planning.portable import require_no_files
 from hcai_bench.study.planning.recorded_arms import changed_options, recorded_arm, role_of
@@ -23,7 +24,9 @@ from hcai_envs.validation import error_context
 NAME = "score"
 
 
-def plan_scoring(names: Sequence[str], study_file: str | None, allow_code: bool = False) -> Plan:
+def plan_scoring(
+    names: Sequence[str], study_file: str | None, allow_code: bool = False, cover_items: bool = False
+) -> Plan:
     reader = RecordReader(Path(), protocol_of(study_file))
     records = reader.records(names)
     if not records:
@@ -46,6 +49,9 @@ def plan_scoring(names: Sequence[str], study_file: str | None, allow_code: bool 
     settings = tuple(_with_baseline(setting, plan.study) for setting in settings)
     sources = (*reader.sources(), *plan.sources)
     caveats = (*remarks, *left_out)
+    if cover_items:
+        settings = tuple(covered for setting in settings for covered in with_items_covered(setting))
+        caveats += ("The intervals of rho and of its three arms, and the verdicts, cover people and items.",)
     return replace(plan, name=NAME, text="", settings=settings, caveats=caveats, attendance=attendance, sources=sources)
 
 
