@@ -51,9 +51,10 @@ class Comparison:
         """What the arms and the real rho are, where their names do not say."""
         notes, real = [], self.setting.real
         if self.human.measure:
+            cover = "people and items" if self.setting.widen else "people, not items"
             notes.append(
                 f"People alone is each person's first answer, given while expecting advice. First and final answers "
-                f"are both {self.team.human_seat}. Intervals cover people, not items."
+                f"are both {self.team.human_seat}. Intervals cover {cover}."
             )
         if real:
             notes.append(f"Real rho is from the rows of {real.data}." if real.data else "Real rho is a stored summary.")

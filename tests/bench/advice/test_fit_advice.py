@@ -91,7 +91,7 @@ def test_perfect_separation_gives_finite_estimates_and_perfect_hits(fit):
 
 
 def test_a_table_in_which_nobody_is_ever_right_has_no_rho(fit):
-    found = fit(table(person=0, ai=0))
+    found = fit(table(person=0, ai=0), "--options", "any")
     assert found["rho"] is found["predicted_rho"] is None
 
 
