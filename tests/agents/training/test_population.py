@@ -75,7 +75,7 @@ def test_a_member_hears_in_its_games_what_it_would_hear_alone():
 def test_simulated_members_keep_their_label_and_caveat():
     mixed = Population("cyber", ["proxy", "idle"])
     assert mixed.simulates_person and not Population("cyber", ["idle"]).simulates_person
-    assert play(mixed).caveats == [make_partner("cyber", "proxy").caveat] != [""]
+    assert play(mixed).caveats == [make_partner("cyber", "proxy").check] != [""]
 
 
 def test_people_keep_their_numbers_and_no_two_members_share_one():
