@@ -88,6 +88,10 @@ class Partner(ABC):
         check: Of a model of people: what it was fitted on, and how far it was from real people that it had not seen.
             Results print it, or else say that nobody has checked.
         caveat: A sentence that is printed beside every result that it took part in.
+        fitted_to: Of a model of people: the names of the real people that it was fitted to.
+        trained_on: The names of the real people whose models or records it was trained beside. Results say so when
+            it plays with a model of any of them.
+        train_with_instead: Of a model of people who are kept for testing: the name of the partner to train with.
         seat: Its place, once it has joined.
     """
 
@@ -96,6 +100,9 @@ class Partner(ABC):
     simulates_person: bool = False
     check: str = ""
     caveat: str = ""
+    fitted_to: tuple[str, ...] = ()
+    trained_on: tuple[str, ...] = ()
+    train_with_instead: str = ""
     seat: Seat
 
     def join(self, seat: Seat) -> None:
