@@ -12,10 +12,10 @@ from hcai_agents.training.job import Curve, Job
 from hcai_agents.training.method import MOST_STEPS, CommaSeparated, PartnerFolder
 from hcai_agents.training.methods.clone import Clone
 from hcai_agents.training.methods.selfplay import SelfPlay
-from hcai_agents.training.population import Population
 from hcai_agents.training.ppo_method import PPOMethod
 from hcai_envs import InputError, Team
 from hcai_envs.errors import unknown
+from hcai_envs.population import Population
 from hcai_envs.progress import Progress
 from hcai_envs.registry import partner_entries
 from hcai_envs.validation import error_context

@@ -3,8 +3,8 @@ import inspect
 import numpy as np
 import pytest
 
-from hcai_agents.training.population import Population
 from hcai_envs import InputError, Partner, Team, make_batch
+from hcai_envs.population import Population
 from hcai_envs.registry import make_partner
 
 HOOKS = [name for name, _ in inspect.getmembers(Partner, inspect.isfunction) if not name.startswith("_")]

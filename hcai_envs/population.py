@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from hcai_envs import InputError, Partner, Seat, Turn
-from hcai_envs.partner import Feedback
+from hcai_envs.errors import InputError
+from hcai_envs.partner import Feedback, Partner, Seat, Turn
 from hcai_envs.registry import make_partner
 from hcai_envs.seeding import uniform
 
