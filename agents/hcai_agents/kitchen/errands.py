@@ -9,10 +9,10 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from hcai_agents.kitchen.crew import RESTING, Crew, is_working, with_neighbours
-from hcai_agents.kitchen.menu import menu_of
 from hcai_envs.compiled import inline, kernel
 from hcai_envs.kitchen import codes
 from hcai_envs.kitchen.codes import DISH, NOTHING, ONION, SOUP, TOMATO
+from hcai_envs.kitchen.menu import menu_of
 from hcai_envs.kitchen.paths import FAR, Paths, route_to, search_around, search_open, steps_of
 from hcai_envs.kitchen.rules import faced_cell
 from hcai_envs.kitchen.state import Floorplan, State
