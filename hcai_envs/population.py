@@ -1,26 +1,32 @@
 """Many partners in one seat."""
 
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from hcai_envs.batch import as_actions
 from hcai_envs.errors import InputError
 from hcai_envs.partner import Feedback, Partner, Seat, Turn
 from hcai_envs.registry import make_partner
 from hcai_envs.seeding import uniform
+from hcai_envs.validation import error_context
 
 
 class Population(Partner):
     """A partner that draws one of its members for each episode of each game.
 
     A member hears only of the episodes that it plays. The population counts as a simulated person if any member is
-    one, and carries every member's caveat.
+    one. It carries every member's caveat, and all the people that its members were fitted to or trained with.
 
     Args:
         task: The name of the task that it plays.
         members: The partners, in any form that `make_partner` takes.
         shares: How often each is drawn, in proportion. By default, equally often.
+
+    Attributes:
+        drawn: (games,) the place in `members` of whoever plays each game's current episode.
     """
 
     def __init__(self, task: str, members: Sequence[Any], shares: Sequence[float] | None = None) -> None:
@@ -29,6 +35,8 @@ class Population(Partner):
             raise InputError("A population needs a share of 0 or more for each member, and at least one above 0.")
         self.task = task  # type: ignore[misc]
         self.members = [make_partner(task, member) for member in members]
+        self.shares = weights / weights.sum()
+        self.names = [_name_of(member) for member in members]
         self._cumulative = np.cumsum(weights) / np.sum(weights)
         self._take_on_members()
 
@@ -36,23 +44,25 @@ class Population(Partner):
         super().join(seat)
         for number, given in enumerate(self.members):
             member = self.members[number] = make_partner(seat.task, given)  # a copy, if it has a seat already
-            member.join(seat)
+            with error_context(f"Member {self.names[number]!r}"):
+                member.join(seat)
         self._take_on_members()  # they may have chosen their views on joining
-        self._drawn = np.zeros(seat.games, np.int64)
+        self.drawn = np.zeros(seat.games, np.int64)
 
     def begin_participant(self, rows: np.ndarray) -> None:
         for member in self.members:
             member.begin_participant(rows.copy())
 
     def begin_episode(self, rows: np.ndarray) -> None:
-        self._drawn[rows] = np.searchsorted(self._cumulative[:-1], uniform(self.seat.streams, rows)[rows], "right")
+        self.drawn[rows] = np.searchsorted(self._cumulative[:-1], uniform(self.seat.streams, rows)[rows], "right")
         for member, own in self._playing(rows):
             member.begin_episode(own)
 
     def act(self, turn: Turn) -> np.ndarray:
         actions = np.zeros(self.seat.games, np.int64)
         for member, own in self._playing(turn.rows):
-            actions = np.where(own, member.act(Turn(self._seen_by(member, turn.obs), own, turn.mask)), actions)
+            chosen = member.act(Turn(self._seen_by(member, turn.obs), own, turn.mask))
+            actions = np.where(own, as_actions(chosen, actions.shape), actions)
         return actions
 
     def learn(self, feedback: Feedback) -> None:
@@ -70,18 +80,21 @@ class Population(Partner):
         if all(people is None for people in found):
             return None
         by_member = np.stack([self.seat.participant if people is None else people for people in found])
-        return by_member[self._drawn, np.arange(self.seat.games)] * len(self.members) + self._drawn
+        return by_member[self.drawn, np.arange(self.seat.games)] * len(self.members) + self.drawn
 
     def _take_on_members(self) -> None:
         self.view: tuple[str, ...] = tuple(dict.fromkeys(name for one in self.members for name in _view_names(one)))
         self.simulates_person = any(member.simulates_person for member in self.members)
         self.check = " ".join(sorted({member.check for member in self.members} - {""}))
         self.caveat = " ".join(sorted({member.caveat for member in self.members} - {""}))
+        self.fitted_to = tuple(sorted({name for member in self.members for name in member.fitted_to}))
+        self.trained_on = tuple(sorted({name for member in self.members for name in member.trained_on}))
+        self.train_with_instead = next(filter(None, (member.train_with_instead for member in self.members)), "")
 
     def _playing(self, rows: np.ndarray) -> Iterator[tuple[Partner, np.ndarray]]:
         """Each member that plays some of these rows, with those rows."""
         for number, member in enumerate(self.members):
-            if (own := rows & (self._drawn == number)).any():
+            if (own := rows & (self.drawn == number)).any():
                 yield member, own
 
     def _seen_by(self, member: Partner, views: tuple[Any, ...]) -> Any:
@@ -89,6 +102,10 @@ class Population(Partner):
         if isinstance(member.view, tuple):
             return own
         return own[0] if own else None
+
+
+def _name_of(given: Any) -> str:
+    return str(given) if isinstance(given, str | Path) else getattr(given, "__name__", type(given).__name__)
 
 
 def _view_names(partner: Partner) -> tuple[str, ...]:

@@ -78,6 +78,27 @@ def test_simulated_members_keep_their_label_and_caveat():
     assert play(mixed).caveats == [make_partner("cyber", "proxy").check] != [""]
 
 
+def test_it_names_all_the_people_behind_its_members_even_those_known_only_on_joining():
+    class Late(Diarist):
+        def join(self, seat):
+            super().join(seat)
+            self.fitted_to, self.trained_on, self.train_with_instead = ("b", "c"), ("y",), "other"
+
+    early = type("Early", (Diarist,), {"fitted_to": ("b", "a"), "trained_on": ("x",)})()
+    joined = play(Population("cyber", [early, "idle", Late()])).partners[0]
+    assert (joined.fitted_to, joined.trained_on, joined.train_with_instead) == (("a", "b", "c"), ("x", "y"), "other")
+
+
+def test_a_member_that_refuses_the_game_is_named():
+    with pytest.raises(InputError, match="Member 'Cook': It plays kitchen"):
+        play(Population("cyber", ["idle", type("Cook", (Diarist,), {"task": "kitchen"})]))
+
+
+def test_a_member_must_act_for_every_game():
+    with pytest.raises(InputError, match="Actions must have shape"):
+        play(Population("cyber", [lambda observations: 0]))
+
+
 def test_people_keep_their_numbers_and_no_two_members_share_one():
     def people(partner):
         team = Team(make_batch("stopping", 2000, seed=0, seats=1), [partner])
