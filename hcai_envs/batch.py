@@ -26,11 +26,25 @@ class Observation:
         low: The lowest value of each entry. It has the observation's shape and dtype.
         high: The highest value of each entry.
         names: A name for each entry along the last axis.
+        frames: For a vector that is seen from the way a player faces, (frames, actions): the action that each choice
+            stands for in each frame. The vector's last entries mark the present frame with a 1.
     """
 
     low: np.ndarray
     high: np.ndarray
     names: tuple[str, ...]
+    frames: np.ndarray | None = None
+
+    def turned(self, seen: np.ndarray, choices: np.ndarray) -> np.ndarray:
+        """The actions that a network's choices stand for. Without frames, they are the choices themselves.
+
+        Args:
+            seen: (..., entries) observations.
+            choices: (...) one for each.
+        """
+        if self.frames is None:
+            return choices
+        return self.frames[seen[..., -len(self.frames) :].argmax(axis=-1), choices]
 
 
 class Step(NamedTuple):
@@ -78,6 +92,7 @@ class Batch(ABC, Generic[TaskOptions]):
     options_type: ClassVar[type[Options]]
     idle_action: ClassVar[int] = 0  # what a seat that does nothing plays
     frames_per_second: ClassVar[int] = 4
+    event_names: ClassVar[tuple[str, ...]] = ()  # what a seat can do that a trainer may reward
 
     def __init__(
         self,
@@ -96,6 +111,7 @@ class Batch(ABC, Generic[TaskOptions]):
         self.action_counts = np.array([len(names) for names in action_names])
         self.ledger = Ledger.empty(self.games, self.seats)
         self.streams = np.zeros(self.games, np.uint64)
+        self.events: np.ndarray | None = None  # for `_play` to fill, once `count_events` has made it
         self._all_rows = np.ones(self.games, bool)
         self._started = False
         self._buffers: dict[tuple[str, int | None], np.ndarray] = {}
@@ -257,6 +273,12 @@ class Batch(ABC, Generic[TaskOptions]):
         self.ledger.reward.fill(0.0)
         self.ledger.shaped.fill(0.0)
         self._play()
+
+    def count_events(self) -> np.ndarray:
+        """Begin to count events. Every turn overwrites the (games, seats, `event_names`) array that this returns."""
+        if self.events is None:
+            self.events = np.zeros((self.games, self.seats, len(self.event_names)))
+        return self.events
 
     def observe(self) -> np.ndarray:
         """Every seat's observation: (games, seats, ...)."""

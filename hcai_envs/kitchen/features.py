@@ -98,7 +98,7 @@ def write_features(
             cook, features = first_seat + observer, out[game, observer]
             for index in range(len(features)):
                 features[index] = 0.0
-            partner = _nearest_other(plan, state, paths, game, cook)
+            partner = nearest_other(plan, state, paths, game, cook)
             _write_cook(plan, state, game, cook, features[_SELF:])
             if partner != cook:
                 _write_cook(plan, state, game, partner, features[_PARTNER:])
@@ -113,7 +113,7 @@ def write_features(
 
 
 @inline
-def _nearest_other(plan: Floorplan, state: State, paths: Paths, game: int, cook: int) -> int:
+def nearest_other(plan: Floorplan, state: State, paths: Paths, game: int, cook: int) -> int:
     """The cook who counts as the partner; `cook` itself when alone."""
     routes = paths.routes[search_open(plan, paths, state.cell[game, cook])]
     nearest, fewest = cook, FAR + 1
@@ -216,13 +216,13 @@ def _write_goals(best: np.ndarray, has_partner: bool, out: np.ndarray) -> None:
         at = goal * _PER_GOAL
         for kind in range(2):
             route = best[goal, kind]
-            out[at + 5 * kind] = _nearness(route)
+            out[at + 5 * kind] = nearness(route)
             for way in range(4):
                 out[at + 5 * kind + 1 + way] = (route >> way) & 1
-        out[at + 10] = _nearness(best[goal, 2]) * has_partner
+        out[at + 10] = nearness(best[goal, 2]) * has_partner
 
 
 @inline
-def _nearness(route: int) -> float:
+def nearness(route: int) -> float:
     """1 when facing the goal, 1 / (1 + steps) farther off, and 0 if there is none within reach."""
     return (route != NO_ROUTE) / (1.0 + steps_of(route))

@@ -12,19 +12,19 @@ from hcai_envs.kitchen.state import Floorplan, State
 from hcai_envs.ledger import Ledger
 
 OWN_ACTIONS, PARTNER_ACTIONS = 6, 2
-_EVENTS = ("key", "move", "change_of_hand", "bump")
-_HABITS = ("keys_lately", "keys", "moves", *(f"carries_{item}" for item in codes.ITEM_NAMES[1:]))
-_HABIT_RATES = np.array([0.1, *[0.015] * (len(_HABITS) - 1)], np.float32)  # of each moving average
+EVENTS = ("key", "move", "change_of_hand", "bump")
+HABITS = ("keys_lately", "keys", "moves", *(f"carries_{item}" for item in codes.ITEM_NAMES[1:]))
+_HABIT_RATES = np.array([0.1, *[0.015] * (len(HABITS) - 1)], np.float32)  # of each moving average
 _LONG_AGO = 50
 
 
 def _recent(who: str, actions: int) -> list[str]:
     done = [f"{who}.{ago}_ago.{name}" for ago in range(1, actions + 1) for name in codes.ACTION_NAMES]
-    return done + [f"{who}.{scale}_{event}" for event in _EVENTS for scale in ("just_after", "long_since")]
+    return done + [f"{who}.{scale}_{event}" for event in EVENTS for scale in ("just_after", "long_since")]
 
 
 _OWN, _PARTNERS = _recent("self", OWN_ACTIONS), _recent("partner", PARTNER_ACTIONS)
-HISTORY_NAMES = (*FEATURE_NAMES, *_OWN, *_PARTNERS, *(f"partner.{habit}" for habit in _HABITS))
+HISTORY_NAMES = (*FEATURE_NAMES, *_OWN, *_PARTNERS, *(f"partner.{habit}" for habit in HABITS))
 _OWN_AT, _PARTNER_AT, _HABITS_AT = map(HISTORY_NAMES.index, (_OWN[0], _PARTNERS[0], "partner.keys_lately"))
 
 
@@ -38,8 +38,8 @@ class History(NamedTuple):
     @classmethod
     def empty(cls, state: State) -> Self:
         shape = state.cell.shape
-        counts = np.zeros((*shape, OWN_ACTIONS), np.int8), np.zeros((*shape, len(_EVENTS)), np.int8)
-        return cls(*counts, np.zeros((*shape, len(_HABITS)), np.float32), state.cell.copy(), state.held.copy())
+        counts = np.zeros((*shape, OWN_ACTIONS), np.int8), np.zeros((*shape, len(EVENTS)), np.int8)
+        return cls(*counts, np.zeros((*shape, len(HABITS)), np.float32), state.cell.copy(), state.held.copy())
 
     def restart(self, state: State, rows: np.ndarray) -> None:
         self.actions[rows], self.since[rows], self.habits[rows] = codes.STAY, _LONG_AGO, 0
@@ -91,7 +91,11 @@ def write_history(history: History, first_seat: int, out: np.ndarray) -> None:
 def _write_recent(history: History, game: int, cook: int, actions: int, out: np.ndarray) -> None:
     for ago in range(actions):
         out[6 * ago + history.actions[game, cook, ago]] = 1.0
+    write_events(history, game, cook, out[6 * actions :])
+
+
+@inline
+def write_events(history: History, game: int, cook: int, out: np.ndarray) -> None:
     for event in range(history.since.shape[2]):
         steps = history.since[game, cook, event]
-        out[6 * actions + 2 * event] = 1 / (1 + steps)
-        out[6 * actions + 2 * event + 1] = steps / _LONG_AGO
+        out[2 * event], out[2 * event + 1] = 1 / (1 + steps), steps / _LONG_AGO

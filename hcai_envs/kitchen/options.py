@@ -9,6 +9,7 @@ from hcai_envs.kitchen.grid import check_standing_room, letter_at
 from hcai_envs.kitchen.layout import ALL_RECIPES, Cook, Layout, describe
 from hcai_envs.kitchen.layout_file import CLASSIC_LAYOUTS, load_layout
 from hcai_envs.options import LONGEST_HORIZON, Options
+from hcai_envs.validation import error_context
 
 
 def _loaded(layout: Any) -> Any:
@@ -24,8 +25,10 @@ class KitchenOptions(Options):
     cooking: Literal["auto", "manual"] = Field(
         "auto", description="auto: a full pot starts itself; manual: an empty hand starts it"
     )
-    observation: Literal["features", "lossless", "history"] = Field(
-        "features", description="features: a named vector; lossless: 26 planes; history: features and recent play"
+    observation: Literal["features", "lossless", "history", "egocentric"] = Field(
+        "features",
+        description="features: a named vector; lossless: 26 planes; history: features and recent play; "
+        "egocentric: what the orders call for, on any layout",
     )
     horizon: int = Field(400, ge=1, le=LONGEST_HORIZON, description="steps in an episode")
     seats: int | None = Field(None, ge=1, description="play with only the layout's first cooks; 1 cooks alone")
@@ -60,6 +63,15 @@ class KitchenOptions(Options):
     def trained_for(self) -> dict[str, Any]:
         return {key: value for key, value in self.game().items() if "start" not in key}
 
+    listable = ("layout",)
+
+    def space_key(self) -> tuple[int, ...]:
+        """Only the planes depend on the kitchen: on its size, and on its slowest soup."""
+        rows, cooks = self.layout.grid, len(self.cooks)
+        if self.observation != "lossless":
+            return (cooks,)
+        return cooks, len(rows), len(rows[0]), max(map(self.layout.time_of, ALL_RECIPES))
+
     def solo(self, seat: int) -> Self:
         """The cook starts where it would in the team, which may be a room of its own."""
         return self.model_copy(update={"seats": 1, "start_cells": (self.cooks[seat].position,)})
@@ -71,6 +83,16 @@ class KitchenOptions(Options):
     @classmethod
     def named_values(cls) -> dict[str, list[str]]:
         return {"layout": list(CLASSIC_LAYOUTS)}
+
+    @model_validator(mode="before")
+    @classmethod
+    def _follow_the_layouts_rule(cls, given: Any) -> Any:
+        if not isinstance(given, dict) or "layout" not in given or "cooking" in given:
+            return given
+        with error_context("layout"):
+            layout = _loaded(given["layout"])
+        old_dynamics = layout.get("old_dynamics") if isinstance(layout, dict) else getattr(layout, "old_dynamics", None)
+        return given | {"layout": layout} | ({"cooking": "manual"} if old_dynamics is False else {})
 
     @model_validator(mode="after")
     def _check_cooks(self) -> Self:

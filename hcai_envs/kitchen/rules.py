@@ -11,9 +11,15 @@ from hcai_envs.ledger import Ledger, end_round
 
 @kernel
 def play(
-    plan: Floorplan, state: State, ledger: Ledger, seats: tuple[int, ...], earned: np.ndarray, shaping: float
+    plan: Floorplan,
+    state: State,
+    ledger: Ledger,
+    seats: tuple[int, ...],
+    earned: np.ndarray,
+    effects: np.ndarray,
+    shaping: float,
 ) -> None:
-    """Step the active games. `earned` (games, cooks) gets each cook's deliveries.
+    """Step the active games. `earned` (games, cooks) gets each cook's deliveries, and `effects` each interact's.
 
     A tuple's length is known to the compiler, so `seats` lets it unroll every loop over cooks.
     """
@@ -27,7 +33,7 @@ def play(
                 continue
             if busy_pots < 0:  # as they were before anyone interacted
                 busy_pots = _count_busy_pots(state, game)
-            effect = effect_of_interact(plan, state, game, cook)
+            effects[game, cook] = effect = effect_of_interact(plan, state, game, cook)
             if effect != codes.TAKE_DISH or _dish_is_needed(plan, state, game, busy_pots):
                 ledger.shaped[game, cook] = plan.hint[effect]
                 ledger.reward[game, cook] = plan.hint[effect] * shaping

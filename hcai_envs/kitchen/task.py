@@ -1,10 +1,13 @@
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from hcai_envs.batch import Batch
 from hcai_envs.errors import InputError
-from hcai_envs.kitchen import codes, features, history, observe, rules
+from hcai_envs.kitchen import codes, egocentric, features, history, observe, rules
+from hcai_envs.kitchen.events import EVENT_NAMES, count_events
+from hcai_envs.kitchen.goals import Goals
 from hcai_envs.kitchen.options import KitchenOptions
 from hcai_envs.kitchen.paths import Paths
 from hcai_envs.kitchen.scatter import scatter
@@ -24,6 +27,7 @@ class Kitchen(Batch[KitchenOptions]):
     options_type = KitchenOptions
     idle_action = codes.STAY
     frames_per_second = 7
+    event_names = EVENT_NAMES
 
     def __init__(self, options: KitchenOptions, seeds: Seeds) -> None:
         self.plan = plan = Floorplan.of(options)
@@ -31,10 +35,12 @@ class Kitchen(Batch[KitchenOptions]):
             "features": features.features_observation(),
             "lossless": observe.planes_observation(plan),
             "history": history.history_observation(),
+            "egocentric": egocentric.egocentric_observation(),
         }
         super().__init__(options, seeds, [codes.ACTION_NAMES] * len(options.cooks), observations, options.observation)
         self.state = State.at_start(options, plan, self.games)
         self.earned = np.zeros((self.games, self.seats))  # each cook's deliveries in the latest step
+        self._effects = np.zeros((self.games, self.seats), np.int8)
         self._seats = tuple(range(self.seats))
         self._first_state = State.at_start(options, plan)
         self._stencils = observe.Stencils.of(plan, observations["lossless"].low.dtype)
@@ -43,9 +49,12 @@ class Kitchen(Batch[KitchenOptions]):
         self.prepare(options.observation)
 
     def prepare(self, view: str) -> None:
-        if view == "history" and self._history is None:
-            self._history = history.History.empty(self.state)
-            self._history.restart(self.state, self.rows(None))
+        if view in ("history", "egocentric"):
+            self._keep_history()
+
+    def count_events(self) -> np.ndarray:
+        self._keep_history()
+        return super().count_events()
 
     def view(self, name: str, seat: int) -> Any:
         """Cooks see everything, so they may also ask for the "state"."""
@@ -89,6 +98,15 @@ class Kitchen(Batch[KitchenOptions]):
     def text(self, row: int = 0, seat: int = 0) -> str:
         return text_of(self.scene(row, seat))
 
+    @cached_property
+    def _goals(self) -> Goals:
+        return Goals.of(self.options, self.plan)
+
+    def _keep_history(self) -> None:
+        if self._history is None:
+            self._history = history.History.empty(self.state)
+            self._history.restart(self.state, self.rows(None))
+
     def _start(self, rows: np.ndarray) -> None:
         rules.restart(self.state, self._first_state, rows)
         if self.options.random_starts:
@@ -98,17 +116,23 @@ class Kitchen(Batch[KitchenOptions]):
 
     def _play(self) -> None:
         self.earned.fill(0.0)
-        rules.play(self.plan, self.state, self.ledger, self._seats, self.earned, self.options.shaping)
+        rules.play(self.plan, self.state, self.ledger, self._seats, self.earned, self._effects, self.options.shaping)
         if self._history:
+            if self.events is not None:
+                count_events(self.plan, self.state, self.ledger, self._goals, self._history, self._effects, self.events)
             history.remember(self.plan, self.state, self.ledger, self._history)
 
     def _observe(self, name: str, first_seat: int, out: np.ndarray) -> None:
         now = self.plan, self.state, self.ledger.round
         if name == "lossless":
             observe.write_planes(*now, self._seats, self._stencils, first_seat, out.reshape(*out.shape[:2], -1))
-        else:
+        elif name == "features":
             features.write_features(*now, *self._wayfinding, first_seat, out)
-        if name == "history":
-            if self._history is None:
-                raise InputError('Nobody asked for the history to be kept: pass observation="history".')
+        elif self._history is None:
+            raise InputError(f'Nobody asked for the history to be kept: pass observation="{name}".')
+        elif name == "history":
+            features.write_features(*now, *self._wayfinding, first_seat, out)
             history.write_history(self._history, first_seat, out)
+        else:
+            paths = self._wayfinding[0]
+            egocentric.write_egocentric(self.plan, self.state, paths, self._goals, self._history, first_seat, out)

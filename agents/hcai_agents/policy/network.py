@@ -16,7 +16,7 @@ from hcai_envs.files import read_text, write_atomically
 from hcai_envs.validation import Settings, error_context
 
 WEIGHTS, ABOUT = "partner.safetensors", "partner.json"
-FORMAT, FORMAT_VERSION = "hcai-partner", 1
+FORMAT, FORMAT_VERSION = "hcai-partner", 2
 LARGEST_FILE = 256_000_000  # bytes
 
 
@@ -24,17 +24,19 @@ class About(Settings):
     """What `partner.json` says of a trained partner."""
 
     format: Literal["hcai-partner"] = "hcai-partner"
-    version: Literal[1] = 1
+    version: Literal[2] = 2
     method: str
     task: str
     rules_version: int
     options: dict[str, Any]
+    general_seats: int | None = None  # if it was trained over generated games: it plays any with this many seats
     observation: str
     features: tuple[str, ...] = Field(min_length=1)  # the network's inputs: the first of the observation's names
     actions: tuple[int, ...] = Field(min_length=1)  # the action that each output stands for
     greedy: bool = False  # take the likeliest action, rather than draw one
     people: tuple[str, ...] = ()  # of a model of people: whom it imitates
     trained_with: tuple[str, ...] = ()
+    trained_on: tuple[str, ...] = ()  # the real people whose models were among those partners
     seed: int
     steps: int = 0
     command: str
@@ -105,6 +107,16 @@ class Policy:
         write_atomically(folder / ABOUT, self.about.model_dump_json(indent=1).encode())
 
     @classmethod
+    def uniform(cls, about: About) -> "Policy":
+        """A network for which all actions are equally likely.
+
+        Args:
+            about: What to say of it.
+        """
+        shape = len(about.features), len(about.actions)
+        return cls(about, (np.zeros(shape, np.float32),), (np.zeros(shape[1], np.float32),))
+
+    @classmethod
     def load(cls, folder: Path) -> "Policy":
         """Read a saved partner. No code is run.
 
@@ -133,9 +145,18 @@ def read_about(folder: Path) -> About:
             raise InputError("It is cut short, or is not JSON. Copy it again.") from None
         if not isinstance(content, dict) or content.get("format") != FORMAT:
             raise InputError("This is not a partner saved by `hcai train`.")
-        if content.get("version") != FORMAT_VERSION:
+        if content.get("version") not in (1, FORMAT_VERSION):
             raise InputError(f"It has format version {content.get('version')}. Upgrade hcai-envs to open it.")
-        return About.model_validate(content)
+        return parse_about(content)
+
+
+def parse_about(content: dict[str, Any]) -> About:
+    """Version 1 names the people whom a partner trained with only in the words "clones of A, B"."""
+    about = About.model_validate(content | {"version": FORMAT_VERSION})
+    if content.get("version") != 1:
+        return about
+    lists = [name.removeprefix("clones of ") for name in about.trained_with if name.startswith("clones of ")]
+    return about.model_copy(update={"trained_on": tuple(name for names in lists for name in names.split(", "))})
 
 
 @kernel

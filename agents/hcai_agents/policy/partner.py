@@ -2,9 +2,10 @@
 
 from functools import cache
 from pathlib import Path
-from typing import ClassVar
+from typing import Annotated, ClassVar
 
 import numpy as np
+from pydantic import Field
 
 from hcai_agents.policy.network import ABOUT, About, Policy, read_about
 from hcai_envs import InputError, Partner, Seat, Turn
@@ -19,8 +20,11 @@ def mismatch(about: About, seat: Seat) -> str | None:
         return f"It was trained for the task {about.task}, not {seat.task}."
     if about.rules_version != seat.rules_version:
         return f"It was trained on version {about.rules_version} of the rules, not {seat.rules_version}."
-    trained = type(seat.options).parse(about.options).for_partners().trained_for()
-    wanted = seat.options.trained_for()
+    if about.general_seats:
+        trained, wanted = {"number of seats": about.general_seats}, {"number of seats": seat.seats}
+    else:
+        trained = type(seat.options).parse(about.options).for_partners().trained_for()
+        wanted = seat.options.trained_for()
     if differing := [key for key in wanted if trained[key] != wanted[key]]:
         return f"It was trained for another {differing[0]}: {trained[differing[0]]}, not {wanted[differing[0]]}."
     offered = seat.observations.get(about.observation)
@@ -44,6 +48,7 @@ class TrainedPartner(Partner):
 
     def __init__(self, policy: Policy) -> None:
         self.policy = policy
+        self.fitted_to, self.trained_on = policy.about.people, policy.about.trained_on
         self.simulates_person = bool(people := policy.about.people)
         if people:
             self.check = f"A clone imitates {len(people)} recorded people. Nobody has checked it against other people."
@@ -53,7 +58,7 @@ class TrainedPartner(Partner):
         if reason := mismatch(about, seat):
             raise InputError(f"{reason} Train one for this game: {training_command(about.method, seat)}")
         super().join(seat)
-        self.view = about.observation
+        self.view, self._observation = about.observation, seat.observations[about.observation]
         self._actions = fit_actions(np.array(about.actions), seat.most_actions, len(seat.action_names))
 
     def people(self) -> np.ndarray | None:
@@ -69,27 +74,42 @@ class TrainedPartner(Partner):
             picked = logits.argmax(axis=1)
         else:
             picked = draw(np.exp(logits - logits.max(axis=1, keepdims=True)), self.seat.streams, turn.rows)
-        idle = self.seat.idle_action
+        actions, idle = self._observation.turned(turn.obs, self._actions[picked]), self.seat.idle_action
         if turn.mask is None or idle in self._actions:
-            return self._actions[picked]
+            return actions
         # An idle action that it never learned is allowed only in a kind of turn that it never met, such as a review.
-        return np.where(turn.mask[:, idle], idle, self._actions[picked])
+        return np.where(turn.mask[:, idle], idle, actions)
 
 
 class ShippedPartner(TrainedPartner):
-    """Whichever of the shipped partners of one method was trained for the game."""
+    """The shipped partner of one method that was trained for the game or, if there is none, for any game.
+
+    Args:
+        seed: Which training, where several ship.
+        general: Whether to take the one for any game even where a specialist ships.
+    """
 
     method: ClassVar[str]
 
-    def __init__(self) -> None:
-        pass
+    def __init__(self, seed: Annotated[int, Field(ge=0)] = 0, general: bool = False) -> None:
+        self.seed, self.general = seed, general
 
     def join(self, seat: Seat) -> None:
-        for folder, about in _shipped(seat.task, self.method):
-            if mismatch(about, seat) is None:
-                self.policy = _load(folder)
-                return super().join(seat)
-        raise InputError(f"None is shipped for this game. Train one: {training_command(self.method, seat)}")
+        fitting = [(folder, about) for folder, about in _shipped(seat.task, self.method) if not mismatch(about, seat)]
+        specialists = [] if self.general else [(folder, about) for folder, about in fitting if not about.general_seats]
+        chosen = specialists or [(folder, about) for folder, about in fitting if about.general_seats]
+        by_seed = {about.seed: folder for folder, about in chosen}
+        if self.seed not in by_seed:
+            raise InputError(self._refusal(seat, sorted(by_seed)))
+        self.policy = _load(by_seed[self.seed])
+        self.fitted_to, self.trained_on = self.policy.about.people, self.policy.about.trained_on
+        super().join(seat)
+
+    def _refusal(self, seat: Seat, seeds: list[int]) -> str:
+        command = training_command(self.method, seat)
+        if seeds:
+            return f"Only seed {', '.join(map(str, seeds))} ships for this game. Train another: {command} --seed {self.seed}"
+        return f"{'No general one' if self.general else 'None'} is shipped for this game. Train one: {command}"
 
 
 class SelfPlayPartner(ShippedPartner):

@@ -14,7 +14,7 @@ CHECKPOINT = "checkpoint.safetensors"
 
 
 def save_checkpoint(model: PPO, curve: Curve, path: Path) -> None:
-    tensors = {f"policy.{name}": value.contiguous() for name, value in model.policy.state_dict().items()}
+    tensors = {f"policy.{name}": value.contiguous().clone() for name, value in model.policy.state_dict().items()}
     for index, moments in model.policy.optimizer.state_dict()["state"].items():
         tensors |= {f"optimiser.{index}.{name}": value for name, value in moments.items()}
     write_atomically(path, safetensors.torch.save(tensors, {"curve": json.dumps(curve)}))

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -35,7 +36,7 @@ class Job:
     settings: Mapping[str, Any] = field(default_factory=dict)
     records: tuple[Episode, ...] = ()
 
-    @property
+    @cached_property
     def recipe(self) -> Recipe:
         """The task's recipe for this game."""
         return recipe_for(self.task, self.options)

@@ -4,19 +4,23 @@ After each checkpoint, play goes on in fresh games with a seed that follows from
 was interrupted and resumed equals one that was not.
 """
 
+import copy
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
 
+from hcai_agents.policy.network import About, Policy
 from hcai_agents.training.checkpoints import CHECKPOINT, restore_checkpoint, save_checkpoint
 from hcai_agents.training.job import Curve, Job
 from hcai_agents.training.ppo import PPO, export, own_generators
 from hcai_agents.training.ppo_method import PPOMethod
-from hcai_agents.training.rollouts import TrainingEnv, mean_score
-from hcai_envs import Partner
+from hcai_agents.training.rollouts import Bonus, ChangingEnvs, TrainingEnv, mean_score
+from hcai_envs import Batch, Partner, Team
+from hcai_envs.population import Population
 from hcai_envs.progress import Progress
+from hcai_envs.registry import find_task
 
 MOST_CHECKPOINTS = 20
 ROLLOUTS_BETWEEN_CHECKPOINTS = 13  # enough to outlast an episode
@@ -29,6 +33,9 @@ def train_ppo(
     partner: Partner | None = None,
     trained_with: Sequence[str] = (),
     keep: Sequence[float] = (),
+    until: float = 1.0,
+    bonus: Bonus | None = None,
+    watch: Callable[[Policy], None] | None = None,
     **extensions: Any,
 ) -> Curve:
     """Train a partner in every seat and save it in `job.out`, going on from any checkpoint there.
@@ -40,35 +47,98 @@ def train_ppo(
         partner: Who fills the other seats. By default the learner does.
         trained_with: The names to record for that partner.
         keep: Shares of the training after which a copy is saved in a subfolder, as `at-25` for 0.25.
+        until: The share of the training after which to pause, at the next checkpoint.
+        bonus: A further reward for each slot, from what it saw and the output that it chose.
+        watch: Is given the learner's network before each rollout, and before it is scored.
         **extensions: The `loss_terms` and `advantages` of `hcai_agents.training.ppo.PPO`.
 
     Returns:
-        The mean score at each checkpoint, in the game as it was asked for.
+        The mean score at each checkpoint, in the game as it was asked for. For a general partner, it is the mean over
+        generated games.
     """
-    about, asked = method.about(job, trained_with=trained_with), job.batch()
+    about = method.about(job, trained_with=trained_with, trained_on=_people_behind(partner, job))
     with own_generators():
-        env = TrainingEnv(asked.create(job.options.for_ai_alone(), 1, 0), method, about.actions, partner)
-        model = PPO(env, method, _seed_of(job.seed, 0), **extensions)
+        model = PPO(_environment(method, job, about, partner, bonus), method, _seed_of(job.seed, 0), **extensions)
+        if start := method.starting_policy(job):
+            model.start_from(start)
         rollouts = math.ceil(method.steps / model.rollout_steps)
         checkpoints = min(MOST_CHECKPOINTS, math.ceil(rollouts / ROLLOUTS_BETWEEN_CHECKPOINTS))
         curve = restore_checkpoint(model, job.out / CHECKPOINT)
-        for checkpoint in range(len(curve), checkpoints + 1):  # the first is of the untrained network
+        for checkpoint in range(len(curve), math.ceil(until * checkpoints) + 1):  # the first is before any learning
             first, last = (max(end, 0) * rollouts // checkpoints for end in (checkpoint - 1, checkpoint))
             model.set_random_seed(_seed_of(job.seed, checkpoint))
             for done in range(first, last):
                 progress(f"{job.method}: score {curve[-1][1]:.4g} after {curve[-1][0]:,} steps", done, rollouts)
+                if watch:
+                    watch(export(model, about))
                 model.learn_rollout(done / rollouts, new_games=done == first)
-            policy = export(model, about.model_copy(update={"steps": last * model.rollout_steps}))
-            unseen = _seed_of(job.seed, MOST_CHECKPOINTS + 1)
-            seats = range(asked.seats if partner else 1)
-            scores = [mean_score(policy, job.batch(method.eval_episodes, unseen), partner, seat) for seat in seats]
-            curve.append((policy.about.steps, float(np.mean(scores))))
+            steps = last * model.rollout_steps
+            policy = export(model, about.model_copy(update={"steps": steps}), method.temperature)
+            if watch:
+                watch(policy)
+            curve.append((steps, evaluate(policy, method, job, partner)))
             for share in keep:
                 if math.ceil(share * checkpoints) == checkpoint:
                     policy.save(job.out / f"at-{round(100 * share)}")
             policy.save(job.out)
             save_checkpoint(model, curve, job.out / CHECKPOINT)
     return curve
+
+
+def evaluate(policy: Policy, method: PPOMethod, job: Job, partner: Partner | None = None) -> float:
+    """The mean score in games that the training does not play, over the seats that the network may take.
+
+    Args:
+        policy: The network.
+        method: The settings.
+        job: What is being trained.
+        partner: Who fills the other seats. By default the network does.
+    """
+    asked, unseen = job.batch(), _seed_of(job.seed, MOST_CHECKPOINTS + 1)
+    seats = range(asked.seats if partner else 1)
+    if not method.general:
+        return float(np.mean([mean_score(policy, job.batch(method.eval_episodes, unseen), partner, k) for k in seats]))
+    rng, episodes = np.random.default_rng(unseen), math.ceil(method.eval_episodes / method.games_at_once)
+    scores = []
+    for number in range(method.games_at_once):
+        games = _generated(job, rng, episodes, unseen)
+        scores.append(mean_score(policy, games, _one_of(partner, rng), seats[number % len(seats)]))
+    return float(np.mean(scores))
+
+
+def _people_behind(partner: Partner | None, job: Job) -> tuple[str, ...]:
+    """A shipped partner knows whom it was fitted to only once it has a seat."""
+    if partner is None:
+        return ()
+    batch = job.batch()
+    return Team(batch, [copy.deepcopy(partner)] + [None] * (batch.seats - 1)).partners[0].fitted_to
+
+
+def _environment(
+    method: PPOMethod, job: Job, about: About, partner: Partner | None, bonus: Bonus | None
+) -> TrainingEnv | ChangingEnvs:
+    asked = job.batch()
+    if not method.general:
+        return TrainingEnv(asked.create(job.options.for_ai_alone(), 1, 0), method, about.actions, partner, bonus)
+    share = method.model_copy(update={"n_envs": max(1, method.n_envs // method.games_at_once)})
+
+    def draw(rng: np.random.Generator) -> TrainingEnv:
+        seat = int(rng.integers(asked.seats))
+        return TrainingEnv(_generated(job, rng), share, about.actions, _one_of(partner, rng), bonus, seat)
+
+    return ChangingEnvs(draw, method.games_at_once)
+
+
+def _generated(job: Job, rng: np.random.Generator, games: int = 1, seed: int = 0) -> Batch:
+    assert job.recipe.generate_game
+    return find_task(job.task).create(job.recipe.generate_game(rng), games, seed)
+
+
+def _one_of(partner: Partner | None, rng: np.random.Generator) -> Partner | None:
+    """A generated game has one member of a population in all its copies, since each member costs time."""
+    if isinstance(partner, Population):
+        partner = partner.members[rng.choice(len(partner.members), p=partner.shares)]
+    return copy.deepcopy(partner)
 
 
 def _seed_of(seed: int, checkpoint: int) -> int:

@@ -9,7 +9,7 @@ from typing import Annotated, Any, ClassVar, Self
 
 from pydantic import BeforeValidator, Field, PlainSerializer
 
-from hcai_agents.policy.network import About
+from hcai_agents.policy.network import About, Policy
 from hcai_agents.training.job import Curve, Job
 from hcai_agents.training.recipe import Recipe
 from hcai_envs import InputError
@@ -70,18 +70,29 @@ class Method(Settings):
         if (observation := self.observation or batch.observation) not in vectors:
             raise unknown("observation for a trained partner", observation, vectors)
 
+    def sources(self, job: Job) -> list[Policy]:
+        """The networks that settings name. A run is resumed only with the same ones.
+
+        Args:
+            job: What is to be trained.
+        """
+        return []
+
     @classmethod
-    def task_defaults(cls, recipe: Recipe) -> dict[str, Any]:
+    def task_defaults(cls, recipe: Recipe, general: bool = False) -> dict[str, Any]:
         """The defaults that a task changes.
 
         Args:
             recipe: The task's recipe.
+            general: Whether the partner is to play any game of the task.
         """
         defaults: dict[str, Any] = {}
         for ancestor in reversed(cls.__mro__):
             declared = inspect.get_annotations(ancestor)
             defaults = {name: value for name, value in defaults.items() if name not in declared}
             defaults |= recipe.defaults.get(ancestor, {})
+        for ancestor in reversed(cls.__mro__) if general else ():
+            defaults |= recipe.general_defaults.get(ancestor, {})
         return defaults
 
     @classmethod

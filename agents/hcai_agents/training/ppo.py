@@ -12,6 +12,7 @@ import torch
 from stable_baselines3.common.buffers import RolloutBuffer
 from stable_baselines3.common.logger import Logger
 from stable_baselines3.common.policies import ActorCriticPolicy
+from stable_baselines3.common.torch_layers import MlpExtractor
 from torch import Tensor, nn
 
 from hcai_agents.policy.network import About, Policy
@@ -45,7 +46,7 @@ class PPO(stable_baselines3.PPO):
         self.training_env, self.settings, self.advantages = env, settings, advantages
         self.rollout_steps = env.num_envs * settings.n_steps
         minibatches = max(1, round(self.rollout_steps / settings.batch_size))
-        network = {"net_arch": list(settings.net_arch), "activation_fn": nn.ReLU}
+        network = {"net_arch": list(settings.net_arch), "activation_fn": nn.ReLU, "shared": settings.shared_layers}
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", "You have specified a mini-batch size")  # a few steps may be left over
             super().__init__(
@@ -80,6 +81,18 @@ class PPO(stable_baselines3.PPO):
         self.training_env.anneal(share_done)
         self.learn(self.rollout_steps, reset_num_timesteps=new_games, log_interval=None)  # type: ignore[arg-type]
 
+    def start_from(self, policy: Policy) -> None:
+        """Give the actor a trained network's weights. The critic starts at 0, so that it does not disturb them.
+
+        Args:
+            policy: A network with the same layers.
+        """
+        with torch.no_grad():
+            for layer, weight, bias in zip(_actor_layers(self), policy.weights, policy.biases, strict=True):
+                layer.weight.copy_(torch.from_numpy(weight.T))
+                layer.bias.copy_(torch.from_numpy(bias))
+            self.policy.value_net.weight.zero_()
+
     def train(self) -> None:
         if self.advantages:
             self.rollout_buffer.advantages[:] = self.advantages(self.rollout_buffer)
@@ -87,18 +100,35 @@ class PPO(stable_baselines3.PPO):
 
 
 class _ActorCritic(ActorCriticPolicy):
-    def __init__(self, *args: Any, actor: nn.Module | None, loss_terms: Sequence[LossTerm], **kwargs: Any) -> None:
+    def __init__(
+        self, *args: Any, shared: bool, actor: nn.Module | None, loss_terms: Sequence[LossTerm], **kwargs: Any
+    ) -> None:
+        self.shared = shared
         super().__init__(*args, **kwargs)
         self.loss_terms = loss_terms
         if actor is not None:
             self.mlp_extractor.policy_net, self.action_net = nn.Sequential(actor), nn.Identity()
             self.optimizer = self.optimizer_class(self.parameters(), **self.optimizer_kwargs)
 
+    def _build_mlp_extractor(self) -> None:
+        layers = _SharedLayers if self.shared else MlpExtractor
+        self.mlp_extractor = layers(self.features_dim, self.net_arch, self.activation_fn, self.device)
+
     def evaluate_actions(self, obs: Any, actions: Tensor) -> tuple[Tensor, Tensor, Tensor | None]:
         values, log_prob, entropy = super().evaluate_actions(obs, actions)
         for term in self.loss_terms:
             values = _AddLoss.apply(values, term(obs, self.action_dist.distribution.logits))  # type: ignore[union-attr]
         return values, log_prob, entropy
+
+
+class _SharedLayers(MlpExtractor):
+    def __init__(self, *args: Any) -> None:
+        super().__init__(*args)
+        self.value_net = self.policy_net
+
+    def forward(self, features: Tensor) -> tuple[Tensor, Tensor]:
+        hidden = self.policy_net(features)
+        return hidden, hidden
 
 
 class _AddLoss(torch.autograd.Function):
@@ -113,17 +143,22 @@ class _AddLoss(torch.autograd.Function):
         return gradient, torch.ones(())
 
 
-def export(model: stable_baselines3.PPO, about: About) -> Policy:
+def export(model: stable_baselines3.PPO, about: About, temperature: float = 1.0) -> Policy:
     """The actor that SB3 built, as a network that plays without torch.
 
     Args:
         model: A PPO whose hidden layers use ReLU.
         about: What to say of the partner.
+        temperature: Its logits are divided by this.
     """
-    linear = [layer for layer in model.policy.mlp_extractor.policy_net if isinstance(layer, nn.Linear)]
-    layers: list[Any] = [*linear, model.policy.action_net]
-    weights = tuple(layer.weight.detach().numpy().T.copy() for layer in layers)
-    return Policy(about, weights, tuple(layer.bias.detach().numpy().copy() for layer in layers))
+    *weights, last_weight = (layer.weight.detach().numpy().T.copy() for layer in _actor_layers(model))
+    *biases, last_bias = (layer.bias.detach().numpy().copy() for layer in _actor_layers(model))
+    return Policy(about, (*weights, last_weight / temperature), (*biases, last_bias / temperature))
+
+
+def _actor_layers(model: stable_baselines3.PPO) -> list[Any]:
+    hidden = [layer for layer in model.policy.mlp_extractor.policy_net if isinstance(layer, nn.Linear)]
+    return [*hidden, model.policy.action_net]
 
 
 @contextmanager

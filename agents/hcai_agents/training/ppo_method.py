@@ -1,12 +1,16 @@
 """The settings of every method that uses PPO. They have SB3's names, where SB3 has the setting."""
 
+from pathlib import Path
 from typing import Annotated, Any, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, PlainSerializer, model_validator
 
+from hcai_agents.policy.network import About, Policy
+from hcai_agents.policy.partner import TrainedPartner
 from hcai_agents.training.job import Job
-from hcai_agents.training.method import CommaSeparated, Method
-from hcai_envs import InputError, Options
+from hcai_agents.training.method import CommaSeparated, Method, as_text
+from hcai_envs import InputError, Options, Team
+from hcai_envs.errors import unknown
 from hcai_envs.validation import error_context
 
 LARGEST_ROLLOUT = 2**20  # steps
@@ -31,17 +35,31 @@ ShapingUntil = Annotated[
     float | None, Field(gt=0, le=1, description="Share of training over which shaping fades to 0; null keeps it")
 ]
 TrainingOptions = Annotated[dict[str, Any], Field(description="Task options that are changed for training only")]
+SharedLayers = Annotated[bool, Field(description="The critic uses the actor's hidden layers, which halves the work")]
+Temperature = Annotated[
+    float, Field(ge=0.01, le=100, description="The finished partner divides its logits by this; below 1 it slips less")
+]
+EventRewards = Annotated[
+    dict[str, Annotated[float, Field(ge=-1e6, le=1e6)]],
+    Field(description="A reward for each of the learner's own events"),
+]
+# Files store no more of a path than its last part, because the rest is private.
+PartnerName = Annotated[str, PlainSerializer(lambda name: Path(name).name, str, when_used="json")]
 EvalEpisodes = Annotated[int, Field(ge=1, le=100_000, description="Episodes for each point of the learning curve")]
 
 
 class PPOMethod(Method):
     """The base of methods that learn by PPO (Schulman et al. 2017). `hcai list` describes each setting."""
 
+    start: PartnerName | None = Field(None, description="A trained partner to go on from; null is a new network")
+    general: bool = Field(False, description="Train over generated games, for a partner that plays any")
+    games_at_once: int = Field(32, ge=1, le=1024, description="Generated games that share the seats of n_envs")
     n_envs: NEnvs = 256
     n_steps: NSteps = 64
     batch_size: BatchSize = 2048
     n_epochs: NEpochs = 3
     net_arch: NetArch = (64, 64)
+    shared_layers: SharedLayers = False
     learning_rate: float = Field(2e-3, gt=0, le=1, description="Adam's learning rate at the start; it falls to 0")
     gamma: Gamma = 0.98
     gae_lambda: GaeLambda = 0.95
@@ -52,11 +70,13 @@ class PPOMethod(Method):
     max_grad_norm: MaxGradNorm = 0.5
     shaping: float = Field(0.0, ge=0, le=1000, description="Weight of the task's shaped reward at the start")
     shaping_until: ShapingUntil = None
+    event_rewards: EventRewards = Field({})
     min_reward: float | None = Field(None, ge=-1e6, le=1e6, description="A step's reward is raised to at least this")
     reward_scale: float = Field(1.0, gt=0, le=1000, description="Each reward is then multiplied by this")
     bootstrap_at_horizon: bool = Field(True, description="Value the last state as if play went on past the horizon")
     training_options: TrainingOptions = Field({})
     eval_episodes: EvalEpisodes = 1024
+    temperature: Temperature = 1.0
 
     @model_validator(mode="after")
     def _limit_rollout(self) -> Self:
@@ -64,9 +84,51 @@ class PPOMethod(Method):
             raise InputError(f"n_envs times n_steps may be at most {LARGEST_ROLLOUT:,}. Lower one of them.")
         return self
 
+    @classmethod
+    def for_job(cls, job: Job) -> Self:
+        """A network to start from brings its observation and its layers."""
+        general = super().for_job(job).general
+        method = cls.parse(cls.task_defaults(job.recipe, general) | dict(job.settings), job.method)
+        if (start := method.starting_policy(job)) is None:
+            return method
+        inherited = {"observation": start.about.observation, "net_arch": tuple(map(len, start.biases[:-1]))}
+        for name, value in inherited.items():
+            if name in job.settings and getattr(method, name) != value:
+                raise InputError(f"The partner to start from has {name}={as_text(value)}. Leave that setting out.")
+        return method.model_copy(update=inherited)
+
+    def starting_policy(self, job: Job) -> Policy | None:
+        """The network that `start` names.
+
+        Args:
+            job: What is to be trained.
+        """
+        if self.start is None:
+            return None
+        with error_context("start"):
+            batch = job.batch()
+            partner = Team(batch, [self.start] + [None] * (batch.seats - 1)).partners[0]
+            if not isinstance(partner, TrainedPartner) or partner.simulates_person:
+                raise InputError(f"{self.start} is not a trained AI. Give selfplay, or a folder from `hcai train`.")
+        return partner.policy
+
+    def sources(self, job: Job) -> list[Policy]:
+        return [policy] if (policy := self.starting_policy(job)) else []
+
+    def about(self, job: Job, **more: Any) -> About:
+        """A partner has also met everyone whom the network that it started from had met."""
+        people = {*more.pop("trained_on", ()), *(name for one in self.sources(job) for name in one.about.trained_on)}
+        seats = job.batch().seats if self.general else None
+        return super().about(job, general_seats=seats, trained_on=sorted(people), **more)
+
     def check(self, job: Job) -> None:
         super().check(job)
         asked = job.batch()
+        if self.general and not job.recipe.generate_game:
+            raise InputError(f"No games can be generated for {job.task}, so leave general out.")
+        for event in self.event_rewards:
+            if event not in asked.event_names:
+                raise unknown(f"event of {job.task}", event, asked.event_names)
         with error_context("training_options"):
             played = asked.create(self.options_in_training(job.options.for_ai_alone()), 1, 0)
             observation = self.observation or asked.observation

@@ -4,6 +4,8 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+import numpy as np
+
 from hcai_envs import Options
 from hcai_envs.records import Episode
 from hcai_envs.registry import find_recipe
@@ -19,12 +21,18 @@ class Recipe:
         actions: The actions that are worth learning. By default, all.
         people_to_train_with: Reads the recorded people whom a partner may be trained beside.
         people_to_imitate: Reads the recorded people whom a simulated person imitates when no records are given.
+        generate_game: Draws the options of a game like this one, for training a general partner.
+        general_defaults: Like `defaults`, for a general partner. They come first.
+        biases: Named sets of `event_rewards`, each of which gives a partner another way of working.
     """
 
     defaults: Mapping[type, Mapping[str, Any]] = field(default_factory=dict)
     actions: tuple[int, ...] | None = None
     people_to_train_with: Callable[[], list[Episode]] = list
     people_to_imitate: Callable[[], list[Episode]] = list
+    generate_game: Callable[[np.random.Generator], Options] | None = None
+    general_defaults: Mapping[type, Mapping[str, Any]] = field(default_factory=dict)
+    biases: Mapping[str, Mapping[str, float]] = field(default_factory=dict)
 
 
 def recipe_for(task: str, options: Options) -> Recipe:

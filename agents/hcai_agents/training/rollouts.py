@@ -1,6 +1,6 @@
 """The environments in which a learner plays its rollouts, and the episodes that evaluate it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -13,6 +13,8 @@ from hcai_agents.training.ppo_method import PPOMethod
 from hcai_envs import Batch, Partner, Team
 from hcai_envs.adapters.sb3 import SELF, VecEnv
 
+Bonus = Callable[[np.ndarray, np.ndarray], np.ndarray]
+
 
 class TrainingEnv(VecEnvWrapper):
     """A game with the rewards that a method's settings ask for. The learner takes each seat in equal numbers.
@@ -22,18 +24,31 @@ class TrainingEnv(VecEnvWrapper):
         settings: The method, for its observation, rewards, `training_options` and `n_envs`.
         actions: The action that each of the learner's outputs stands for.
         partner: Who fills the other seats. By default the learner does.
+        bonus: A further reward for each slot, from what it saw and the output that it chose.
+        seat: The learner's only seat beside the partner, if it is not to take each.
     """
 
     def __init__(
-        self, game: Batch, settings: PPOMethod, actions: Sequence[int], partner: Partner | None = None
+        self,
+        game: Batch,
+        settings: PPOMethod,
+        actions: Sequence[int],
+        partner: Partner | None = None,
+        bonus: Bonus | None = None,
+        seat: int | None = None,
     ) -> None:
         options = dict(settings.options_in_training(game.options))
         if settings.observation not in (None, game.observation):
             options["observation"] = settings.observation
-        games = max(1, settings.n_envs // game.seats)
-        self.games = VecEnv(game.name, games, partner or SELF, range(game.seats), step_infos=False, **options)
+        seats = range(game.seats) if seat is None or partner is None else [seat]
+        games = max(1, settings.n_envs // len(seats))
+        self.games = VecEnv(game.name, games, partner or SELF, seats, step_infos=False, **options)
         super().__init__(self.games, action_space=spaces.Discrete(len(actions)))
         self.settings, self.actions, self.shaping = settings, np.array(actions), settings.shaping
+        self.observation, self.bonus = game.observations[settings.observation or game.observation], bonus
+        self._event_rewards = np.array([settings.event_rewards.get(name, 0.0) for name in game.event_names])
+        counting = self.games.groups if settings.event_rewards else []
+        self._events = [(group.batch.count_events(), (group.slot_games, group.slot_seats)) for group in counting]
 
     def anneal(self, share_done: float) -> None:
         """Fade the shaped reward out.
@@ -45,20 +60,24 @@ class TrainingEnv(VecEnvWrapper):
             self.shaping = self.settings.shaping * max(1 - share_done / until, 0.0)
 
     def reset(self) -> Any:
-        return self.games.reset()
+        self._seen = self.games.reset()
+        return self._seen
 
     def step_async(self, actions: np.ndarray) -> None:
-        self.games.step_async(self.actions[actions])
+        self._bonuses = self.bonus(self._seen, actions) if self.bonus else 0.0
+        self.games.step_async(self.observation.turned(self._seen, self.actions[actions]))
 
     def step_wait(self) -> Any:
-        observations, rewards, dones, infos = self.games.step_wait()
-        settings, shaped = self.settings, rewards + self.shaping * self.games.shaped
+        self._seen, rewards, dones, infos = self.games.step_wait()
+        settings, shaped = self.settings, rewards + self.shaping * self.games.shaped + self._bonuses
+        if self._events:
+            shaped += np.concatenate([(events @ self._event_rewards)[slots] for events, slots in self._events])
         if settings.min_reward is not None:
             shaped = np.maximum(shaped, settings.min_reward)
         if not settings.bootstrap_at_horizon:
             for slot in np.flatnonzero(dones):
                 infos[slot]["TimeLimit.truncated"] = False
-        return observations, (settings.reward_scale * shaped).astype(np.float32), dones, infos
+        return self._seen, (settings.reward_scale * shaped).astype(np.float32), dones, infos
 
 
 class JoinedEnvs(VecEnvWrapper):
@@ -70,7 +89,7 @@ class JoinedEnvs(VecEnvWrapper):
 
     def __init__(self, parts: Sequence[TrainingEnv]) -> None:
         super().__init__(parts[0])
-        self.parts, self.num_envs = parts, sum(part.num_envs for part in parts)
+        self.parts, self.num_envs = list(parts), sum(part.num_envs for part in parts)
 
     def anneal(self, share_done: float) -> None:
         for part in self.parts:
@@ -98,6 +117,42 @@ class JoinedEnvs(VecEnvWrapper):
             values: An array whose last axis has an entry for each slot.
         """
         return np.split(values, np.cumsum([part.num_envs for part in self.parts[:-1]], dtype=int), axis=-1)
+
+
+class ChangingEnvs(JoinedEnvs):
+    """Environments side by side, each of which gives way to a new one when its episodes end together.
+
+    Args:
+        draw: Makes a random environment. All have the same spaces and number of slots.
+        count: How many there are at a time.
+    """
+
+    def __init__(self, draw: Callable[[np.random.Generator], TrainingEnv], count: int) -> None:
+        self.draw, self.rng, self.share_done = draw, np.random.default_rng(0), 0.0
+        super().__init__([draw(self.rng)] * count)
+
+    def anneal(self, share_done: float) -> None:
+        self.share_done = share_done
+        super().anneal(share_done)
+
+    def seed(self, seed: Any = None) -> list[int | None]:
+        self.rng = np.random.default_rng(seed)
+        return [seed] * self.num_envs
+
+    def reset(self) -> np.ndarray:
+        return np.concatenate([self._replace(number) for number in range(len(self.parts))])
+
+    def step_wait(self) -> Any:
+        seen, rewards, dones, infos = super().step_wait()
+        for number in np.flatnonzero(dones.reshape(len(self.parts), -1).all(axis=1)):
+            self.split(seen.T)[number][:] = self._replace(number).T
+        return seen, rewards, dones, infos
+
+    def _replace(self, number: int) -> np.ndarray:
+        part = self.parts[number] = self.draw(self.rng)
+        part.seed(int(self.rng.integers(2**32)))
+        part.anneal(self.share_done)
+        return part.reset()
 
 
 def mean_score(policy: Policy, games: Batch, partner: Partner | None = None, seat: int = 0) -> float:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, Literal
 
-from hcai_agents.policy.network import WEIGHTS
+from hcai_agents.policy.network import WEIGHTS, parse_about
 from hcai_agents.training.job import Curve, Job
 from hcai_agents.training.method import Method, as_text, find_method
 from hcai_envs import InputError
@@ -64,6 +64,8 @@ def _marker(job: Job, method: Method) -> TrainingMarker:
     for _, value in method:
         if isinstance(value, Path) and (value / WEIGHTS).is_file():
             sources.update((value / WEIGHTS).read_bytes())
+    for policy in method.sources(job):
+        sources.update(b"".join(weight.tobytes() for weight in policy.weights))
     about = method.about(job).model_dump(mode="json", exclude={"command"})
     return TrainingMarker(version=2, about=about, records=sources.hexdigest(), settings=method.model_dump(mode="json"))
 
@@ -86,5 +88,7 @@ def _require_same_training(job: Job, method: Method, marker: TrainingMarker) -> 
                 f"{job.out} was trained with {name}={as_text(before[name])}, not {as_text(value)}. "
                 "Resume it with the same settings, or choose another --out."
             )
-    if (stored.about, stored.records) != (marker.about, marker.records):
+    with error_context(job.out / MARKER):
+        earlier, asked = (parse_about(one.about | {"command": ""}) for one in (stored, marker))
+    if (earlier, stored.records) != (asked, marker.records):
         raise foreign

@@ -89,6 +89,7 @@ def _choices(
         acting = batch.ledger.to_act & (turn < lengths)[:, None] & (person >= 0)
         seen = np.stack([batch.view(about.observation, seat) for seat in range(batch.seats)], axis=1, dtype=np.float32)
         allowed, actions = allowed_outputs(batch, len(about.actions))[acting], next(turns).ledger.actions
-        chosen, keys = (outputs == actions[..., None])[acting], actions[acting] != batch.idle_action
+        meanings = batch.observations[about.observation].turned(seen[:, :, None], outputs)
+        chosen, keys = (meanings == actions[..., None])[acting], actions[acting] != batch.idle_action
         # A mask is only advice, which people may ignore.
         yield Choices(seen[acting], allowed | chosen, chosen, keys, np.full(len(keys), game), person[acting])

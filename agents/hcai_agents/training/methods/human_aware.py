@@ -2,85 +2,82 @@
 
 from dataclasses import replace
 from pathlib import Path
-from typing import Annotated, Any, Self
+from typing import Any, Self
 
 from pydantic import Field
 
 from hcai_agents.policy.network import ABOUT, Policy
 from hcai_agents.policy.partner import TrainedPartner
 from hcai_agents.training.job import Curve, Job
-from hcai_agents.training.method import MOST_STEPS, CommaSeparated, PartnerFolder
+from hcai_agents.training.method import MOST_STEPS, PartnerFolder
 from hcai_agents.training.methods.clone import Clone
 from hcai_agents.training.methods.selfplay import SelfPlay
+from hcai_agents.training.partners import PartnerNames, check_partners, require_other_seats
 from hcai_agents.training.ppo_method import PPOMethod
+from hcai_agents.training.selfplay_members import SKILL_LEVELS, member_jobs, members_in, shortened
 from hcai_envs import InputError, Team
-from hcai_envs.errors import unknown
 from hcai_envs.population import Population
 from hcai_envs.progress import Progress
-from hcai_envs.registry import partner_entries
 from hcai_envs.validation import error_context
 
-SKILL_LEVELS = (0.15, 0.4, 1.0)  # shares of self-play training at which a member is kept
 SHORT_RUN = 0.1  # below this share of the default steps, the clone's tuning is cut short too
 
 
 class HumanAware(PPOMethod):
-    """PPO beside clones, scripted partners and self-play checkpoints (Fictitious Co-Play, Strouse et al. 2021)."""
+    """PPO beside simulated people, scripted AIs and self-play checkpoints (Fictitious Co-Play, Strouse et al. 2021)."""
 
     takes_records = True
 
-    selfplay_seeds: int = Field(3, ge=1, le=100, description="Self-play runs, each kept at three levels of skill")
+    selfplay_seeds: int = Field(3, ge=0, le=100, description="Self-play runs, each kept at three levels of skill")
     selfplay_steps: int = Field(
         500_000, ge=1, le=MOST_STEPS, description="Steps of each of those; the default shrinks if steps does"
     )
-    scripted_partners: Annotated[tuple[str, ...], CommaSeparated] = Field(
-        (), description="Names of the task's partners to train beside"
-    )
+    simulated_people: PartnerNames = Field((), description="Names of the simulated people to train beside")
+    scripted_partners: PartnerNames = Field((), description="Names of other partners to train beside")
     clone: PartnerFolder | None = Field(None, description="A clone to train beside; null makes one from the records")
     clone_steps: int | None = Field(
         None, ge=0, le=MOST_STEPS, description="Steps of that clone's tuning; null is the method clone's default"
     )
-    people_share: float = Field(0.7, ge=0, lt=1, description="Share of episodes beside clones and scripted partners")
+    people_share: float = Field(
+        0.7,
+        ge=0,
+        lt=1,
+        description="Share of episodes beside simulated people or, if there are none, scripted partners",
+    )
 
     @classmethod
     def for_job(cls, job: Job) -> Self:
-        """A shorter run than the task's default also spends less on its population, unless the job says otherwise."""
         asked, usual = super().for_job(job), super().for_job(replace(job, settings={}))
-        scale = min(asked.steps / usual.steps, 1)
-        shortened = {"selfplay_steps": max(1, round(usual.selfplay_steps * scale))}
-        if scale < SHORT_RUN:
-            shortened["clone_steps"] = asked.steps
-        return super().for_job(replace(job, settings=shortened | dict(job.settings)))
+        if asked.steps < SHORT_RUN * usual.steps:
+            job = replace(job, settings={"clone_steps": asked.steps} | dict(job.settings))
+        return super().for_job(shortened(job, asked.steps / usual.steps, usual.selfplay_steps))
 
     def check(self, job: Job) -> None:
         super().check(job)
-        seats, names = job.batch().seats, partner_entries(job.task)
-        if seats == 1:
-            raise InputError("This game has one seat, so there is no partner to adapt to. Use --method selfplay.")
-        with error_context("scripted_partners"):
-            for partner in self.scripted_partners:
-                if partner.partition(":")[0] not in names:
-                    raise unknown(f"{job.task} partner", partner, names)
-                Team(job.batch(), [partner] * seats)
+        require_other_seats(job)
+        for setting in ("simulated_people", "scripted_partners"):
+            with error_context(setting):
+                check_partners(job, getattr(self, setting))
+        if not (self.selfplay_seeds or self.simulated_people or self.scripted_partners):
+            raise InputError("There is nobody to train beside. Give selfplay_seeds, or name some scripted_partners.")
         with error_context("clone"):
+            if self.general and (self.clone or job.records):
+                raise InputError("A clone plays one game only, so a general partner cannot train beside it.")
             if self.clone and job.records:
                 raise InputError("With a clone at hand, no records are read. Give this setting or --records, not both.")
-            if self.clone and not Team(job.batch(), [self.clone] * seats).simulated_seats:
+            if self.clone and not Team(batch := job.batch(), [self.clone] * batch.seats).simulated_seats:
                 raise InputError("This partner imitates nobody. Give a folder from `hcai train --method clone`.")
 
     def train(self, job: Job, progress: Progress) -> Curve:
-        """The population is kept in `job.out`, so that a resumed run finds it."""
         from hcai_agents.training.loop import train_ppo
 
-        home = job.out / "population"
-        people = {name: name for name in self.scripted_partners} | self._clones(job, home / "clone", progress)
-        agents = {}
-        for number in range(self.selfplay_seeds):
-            seed, settings = job.seed + 1000 + number, {"steps": self.selfplay_steps}
-            member = Job(job.task, "selfplay", job.options, home / f"selfplay-{seed}", seed % 2**63, settings)
+        people: dict[str, Any] = {Path(name).name: name for name in self.simulated_people}
+        people |= {} if self.general else self._clones(job, job.out / "population" / "clone", progress)
+        jobs = member_jobs(job, self.selfplay_seeds, self.selfplay_steps, self.general)
+        for member in jobs:
             train_ppo(SelfPlay.for_job(member), member, progress, keep=SKILL_LEVELS)
-            for folder in sorted(member.out.glob("at-*")):
-                agents[f"{member.out.name} {folder.name}%"] = TrainedPartner(Policy.load(folder))
+        agents: dict[str, Any] = members_in(jobs)
+        (agents if people else people).update({Path(name).name: name for name in self.scripted_partners})
         shares = [self.people_share / len(people) for _ in people]
         shares += [(1 - self.people_share) / len(agents) for _ in agents]
         members = people | agents

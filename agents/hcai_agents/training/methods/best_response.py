@@ -1,0 +1,30 @@
+"""The method `best_response`."""
+
+from pathlib import Path
+
+from pydantic import Field
+
+from hcai_agents.training.job import Curve, Job
+from hcai_agents.training.partners import PartnerNames, check_partners, require_other_seats
+from hcai_agents.training.ppo_method import PPOMethod
+from hcai_envs.population import Population
+from hcai_envs.progress import Progress
+from hcai_envs.validation import error_context
+
+
+class BestResponse(PPOMethod):
+    """PPO beside partners that you name, of whom one is drawn for each episode."""
+
+    partners: PartnerNames = Field(("heuristic",), min_length=1, description="Names or folders of those partners")
+
+    def check(self, job: Job) -> None:
+        super().check(job)
+        require_other_seats(job)
+        with error_context("partners"):
+            check_partners(job, self.partners)
+
+    def train(self, job: Job, progress: Progress) -> Curve:
+        from hcai_agents.training.loop import train_ppo
+
+        names = [Path(partner).name for partner in self.partners]
+        return train_ppo(self, job, progress, Population(job.task, self.partners), names)
