@@ -1,6 +1,7 @@
 """Partners in the seats of a batch. Training, benchmarks and live play all go through this loop."""
 
-from collections.abc import Callable, Sequence, Sized
+from collections.abc import Callable, Iterator, Sequence, Sized
+from itertools import permutations
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +15,11 @@ from hcai_envs.partner import Feedback, Partner, Seat, Turn
 from hcai_envs.registry import make_partner
 from hcai_envs.seeding import Seed
 from hcai_envs.validation import error_context
+
+
+def name_of(partner: Any) -> str:
+    """What to call anything that `make_partner` takes."""
+    return str(partner) if isinstance(partner, str | Path) else getattr(partner, "__name__", type(partner).__name__)
 
 
 class Team:
@@ -54,7 +60,8 @@ class Team:
     @property
     def caveats(self) -> list[str]:
         """All that must be printed beside this team's results, checks included."""
-        return [*self.checks, *sorted({partner.caveat for partner in self.partners.values()} - {""})]
+        own = {partner.caveat for partner in self.partners.values()} - {""}
+        return [*self.checks, *sorted(own), *sorted(set(self._familiar_people()))]
 
     def people(self) -> dict[int, np.ndarray]:
         """For each seat with a fitted simulated person, (games,): whom each row copies."""
@@ -128,6 +135,17 @@ class Team:
             if finished.any():
                 self._call(index, partner.end_episode, finished.copy())
 
+    def _familiar_people(self) -> Iterator[str]:
+        """A warning for each AI that plays with a model of people whom it was trained with."""
+        for (ai_seat, ai), (person_seat, person) in permutations(self.partners.items(), 2):
+            if not ai.simulates_person and (met := set(ai.trained_on) & set(person.fitted_to)):
+                trained, fitted = (Path(self.names[seat]).name for seat in (ai_seat, person_seat))
+                yield (
+                    f"{trained} is tested on people that it was trained with: {len(met)} of the "
+                    f"{len(set(person.fitted_to))} that the simulated person {fitted} was fitted to. "
+                    "It may do worse with new people."
+                )
+
     def _call(self, index: int, hook: Callable[..., Any], *arguments: Any) -> Any:
         """Name the partner in whatever it raises."""
         try:
@@ -150,9 +168,7 @@ class Team:
     def _seat(self, index: int, given: Any) -> None:
         batch = self.batch
         partner = self.partners[index] = make_partner(batch.name, given)
-        self.names[index] = (
-            str(given) if isinstance(given, str | Path) else getattr(given, "__name__", type(given).__name__)
-        )
+        self.names[index] = name_of(given)
         self._seats[index] = Seat(
             task=batch.name,
             rules_version=batch.rules_version,

@@ -3,7 +3,15 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from hcai_bench.cli.common import AllowCode, AsJson, interruptible, print_json, progress_bar
+from hcai_bench.cli.common import (
+    AllowCode,
+    AsJson,
+    Assignments,
+    interruptible,
+    parse_assignments,
+    print_json,
+    progress_bar,
+)
 from hcai_bench.study.file import DEFAULT_STUDY
 from hcai_envs.validation import whole_number
 
@@ -16,6 +24,7 @@ def bench(
     out: Annotated[Path | None, typer.Option(help="Where to write. By default, under hcai-results.")] = None,
     workers: Annotated[int | None, typer.Option(help="Processes to play in. By default, one for each core.")] = None,
     scheduler: Annotated[str | None, typer.Option(metavar="ADDRESS", help="Play on this Dask cluster.")] = None,
+    assignments: Assignments = None,
     as_json: AsJson = False,
     allow_code: AllowCode = False,
 ) -> None:
@@ -25,7 +34,8 @@ def bench(
     from hcai_bench.study.running.workers import available_cores
 
     workers = whole_number("--workers", available_cores() if workers is None else workers, 1, MOST_WORKERS)
-    run_and_show(plan_study(study, allow_code=allow_code), out, as_json, workers, scheduler)
+    plan = plan_study(study, allow_code=allow_code, options=parse_assignments(assignments))
+    run_and_show(plan, out, as_json, workers, scheduler)
 
 
 def run_and_show(plan: "Plan", out: Path | None, as_json: bool, workers: int = 1, scheduler: str | None = None) -> None:

@@ -31,7 +31,7 @@ def session(
     from hcai_bench.session.session import Session
     from hcai_bench.window.front_end import run_in_window
 
-    plan = plan_study(study, live=True)
+    plan = plan_study(study, live=True, allow_code=allow_code)
     with Session(plan, participant or [], folder, shared_keyboard=True) as machine:
         run_in_window(machine, plan.study.title)
     if machine.completed:

@@ -35,7 +35,7 @@ def print_result(result: StudyResult) -> None:
     for name, summary in result.summaries.items():
         if summary.crossplay:
             screen.print(f"Cross-play: {name}", style="bold")
-            screen.print(_crossplay(summary), "")
+            screen.print(_crossplay(summary), *map(str, summary.crossplay_seeds), "", sep="\n")
     screen.print(result.headline(), *result.plan.caveats, sep="\n")
 
 
@@ -130,7 +130,7 @@ def _notes(comparisons: list[Comparison]) -> Iterator[str]:
     by_game = len({one.setting.name for one in comparisons}) > 1
     about: dict[str, list[str]] = {}
     for one in comparisons:
-        for note in (*one.pairing(), *one.basis(), *one.remarks()):
+        for note in (*one.pairing(), *one.seeds(), *one.basis(), *one.remarks()):
             about.setdefault(note, []).append(one.setting.name if by_game else one.team.name)
     for note, names in about.items():
         yield note if len(names) == len(comparisons) else f"{'; '.join(names)}: {note}"

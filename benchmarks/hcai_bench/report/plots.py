@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.patches import Rectangle
 
 from hcai_bench.names import NOT_STATED
 from hcai_bench.stats.inference import learning_curve
@@ -21,6 +22,7 @@ from hcai_envs.errors import printable
 
 COLOURS = {"human": "#E69F00", "ai": "#0072B2", "team": "#009E73"}
 INK, GREY, FAINT = "#22272e", "#57606a", "#d5d9de"
+OUTLINE = "#D55E00"
 _LINE_COLOURS = ("#E69F00", "#0072B2", "#009E73", "#CC79A7", "#D55E00", "#56B4E9", "#22272e", "#999933", "#882255")
 MOST_DOTS = 200
 _STYLE: Any = {
@@ -155,6 +157,7 @@ def learning_curves(arms: Sequence[PlannedArm], scores: pd.DataFrame) -> bytes:
 def crossplay(setting: Setting, means: dict[str, dict[str, float]]) -> bytes:
     simulated = {arm.name for arm in setting.arms if arm.human_seat == "simulated"}
     names = [f"{name}\n(simulated)" if pairing(name, name) in simulated else name for name in means]
+    names = [name.replace(":", ":\n", 1) for name in names]
     values = np.array([list(row.values()) for row in means.values()])
     with figure(2.2 + 0.95 * len(names), 1.2 + 0.55 * len(names)) as plot:
         axes = plot.subplots()
@@ -162,6 +165,9 @@ def crossplay(setting: Setting, means: dict[str, dict[str, float]]) -> bytes:
         for (row, column), value in np.ndenumerate(values):
             colour = INK if value > (values.min() + values.max()) / 2 else "white"
             axes.text(column, row, f"{value:.3g}", ha="center", va="center", color=colour)
+        for seeds in setting.crossplay_seeds:
+            corner, size = setting.crossplay.index(seeds[0]) - 0.5, len(seeds)
+            axes.add_patch(Rectangle((corner, corner), size, size, fill=False, color=OUTLINE, lw=2.5, clip_on=False))
         axes.set_xticks(range(len(names)), names, fontsize=9)
         axes.set_yticks(range(len(names)), names, fontsize=9)
         axes.set(xlabel="in seat 1", ylabel="in seat 0", title="Mean score of each pair")

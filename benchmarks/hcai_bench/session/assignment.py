@@ -41,7 +41,7 @@ def conditions(plan: Plan, protocol: Protocol, party: int) -> list[list[tuple[Se
 
 
 def assign(plan: Plan, protocol: Protocol, party: int, place: int) -> list[Block]:
-    """Each run of as many places as there are conditions has one of each; orders and seats go likewise within one."""
+    """Each run of as many places as there are conditions has one of each; orders, seats and seeds do within one."""
 
     def shuffled(purpose: int, number: int, count: int) -> int:
         return int(
@@ -53,5 +53,10 @@ def assign(plan: Plan, protocol: Protocol, party: int, place: int) -> list[Block
     orders = latin_square(len(groups[group]))
     order = shuffled(1 + group, nth, len(orders))
     side = order + nth // len(orders)
-    cells = [groups[group][index] for index in orders[order]]
-    return [Block(setting, arm, arm.seatings[side % len(arm.seatings)]) for setting, arm in cells]
+    blocks = []
+    for setting, arm in (groups[group][index] for index in orders[order]):
+        seeds = arm.training_seeds
+        seed = seeds[shuffled(1 + len(groups) + group, nth, len(seeds))]
+        seatings = [seating for seating in arm.seatings if seating.training_seed == seed]
+        blocks.append(Block(setting, arm, seatings[side % len(seatings)]))
+    return blocks

@@ -18,6 +18,7 @@ class Term(NamedTuple):
     mean: float  # from the scale's zero
     doubt_below: float
     doubt_above: float
+    by_seed: NDArray[np.float64]  # each training seed's part in the mean's error, lined up with the other side's
 
 
 @dataclass(frozen=True)
@@ -39,8 +40,10 @@ class Pair:
         varied = shared > 1 and first.sd and second.sd
         among_shared = _correlation(first.means[here], second.means[there]) if varied else 0.0
         one, other = (
-            Term(sample, gap(sample.mean, zero), sample.doubt(BELOW, confidence), sample.doubt(ABOVE, confidence))
-            for sample in (first, second)
+            Term(
+                sample, gap(sample.mean, zero), sample.doubt(BELOW, confidence), sample.doubt(ABOVE, confidence), parts
+            )
+            for sample, parts in zip((first, second), _by_seed(first, second, here, there), strict=True)
         )
         correlation, sameness = among_shared * shared / math.sqrt(first.size * second.size), 0.0
         if correlation == 1 and math.isclose(first.sd, second.sd, rel_tol=1e-9):
@@ -60,11 +63,28 @@ class Pair:
         one, other = a * first.sample.error, b * second.sample.error
         error = math.sqrt((one - other) ** 2 + 2 * one * other * (1 - self.correlation))
         reach = t_reach(error, self._freedom(one, other), self.confidence) if error else 0.0
-        reach = math.hypot(reach, math.sqrt(a * b) * self.sameness)
+        reach = math.hypot(reach, math.sqrt(a * b) * self.sameness, self._seed_reach(a, b))
         kept = self.doubt_kept(a, b)
         below = math.hypot(reach, kept * a * first.doubt_below, kept * b * second.doubt_above)
         above = math.hypot(reach, kept * a * first.doubt_above, kept * b * second.doubt_below)
         return centre - below, centre + above
+
+    @property
+    def seed_counts(self) -> list[int]:
+        """Of each side that has training seeds."""
+        return [term.sample.seeds.size for term in (self.first, self.second) if term.sample.seeds]
+
+    @property
+    def shared_seeds(self) -> int:
+        one, other = self.first.sample.seeds, self.second.sample.seeds
+        return len(np.intersect1d(one.codes, other.codes)) if one and other else 0
+
+    def _seed_reach(self, a: float, b: float) -> float:
+        """A seed that lifts both sides alike leaves their difference as it was."""
+        if not (counts := self.seed_counts):
+            return 0.0
+        parts = a * self.first.by_seed - b * self.second.by_seed
+        return t_reach(math.sqrt(parts @ parts), min(counts) - 1, self.confidence)
 
     def doubt_kept(self, a: float = 1.0, b: float = 1.0) -> float:
         """Pairing shrinks the doubt about skewed scores as it shrinks the error."""
@@ -112,6 +132,18 @@ class Pair:
 
 def gap(one: float, other: float) -> float:
     return 0.0 if math.isclose(one, other, rel_tol=ROUNDING) else one - other
+
+
+def _by_seed(first: Sample, second: Sample, here: NDArray[np.intp], there: NDArray[np.intp]) -> list[np.ndarray]:
+    """Over the seeds of both. `here` and `there` are the places of the units that they share."""
+    if not (first.seeds or second.seeds):
+        return [np.zeros(0)] * 2
+    sides = [
+        own.seeds or (other.seeds and other.seeds.lent_to(theirs, (own.means[ours] - own.mean) / own.size))
+        for own, other, ours, theirs in ((first, second, here, there), (second, first, there, here))
+    ]
+    codes = np.unique(np.concatenate([seeds.codes for seeds in sides if seeds]))
+    return [seeds.parts_among(codes) if seeds else np.zeros(len(codes)) for seeds in sides]
 
 
 def _sameness(first: Sample, second: Sample, confidence: float) -> float:

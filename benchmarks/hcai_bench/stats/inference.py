@@ -125,13 +125,14 @@ def learning_curve(scores: pd.DataFrame, most_points: int = 200) -> pd.DataFrame
 def units_needed(pairs: list[Pair], power: float) -> int | None:
     """Units in each arm for that chance of beating every baseline, if the pilot's means and sds are the truth.
 
-    The tests' powers are multiplied, which errs towards more units. None if a pilot mean does not favour the team.
+    The tests' powers are multiplied, which errs towards more units. None if a pilot mean does not favour the team,
+    or if training seeds are sampled too, since no number of people makes up for those.
     """
 
     def chances(units: np.ndarray) -> np.ndarray:
         return np.prod([_power(pair, units) for pair in pairs], axis=0)
 
-    if min(pair.difference() for pair in pairs) <= 0:
+    if min(pair.difference() for pair in pairs) <= 0 or any(pair.seed_counts for pair in pairs):
         return None
     sizes = np.unique(np.geomspace(2, LARGEST_STUDY, 40).astype(int))
     enough = np.flatnonzero(chances(sizes) >= power)

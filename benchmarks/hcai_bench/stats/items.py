@@ -15,6 +15,7 @@ import pandas as pd
 from hcai_bench.stats.contrasts import Pair
 from hcai_bench.stats.rho import BASELINES, Complementarity, contrast_of, judge, ratio_of, why_undefined
 from hcai_bench.stats.samples import ARMS, Interval, read_arms, t_reach
+from hcai_bench.stats.seeds import SEED_COLUMN
 from hcai_envs.errors import InputError
 
 
@@ -95,7 +96,7 @@ def covering_items(result: Complementarity, table: pd.DataFrame, trials: pd.Data
         weights = clusters.where(own).person_weights()
         influences[own, place] = weights * (scores[own, place] - weights @ scores[own, place])
     added = clusters.item_covariance(influences)
-    arms = read_arms(table, result.higher_is_better)
+    arms = read_arms(table, result.higher_is_better, SEED_COLUMN if SEED_COLUMN in table else None)
     pairs = {}
     for name in BASELINES:
         places = [ARMS.index("team"), ARMS.index(name)]

@@ -34,6 +34,7 @@ class ArmSummary:
     ci: Interval
     units: int
     episodes: int
+    seeds: int = 0  # the training seeds that its interval covers
 
 
 @dataclass(frozen=True)
@@ -46,6 +47,7 @@ class Contrast:
     difference_ci: Interval
     g: float | None
     paired_units: int
+    paired_seeds: int = 0
 
 
 @dataclass(frozen=True)
@@ -121,6 +123,7 @@ class Complementarity:
                 "units": arm.units,
                 "episodes": arm.episodes,
             }
+            | ({"seeds": arm.seeds} if any(one.seeds for one in self.arms.values()) else {})
             for name, arm in self.arms.items()
         }
         contrasts = {
@@ -144,6 +147,7 @@ def complementarity(
     scale: str | None = None,
     alone: str | None = None,
     human_seat: Mapping[str, str] | None = None,
+    seed_column: str | None = None,
 ) -> Complementarity:
     """Does the team beat the better of people alone and AI alone?
 
@@ -156,10 +160,12 @@ def complementarity(
         scale: The scale's name, to label the result.
         alone: What the baselines were, such as `"one"` or `"two of a kind"`.
         human_seat: For the `human` and `team` arms, whether people were `"recorded"`, `"live"` or `"simulated"`.
+        seed_column: The column that says which training of the AI played, if it was trained several times. Intervals
+            then cover the choice of trainings too. Leave it blank in an arm that has none.
     """
     _check_options(zero, confidence, human_seat)
     zero, confidence = float(zero), float(confidence)
-    arms = read_arms(table, higher_is_better)
+    arms = read_arms(table, higher_is_better, seed_column)
     measured = {name: gap(arm.mean, zero) for name, arm in arms.items()}
     pairs = {name: Pair.of(arms["team"], arms[name], confidence, zero) for name in BASELINES}
     if not higher_is_better:
@@ -184,7 +190,7 @@ def complementarity(
         verdict=verdict,
         explanation=explanation,
         arms={
-            name: ArmSummary(arm.mean, arm.sd, arm.interval(confidence), arm.size, arm.episodes)
+            name: ArmSummary(arm.mean, arm.sd, arm.interval(confidence), arm.size, arm.episodes, arm.seed_count)
             for name, arm in arms.items()
         },
         versus_human=contrasts["human"],
@@ -226,7 +232,9 @@ def contrast_of(pair: Pair, limits: Interval, yardsticks: tuple[Sample, ...]) ->
     low, high = pair.interval()
     if (bounds := yardsticks[0].bounds) and bounds.is_share:
         low, high = max(low, -1.0), min(high, 1.0)
-    return Contrast(ratio, ratio_ci, pair.difference(), (low, high), pair.hedges_g(*yardsticks), pair.shared)
+    return Contrast(
+        ratio, ratio_ci, pair.difference(), (low, high), pair.hedges_g(*yardsticks), pair.shared, pair.shared_seeds
+    )
 
 
 def why_undefined(

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -12,6 +12,7 @@ from scipy.special import stdtrit
 
 from hcai_bench.ids import read_ids
 from hcai_bench.stats.bounds import Bounds
+from hcai_bench.stats.seeds import SEED_COLUMN, Seeds
 from hcai_envs.errors import InputError, quote, unknown
 
 ARMS = ("human", "ai", "team")
@@ -34,6 +35,8 @@ class Sample:
     sd: float
     episodes: int
     bounds: Bounds | None  # None for a fixed score, which is no sample of anything
+    seeds: Seeds | None = None  # of an AI that was trained several times
+    runs: "Sample | None" = None  # where the units are those seeds: the episodes, which show how near a bound is
 
     @classmethod
     def of(cls, units: NDArray[np.intp], scores: NDArray[np.float64], bounds: Bounds | None) -> Self:
@@ -46,13 +49,26 @@ class Sample:
             return cls(present, np.full(len(means), mean), mean, 0.0, len(scores), bounds)
         return cls(present, means, mean, float(means.std(ddof=1)), len(scores), bounds)
 
+    def with_seeds(self, episodes: Episodes, codes: NDArray[np.intp], is_ai: bool) -> Self:
+        """From the episodes that it was made of, and the training seed of each."""
+        units, scores = episodes
+        seeds = Seeds.of(codes, units, scores - self.mean)
+        are_units = is_ai and seeds and seeds.met is not None and seeds.size == self.size
+        runs = Sample.of(np.arange(len(scores)), scores, self.bounds) if are_units else None
+        return replace(self, seeds=seeds, runs=runs)
+
     @property
     def size(self) -> int:
         return len(self.units)
 
     @property
+    def seed_count(self) -> int:
+        return self.seeds.size if self.seeds else 0
+
+    @property
     def error(self) -> float:
-        return self.sd / math.sqrt(self.size)
+        """Over the units. Where those are seeds, `seeds` has it instead."""
+        return 0.0 if self.runs else self.sd / math.sqrt(self.size)
 
     @property
     def is_piled_up(self) -> bool:
@@ -61,12 +77,15 @@ class Sample:
     def interval(self, confidence: float) -> Interval:
         """The t interval, widened near a bound. A share's stays within 0 and 1."""
         reach = t_reach(self.error, self.size - 1, confidence)
+        if self.seeds:
+            reach = math.hypot(reach, t_reach(self.seeds.error, self.seeds.size - 1, confidence))
         low, high = (self.mean + side * math.hypot(reach, self.doubt(side, confidence)) for side in (BELOW, ABOVE))
         return (max(low, 0.0), min(high, 1.0)) if self.bounds and self.bounds.is_share else (low, high)
 
     def doubt(self, side: int, confidence: float) -> float:
         """What a bound adds to one side of the t interval. The two add as errors do, by their squares."""
-        return float(self.doubt_with(self.size, side, confidence))
+        sample = self.runs or self
+        return float(sample.doubt_with(sample.size, side, confidence))
 
     def doubt_with(self, size: ArrayLike, side: int, confidence: float) -> np.ndarray:
         """The same, for samples like this one of other sizes."""
@@ -101,11 +120,34 @@ def samples_of(arms: Sequence[Episodes], is_ai: Sequence[bool], higher_is_better
 
 
 def samples_in(tables: Sequence[pd.DataFrame], is_ai: Sequence[bool], higher_is_better: bool = True) -> list[Sample]:
-    """The same, from checked tables with columns unit and score."""
+    """The same, from checked tables with columns unit and score, and perhaps `SEED_COLUMN`."""
     codes = pd.factorize(pd.concat([table.unit for table in tables]))[0]
-    units = np.split(codes, np.cumsum([len(table) for table in tables])[:-1])
+    ends = np.cumsum([len(table) for table in tables])[:-1]
+    units = np.split(codes, ends)
     arms = [(own, table.score.to_numpy(float)) for own, table in zip(units, tables, strict=True)]
-    return samples_of(arms, is_ai, higher_is_better)
+    samples = samples_of(arms, is_ai, higher_is_better)
+    if not any(SEED_COLUMN in table for table in tables):
+        return samples
+    seeds = pd.factorize(
+        pd.concat([table.reindex(columns=[SEED_COLUMN]).astype(object) for table in tables])[SEED_COLUMN]
+    )[0]
+    return _with_seeds(samples, arms, np.split(seeds, ends), is_ai)
+
+
+def _with_seeds(
+    samples: Sequence[Sample], arms: Sequence[Episodes], seeds: Sequence[NDArray[np.intp]], is_ai: Sequence[bool]
+) -> list[Sample]:
+    """An arm with no seeds has the code -1 throughout."""
+    if any(own.min() < 0 <= own.max() for own in seeds):
+        raise InputError(
+            "Only some rows of an arm have a training seed. Give it in all of that arm's rows, or in none."
+        )
+    return [
+        sample.with_seeds((units if np.ptp(units) else np.arange(len(units)), scores), own, ai)
+        if np.ptp(own)
+        else sample
+        for sample, (units, scores), own, ai in zip(samples, arms, seeds, is_ai, strict=True)
+    ]
 
 
 def _is_fixed(units: NDArray[np.intp], ai: NDArray[np.float64], people: NDArray[np.float64]) -> bool:
@@ -120,7 +162,7 @@ def _is_fixed(units: NDArray[np.intp], ai: NDArray[np.float64], people: NDArray[
     return len(ai) >= FEWEST_COPIES and people.min() < ai[0] < people.max()
 
 
-def read_arms(table: pd.DataFrame, higher_is_better: bool = True) -> dict[str, Sample]:
+def read_arms(table: pd.DataFrame, higher_is_better: bool = True, seed_column: str | None = None) -> dict[str, Sample]:
     """Check a table of episodes, and average it within each unit of each arm."""
     if not isinstance(table, pd.DataFrame):
         raise InputError(f"The table must be a pandas DataFrame, not {type(table).__name__}.")
@@ -136,9 +178,22 @@ def read_arms(table: pd.DataFrame, higher_is_better: bool = True) -> dict[str, S
                 f"The {name!r} arm has one unit, and an interval needs at least two. "
                 "Give each person or pair a unit of its own."
             )
-    return dict(
-        zip(ARMS, samples_of([*split.values()], [name == "ai" for name in ARMS], higher_is_better), strict=True)
-    )
+    episodes, is_ai = [*split.values()], [name == "ai" for name in ARMS]
+    samples = samples_of(episodes, is_ai, higher_is_better)
+    if seed_column is not None:
+        seeds = _seeds(table, seed_column)
+        samples = _with_seeds(samples, episodes, [seeds[arms == code] for code in range(len(ARMS))], is_ai)
+    return dict(zip(ARMS, samples, strict=True))
+
+
+def _seeds(table: pd.DataFrame, name: str) -> NDArray[np.intp]:
+    """Each row's training seed as a code, or -1 if it is blank."""
+    headers = [str(header) for header in table.columns]
+    if headers.count(name) != 1:
+        raise InputError(f"seed_column must name one of the columns {quote(headers)}; got {quote(name)}.")
+    column = table.iloc[:, headers.index(name)]
+    labels = column.astype(str).str.strip()
+    return pd.factorize(labels.where(column.notna() & (labels != "")))[0]
 
 
 def _column(table: pd.DataFrame, name: str) -> pd.Series:

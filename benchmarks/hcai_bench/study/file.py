@@ -4,22 +4,24 @@ import json
 import math
 import re
 import tomllib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import chain, product
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import BeforeValidator, Field, model_validator
 
-from hcai_bench.names import without_folders
+from hcai_bench.names import seat_name, without_folders
 from hcai_bench.study.protocol import Protocol
-from hcai_envs.errors import InputError, unknown
+from hcai_envs.errors import InputError, quote, unknown
 from hcai_envs.seeding import LARGEST_SEED
 from hcai_envs.validation import Settings
 
 SHIPPED = Path(__file__).with_name("shipped")
 DEFAULT_STUDY = "overview"
 MOST_SETTINGS = 1000
+MOST_SEEDS = 100  # in a list
+MOST_IN_CROSSPLAY = 32
 LARGEST_FILE = 1_000_000  # bytes
 _LEAVES_FOLDER = re.compile(r"(^|=)(\.\.|~|[A-Za-z]:)?[/\\]")
 
@@ -28,24 +30,50 @@ Participants = Annotated[int, Field(ge=2, le=10_000_000)]
 Episodes = Annotated[int, Field(ge=1, le=1_000_000)]
 
 
+def _partner_or_seeds(seat: Any) -> Any:
+    if isinstance(seat, str):
+        return seat
+    if not (isinstance(seat, list | tuple) and all(isinstance(partner, str) for partner in seat)):
+        raise InputError(f"Give a partner's name in quotes, or a list of them for training seeds; got {quote(seat)}.")
+    if not 2 <= len(seat) <= MOST_SEEDS:
+        raise InputError(f"A list of seeds needs 2 to {MOST_SEEDS} partners. Write a single one without brackets.")
+    return seat
+
+
+PartnerOrSeeds = Annotated[str | tuple[str, ...], BeforeValidator(_partner_or_seeds)]
+
+
+def partners_in(seats: Sequence[str | Sequence[str]]) -> list[str]:
+    """With each list of seeds written out."""
+    return [partner for seat in seats for partner in ([seat] if isinstance(seat, str) else seat)]
+
+
 class Arm(Settings):
     role: Role
     name: str | None = None
-    team: tuple[str, ...] = ()  # a partner for each seat
+    team: tuple[PartnerOrSeeds, ...] = ()  # for each seat
     records: tuple[str, ...] = ()
-    ai: str | None = None  # of records: only the games with this partner
+    ai: PartnerOrSeeds | None = None  # of records: only the games with this partner, or with these seeds
     both_seats: bool = False  # also play the team in reverse order
     person: int | None = Field(default=None, ge=0)  # which of a team stands for the person, if its name does not say
     options: dict[str, Any] = Field(default_factory=dict)
 
     @property
     def label(self) -> str:
-        return self.name or (" + " if self.team else ", ").join(map(without_folders, self.team or self.records))
+        return self.name or (" + " if self.team else ", ").join(map(seat_name, self.team or self.records))
+
+    @property
+    def lineups(self) -> list[tuple[str, ...]]:
+        """The team for each training seed, or the one team."""
+        count = max((len(seat) for seat in self.team if not isinstance(seat, str)), default=1)
+        return [tuple(seat if isinstance(seat, str) else seat[k] for seat in self.team) for k in range(count)]
 
     @model_validator(mode="after")
     def _check(self) -> Self:
         if bool(self.team) == bool(self.records):
             raise InputError('Give either team, such as ["proxy", "heuristic"], or records.')
+        if len({len(seat) for seat in self.team if not isinstance(seat, str)}) > 1:
+            raise InputError("Lists of seeds play first with first, second with second, so give them one length.")
         if self.ai and not self.records:
             raise InputError("ai picks among records. Name a partner to play in team.")
         if self.person is not None and (self.role != "team" or self.person >= len(self.team)):
@@ -80,7 +108,7 @@ class TaskEntry(Settings):
     participants: Participants | None = None
     episodes: Episodes | None = None
     sweep: dict[str, Annotated[list[Any], Field(min_length=1)]] = Field(default_factory=dict)  # options to vary
-    crossplay: tuple[str, ...] = Field(default=(), max_length=32)  # each plays with each, in both seats
+    crossplay: tuple[PartnerOrSeeds, ...] = ()  # each plays with each, in both seats
     published: dict[str, float] = Field(default_factory=dict)  # mean scores, by arm
     real: RealResult | None = None
 
@@ -97,6 +125,8 @@ class TaskEntry(Settings):
 
     @model_validator(mode="after")
     def _check(self) -> Self:
+        if len(partners_in(self.crossplay)) > MOST_IN_CROSSPLAY:
+            raise InputError(f"crossplay takes at most {MOST_IN_CROSSPLAY} partners, counting each seed. Split it.")
         if both := self.sweep.keys() & self.options.keys():
             raise InputError(f"{min(both)} is in both options and sweep. Keep one.")
         if math.prod(map(len, self.sweep.values())) > MOST_SETTINGS:
@@ -124,18 +154,19 @@ class Study(Settings):
         count = 0
         for entry in self.tasks:
             participants = entry.participants or self.participants
-            rows = len(entry.crossplay) ** 2 * participants
+            rows = len(partners_in(entry.crossplay)) ** 2 * participants
             for arm in (arm for arm in entry.arms or self.arms if arm.team):
-                rows += ((arm.role == "ai" and self.ai_runs) or participants) * (2 if arm.both_seats else 1)
+                seatings = len(arm.lineups) * (2 if arm.both_seats else 1)
+                rows += ((arm.role == "ai" and self.ai_runs) or participants) * seatings
             count += rows * (entry.episodes or self.episodes) * math.prod(map(len, entry.sweep.values()))
         return count
 
     def redact(self, text: str) -> str:
         """This study as TOML or JSON, with each path that leaves its folder cut to the last part."""
         arms = [*self.arms, *(arm for entry in self.tasks for arm in entry.arms)]
-        values = [value for arm in arms for value in (*arm.team, *arm.records, *arm.options.values())]
+        values = [value for arm in arms for value in (*partners_in(arm.team), *arm.records, *arm.options.values())]
         for entry in self.tasks:
-            values += chain(entry.crossplay, entry.options.values(), *entry.sweep.values())
+            values += chain(partners_in(entry.crossplay), entry.options.values(), *entry.sweep.values())
             values += [entry.real.data] if entry.real else []
         for path in sorted(filter(_LEAVES_FOLDER.search, map(str, values)), key=len, reverse=True):
             for spelling in (json.dumps(path, ensure_ascii=False)[1:-1], path):

@@ -1,15 +1,18 @@
 """Playing one team for many episodes."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from hcai_bench.names import told_apart
 from hcai_envs import InputError, Options, Team
+from hcai_envs.errors import quote
 from hcai_envs.registry import find_task, make_partner
+from hcai_envs.team import name_of
 from hcai_envs.validation import whole_number
 
 BATCH_SIZE = 1024
@@ -74,12 +77,15 @@ def require_room(episodes: int, bytes_each: int) -> None:
         )
 
 
-def crossplay(task: str, partners: Sequence[str], episodes: int = 100, seed: int = 0, **options: Any) -> pd.DataFrame:
+def crossplay(
+    task: str, partners: Sequence[Any] | Mapping[str, Any], episodes: int = 100, seed: int = 0, **options: Any
+) -> pd.DataFrame:
     """Play every partner with every other, in both seat orders.
 
     Args:
         task: The task's name, such as `"kitchen"`.
-        partners: The partners' names.
+        partners: A list of partners, or a mapping from the names to show to partners. In place of a partner, a list of
+            its training seeds gives each a row and a column.
         episodes: How many episodes each pair plays.
         seed: The same seed gives the same games.
         **options: The task's options.
@@ -87,8 +93,24 @@ def crossplay(task: str, partners: Sequence[str], episodes: int = 100, seed: int
     Returns:
         The mean score of each partner in seat 0 (the rows) with each in seat 1 (the columns).
     """
-    means = [[match(task, [a, b], episodes, seed, **options).score.mean() for b in partners] for a in partners]
-    return pd.DataFrame(means, pd.Index(partners, name="seat 0"), pd.Index(partners, name="seat 1"))
+    named = list(_named(partners))
+    names, players = told_apart([name for name, _ in named]), [partner for _, partner in named]
+    means = [[match(task, [a, b], episodes, seed, **options).score.mean() for b in players] for a in players]
+    return pd.DataFrame(means, pd.Index(names, name="seat 0"), pd.Index(names, name="seat 1"))
+
+
+def _named(partners: Sequence[Any] | Mapping[str, Any]) -> Iterator[tuple[str, Any]]:
+    """The seeds under a name are numbered from 0."""
+    if isinstance(partners, str) or not isinstance(partners, Iterable):
+        raise InputError(f"Give a list of partners, or a mapping from names to partners; got {quote(partners)}.")
+    given = partners.items() if isinstance(partners, Mapping) else ((None, partner) for partner in partners)
+    for name, partner in given:
+        if not isinstance(partner, list | tuple):
+            yield name_of(partner) if name is None else str(name), partner
+        elif not partner:
+            raise InputError("A list of seeds is empty. Put partners in it, or leave it out.")
+        else:
+            yield from ((name_of(one) if name is None else f"{name}[{k}]", one) for k, one in enumerate(partner))
 
 
 def match(task: str, team: Sequence[Any], episodes: int = 100, seed: int = 0, **options: Any) -> pd.DataFrame:

@@ -9,7 +9,7 @@ from typing import Any
 
 import pandas as pd
 
-from hcai_bench.stats.rho import Complementarity
+from hcai_bench.stats.rho import ARM_NAMES, Complementarity
 from hcai_bench.stats.samples import Interval
 from hcai_bench.study.exhibits import Exhibit
 from hcai_bench.study.planning.plan import Plan, PlannedArm, Setting
@@ -17,6 +17,7 @@ from hcai_bench.study.summaries import SettingSummary
 
 FORMAT = "hcai-results"
 FORMAT_VERSION = 1
+_ARM_PHRASES = ARM_NAMES | {"team": "the team"}
 
 
 @dataclass(frozen=True)
@@ -68,6 +69,12 @@ class Comparison:
             f"Paired: {count:,} units are both in the team and in {arm}." for arm, count in shared.items() if count > 1
         ]
 
+    def seeds(self) -> list[str]:
+        """Which training seeds the intervals cover."""
+        counts = [f"{arm.seeds} in {_ARM_PHRASES[role]}" for role, arm in self.result.arms.items() if arm.seeds]
+        paired = ", paired by seed" if self.result.versus_ai.paired_seeds else ""
+        return [f"Intervals cover the choice of training seeds: {' and '.join(counts)}{paired}."] if counts else []
+
     def remarks(self) -> list[str]:
         """What a reader of rho and the verdict alone would miss."""
         remarks = [self.result.undefined] if self.result.undefined else []
@@ -106,6 +113,7 @@ class Comparison:
             line |= {f"{key}_over_{name}": getattr(contrast, key) for key in ("ratio", "difference", "g")}
         line |= {key: getattr(result, key) for key in ("verdict", "units_needed", "scale", "zero", "alone")}
         line |= {"predicted": self.predicted} | ({"real_rho": self.setting.real.rho} if self.setting.real else {})
+        line |= {f"{role}_seeds": arm.seeds for role, arm in result.arms.items() if arm.seeds}
         line |= {"loss_ratio": self.as_losses.rho} if self.as_losses else {}
         return line | {f"person_adds_over_{control.partner}": control.person_adds for control in self.controls}
 

@@ -6,13 +6,15 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
+from hcai_bench.names import seat_name
 from hcai_bench.stats.inference import ALPHA, Anova, Slope, compare_arms, learning_slope
 from hcai_bench.stats.samples import Interval, Sample, samples_in
+from hcai_bench.stats.seeds import SEED_COLUMN
 from hcai_bench.study.planning.plan import PlannedArm, Setting, pairing
 
 COMMON_COLUMNS = (
     *("setting", "task", "rules_version", "arm", "role", "human_seat"),
-    *("unit", "row", "person_seat", "episode", "score", "rounds"),
+    *("unit", "row", "person_seat", "episode", "score", "rounds", SEED_COLUMN),
 )
 
 
@@ -30,6 +32,7 @@ class ArmStatistics:
     slope: Slope | None
     measures: dict[str, float]  # the task's own
     published: float | None
+    by_seed: dict[str, float]  # the mean with each training seed, if it has a list of them
 
     @classmethod
     def of(cls, arm: PlannedArm, scores: pd.DataFrame, sample: Sample, published: float | None) -> Self:
@@ -37,7 +40,7 @@ class ArmStatistics:
         units = scores.groupby("unit", sort=False)[names].mean()
         measures = {str(name): float(value) for name, value in units.mean().dropna().items()}
         summary = sample.mean, sample.interval(1 - ALPHA), sample.sd, sample.size, sample.episodes
-        return cls(arm.role, arm.human_seat, *summary, learning_slope(scores), measures, published)
+        return cls(arm.role, arm.human_seat, *summary, learning_slope(scores), measures, published, _by_seed(scores))
 
     @property
     def against_published(self) -> str:
@@ -47,11 +50,29 @@ class ArmStatistics:
 
 
 @dataclass(frozen=True)
+class SeedPairs:
+    """A list of training seeds in a cross-play matrix."""
+
+    name: str
+    same_seed: float  # the mean score of a seed with itself
+    other_seed: float  # and with another
+
+    @classmethod
+    def of(cls, seeds: tuple[str, ...], crossplay: dict[str, dict[str, float]]) -> Self:
+        means, same = np.array([[crossplay[a][b] for b in seeds] for a in seeds]), np.eye(len(seeds), dtype=bool)
+        return cls(seat_name(seeds), float(means[same].mean()), float(means[~same].mean()))
+
+    def __str__(self) -> str:
+        return f"{self.name}: a seed averages {self.same_seed:.4g} with itself, and {self.other_seed:.4g} with another."
+
+
+@dataclass(frozen=True)
 class SettingSummary:
     arms: dict[str, ArmStatistics]
     anova: Anova | None  # of the arms with people in them
     crossplay: dict[str, dict[str, float]]  # by the partner in seat 0, then in seat 1
     published: list[str]  # how our result compares with the published one
+    crossplay_seeds: list[SeedPairs]
 
     @classmethod
     def of(cls, setting: Setting, scores: pd.DataFrame) -> Self:
@@ -65,7 +86,15 @@ class SettingSummary:
         }
         crossplay = {a: {b: arms[pairing(a, b)].mean for b in setting.crossplay} for a in setting.crossplay}
         anova = compare_arms(scores[scores.arm.isin([a.name for a in setting.main_arms if a.role != "ai"])])
-        return cls(arms, anova, crossplay, _beside_published(arms))
+        seeds = [SeedPairs.of(names, crossplay) for names in setting.crossplay_seeds]
+        return cls(arms, anova, crossplay, _beside_published(arms), seeds)
+
+
+def _by_seed(scores: pd.DataFrame) -> dict[str, float]:
+    if SEED_COLUMN not in scores:
+        return {}
+    means = scores.groupby([SEED_COLUMN, "unit"], sort=False).score.mean().groupby(SEED_COLUMN, sort=False).mean()
+    return {str(seed): float(mean) for seed, mean in means.items()}
 
 
 def _beside_published(arms: dict[str, ArmStatistics]) -> list[str]:

@@ -7,16 +7,18 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 
-from hcai_bench.names import without_folders
+from hcai_bench.names import seat_name, without_folders
 from hcai_bench.study.file import Study
 from hcai_bench.study.matches import Match
 from hcai_bench.study.planning.plan import AI, PlannedArm, Seating, Setting, seed_for
+from hcai_bench.study.planning.seed_lists import recorded_seeds
 from hcai_envs import InputError, Options
 from hcai_envs.registry import partner_entries
 from hcai_envs.user_code import code_file
 
 HELD_NAMES = {"human": "first answers", "ai": "the advice"}
 Lineup = tuple[str | None, ...]  # each seat's AI, or None for a person
+BySeed = dict[str, Lineup]  # one way to seat a team, by the name of each training seed
 
 
 def with_held_baselines(setting: Setting) -> Setting:
@@ -45,19 +47,22 @@ def with_own_ais(setting: Setting, study: Study) -> tuple[Setting, list[str]]:
         except KeyError as error:
             missing[error.args[0]] = None
             continue
-        for lineup in lineups:
-            for seat in (seat for seat, partner in enumerate(lineup) if partner):
-                for match in _alone(lineup, seat, team, setting, study):
-                    _include(match, team, arms)
+        for by_seed in _by_seed(lineups):
+            for seat in (seat for seat, partner in enumerate(next(iter(by_seed.values()))) if partner):
+                for seatings in _alone(by_seed, seat, team, setting, study):
+                    _include(seatings, team, arms)
     return replace(setting, arms=tuple(arms)), list(missing)
 
 
-def _lineups(team: PlannedArm, setting: Setting) -> list[Lineup]:
-    """Raises `KeyError` for a recorded AI that is neither installed nor named by an AI-alone arm."""
+def _lineups(team: PlannedArm, setting: Setting) -> list[tuple[str, Lineup]]:
+    """Each with its training seed. Raises `KeyError` for a recorded AI that is neither installed nor in an AI arm."""
     if team.seatings:
         return [
-            tuple(None if seat in seating.people else name for seat, name in enumerate(seating.match.partners))
-            for seating in team.seatings
+            (
+                one.training_seed,
+                tuple(None if seat in one.people else name for seat, name in enumerate(one.match.partners)),
+            )
+            for one in team.seatings
         ]
     assert setting.task
     installed = partner_entries(setting.task.name)
@@ -68,42 +73,66 @@ def _lineups(team: PlannedArm, setting: Setting) -> list[Lineup]:
         is_installed = name.partition(":")[0] in installed and not code_file(name)
         return name if is_installed and name not in known else known[name.removeprefix("./")]
 
-    holders = dict.fromkeys(tuple((one.kind == "ai", one.name) for one in e.start.holders) for e in team.episodes)
-    return list(dict.fromkeys(tuple(found(name) if is_ai else None for is_ai, name in seats) for seats in holders))
+    holders = (tuple((one.kind == "ai", one.name) for one in episode.start.holders) for episode in team.episodes)
+    met = sorted(dict.fromkeys(zip(recorded_seeds(team.episodes), holders, strict=True)), key=lambda one: one[0])
+    return [(seed, tuple(found(name) if is_ai else None for is_ai, name in seats)) for seed, seats in met]
 
 
-def _alone(lineup: Lineup, seat: int, team: PlannedArm, setting: Setting, study: Study) -> Iterator[Match]:
+def _by_seed(lineups: list[tuple[str, Lineup]]) -> list[BySeed]:
+    """A seed that live people met from only one side is seated on the other too, so that each group has every seed."""
+    if not any(seed for seed, _ in lineups):
+        return [{"": lineup} for _, lineup in lineups]
+
+    def side(lineup: Lineup) -> tuple[bool, ...]:
+        return tuple(map(bool, lineup))
+
+    either_way = [(seed, one) for seed, lineup in lineups for one in (lineup[::-1], lineup)] + lineups
+    sides = dict.fromkeys(side(lineup) for _, lineup in lineups)
+    return [{seed: lineup for seed, lineup in either_way if side(lineup) == wanted} for wanted in sides]
+
+
+def _alone(by_seed: BySeed, seat: int, team: PlannedArm, setting: Setting, study: Study) -> Iterator[list[Seating]]:
     """The AI of one seat, alone as the study's AI arms are: by itself, or in the people's seats too.
 
     If it cannot play that way, it plays the other way.
     """
     assert setting.task and team.options
-    options, partner = team.options.for_ai_alone(), lineup[seat]
-    forms: dict[bool, tuple[Options | None, tuple[str | None, ...]]] = {
-        True: (options.solo(seat), (partner,)),
-        False: (options, tuple(name or partner for name in lineup)),
+    options = team.options.for_ai_alone()
+    forms: dict[bool, tuple[Options | None, list[Lineup]]] = {
+        True: (options.solo(seat), [(lineup[seat],) for lineup in by_seed.values()]),
+        False: (options, [tuple(name or lineup[seat] for name in lineup) for lineup in by_seed.values()]),
     }
     for solo in dict.fromkeys(arm.seats == 1 for arm in setting.arms_with("ai") if not arm.baseline_of):
-        for game, partners in (forms[solo], forms[not solo]):
+        for game, lineups in (forms[solo], forms[not solo]):
             with suppress(InputError):  # it refuses this game
                 if game:
-                    match = Match(setting.task.name, game, partners, seed_for(AI, study), setting.episodes)
-                    match.team(range(1))
-                    yield match
+                    seatings = []
+                    for place, seed in enumerate(by_seed if len(set(lineups)) > 1 else [""]):
+                        match = Match(
+                            setting.task.name, game, lineups[place], seed_for(AI, study, place), setting.episodes
+                        )
+                        match.team(range(1))
+                        seatings.append(Seating(match, (), seed))
+                    yield seatings
                     break
 
 
-def _include(match: Match, team: PlannedArm, arms: list[PlannedArm]) -> None:
+def _include(seatings: list[Seating], team: PlannedArm, arms: list[PlannedArm]) -> None:
+    """An arm with further seeds does not stand in for these, since its mean is another."""
+    wanted = [_identity(seating.match) for seating in seatings]
     for place, arm in enumerate(arms):
-        if arm.role == "ai" and any(_identity(seating.match) == _identity(match) for seating in arm.seatings):
+        played = [_identity(seating.match) for seating in arm.seatings]
+        if arm.role == "ai" and len(arm.training_seeds) == len(wanted) and all(one in played for one in wanted):
             if arm.baseline_of and team.name not in arm.baseline_of:
                 arms[place] = replace(arm, baseline_of=(*arm.baseline_of, team.name))
             return
-    name = " + ".join(map(without_folders, match.partners)) + (" alone" if len(match.partners) == 1 else "")
+    seats = list(zip(*(seating.match.partners for seating in seatings), strict=True))
+    name = " + ".join(seat_name(seat if len(set(seat)) > 1 else seat[0]) for seat in seats)
+    name += " alone" if len(seats) == 1 else ""
     while any(arm.name == name for arm in arms):
         name += f" (as in {team.name})"
-    seatings = (Seating(match, ()),)
-    arms.append(PlannedArm(name, "ai", "none", len(match.partners), match.options, seatings, baseline_of=(team.name,)))
+    options = seatings[0].match.options
+    arms.append(PlannedArm(name, "ai", "none", len(seats), options, tuple(seatings), baseline_of=(team.name,)))
 
 
 def _identity(match: Match) -> tuple[object, ...]:

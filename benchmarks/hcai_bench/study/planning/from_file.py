@@ -2,16 +2,28 @@
 
 import os
 from collections import Counter
+from collections.abc import Mapping
 from dataclasses import replace
 from itertools import product
 from pathlib import Path
 from typing import Any
 
-from hcai_bench.names import without_folders
-from hcai_bench.study.file import LARGEST_FILE, MOST_SETTINGS, Arm, Study, TaskEntry, find_study, parse_study
+from hcai_bench.names import told_apart, without_folders
+from hcai_bench.study.file import (
+    LARGEST_FILE,
+    MOST_SETTINGS,
+    Arm,
+    Study,
+    TaskEntry,
+    find_study,
+    parse_study,
+    partners_in,
+)
 from hcai_bench.study.matches import STUDY_BYTES, Match, require_room
 from hcai_bench.study.participants.reader import RecordReader
 from hcai_bench.study.planning.baselines import with_held_baselines, with_own_ais
+from hcai_bench.study.planning.familiar import familiar_people
+from hcai_bench.study.planning.overrides import as_assignments, with_options
 from hcai_bench.study.planning.plan import (
     AI,
     PEOPLE,
@@ -26,6 +38,7 @@ from hcai_bench.study.planning.plan import (
 )
 from hcai_bench.study.planning.real_teams import real_result
 from hcai_bench.study.planning.recorded_arms import recorded_arm, select_episodes
+from hcai_bench.study.planning.seed_lists import seed_names
 from hcai_bench.study.saved_people import with_fits_located
 from hcai_envs import Batch, InputError, Options
 from hcai_envs.errors import unknown
@@ -37,18 +50,21 @@ from hcai_envs.validation import error_context
 PERSON = "person"  # in a team: the participant in a session, and elsewhere the task's `person` or `proxy`
 
 
-def plan_study(name_or_path: str | Path, live: bool = False, allow_code: bool = False) -> Plan:
-    """With `live`, people will take the people's seats. Otherwise simulated people do."""
+def plan_study(
+    name_or_path: str | Path, live: bool = False, allow_code: bool = False, options: Mapping[str, Any] | None = None
+) -> Plan:
+    """With `live`, people will take the people's seats. Otherwise simulated people do. `options` go to every game."""
     path = find_study(name_or_path)
     with error_context(name_or_path):
         text = read_text(path, LARGEST_FILE)
-        plan = Planner(parse_study(text), path.parent, live, allow_code).plan(path.stem, text)
+        study = with_options(parse_study(text), options or {})
+        plan = Planner(study, path.parent, live, allow_code).plan(path.stem, text)
         if not plan.settings:
             raise InputError('The study has no game. Add a [[tasks]] table, with task = "kitchen" for example.')
         for setting in plan.settings:
             if {arm.role for arm in setting.arms} != {"pair"}:
                 check_roles(setting)
-    return plan
+    return replace(plan, overrides=as_assignments(options or {}))
 
 
 class Planner:
@@ -99,12 +115,14 @@ class Planner:
             episodes=entry.episodes or self.study.episodes,
             ai_runs=self.study.ai_runs,
             crossplay=tuple(partners),
+            crossplay_seeds=_crossplay_seeds(entry, partners),
             published=entry.published,
             real=entry.real and real_result(entry.real, entry.task, self.folder),
         )
         if entry.real and len(setting.arms_with("team")) != 1:
             raise InputError("real is set beside one team. Give it in an entry that has exactly one.")
         setting, missing = with_own_ais(with_held_baselines(setting), self.study)
+        self.caveats |= dict.fromkeys(familiar_people(setting))
         for name in missing:
             self.caveats[f"The recorded AI {name} is not at hand, so it is no baseline. Name it in an AI arm."] = None
         return setting
@@ -132,23 +150,33 @@ class Planner:
         if arm.records:
             episodes = select_episodes(self.reader.episodes(arm.records, entry.task), options, arm)
             return recorded_arm(arm.label, episodes, options, entry.per_rounds)
-        partners = [self._partner(entry.task, name) for name in arm.team]
-        people = _people_in(arm, [self._stands_for_person(entry.task, name) for name in arm.team])
-        if self.live:
-            partners = ["idle" if seat in people else name for seat, name in enumerate(partners)]
-        seed = seed_for(AI if arm.role == "ai" else PEOPLE, self.study)
-        match = Match(entry.task, options, tuple(partners), seed, entry.episodes or self.study.episodes)
-        seatings = [Seating(match, tuple(sorted(people)))]
-        if arm.both_seats:
-            seatings.append(seatings[0].reversed())
-        if len(partners) == 1 and match.options.solo(0) and find_task(entry.task).create(options, 1).seats > 1:
+        seatings = self._seatings(entry, arm, options)
+        if len(arm.team) == 1 and options.solo(0) and find_task(entry.task).create(options, 1).seats > 1:
             raise InputError("To play alone, give this arm options = { seats = 1 }.")
         teams = [seating.match.team(range(1)) for seating in seatings]  # a partner may refuse the game here
         stand_ins = [] if self.live else zip(teams, seatings, strict=True)
         checks = tuple(dict.fromkeys(team.check_of(seat) for team, seating in stand_ins for seat in seating.people))
         self.caveats |= dict.fromkeys([*checks, *(caveat for team in teams for caveat in team.caveats)])
         kind = "none" if arm.role == "ai" else "live" if self.live else "simulated"
-        return PlannedArm(arm.label, arm.role, kind, len(partners), options, tuple(seatings), checks=checks)
+        return PlannedArm(arm.label, arm.role, kind, len(arm.team), options, tuple(seatings), checks=checks)
+
+    def _seatings(self, entry: TaskEntry, arm: Arm, options: Options) -> list[Seating]:
+        """One for each training seed, and then the same in reverse order if the arm plays both."""
+        lineups = [tuple(self._partner(entry.task, name) for name in lineup) for lineup in arm.lineups]
+        simulated = {tuple(self._stands_for_person(entry.task, name) for name in lineup) for lineup in arm.lineups}
+        if len(simulated) > 1:
+            raise InputError("A list of seeds mixes simulated people and AIs. List the trainings of one method.")
+        people = tuple(sorted(_people_in(arm, list(simulated.pop()))))
+        if self.live:
+            lineups = [tuple("idle" if seat in people else name for seat, name in enumerate(one)) for one in lineups]
+        listed = [
+            seat for seat, one in enumerate(arm.team) if not (isinstance(one, str) or (self.live and seat in people))
+        ]
+        episodes, seatings = entry.episodes or self.study.episodes, []
+        for place, name in enumerate(seed_names(lineups, listed, recorded=self.live and bool(people))):
+            seed = seed_for(AI, self.study, place) if arm.role == "ai" else seed_for(PEOPLE, self.study)
+            seatings.append(Seating(Match(entry.task, options, lineups[place], seed, episodes), people, name))
+        return seatings + [seating.reversed() for seating in seatings if arm.both_seats]
 
     def _partner(self, task: str, name: str) -> str:
         if name == PERSON:
@@ -186,17 +214,21 @@ def _chosen_scale(entry: TaskEntry, own: Scale) -> Scale:
 
 def _crossplay_partners(entry: TaskEntry) -> dict[str, str]:
     """By the name that results show. Two paths with one ending are told apart by their places in the list."""
-    _refuse_repeats("partners in crossplay", list(entry.crossplay))
-    names = [without_folders(partner) for partner in entry.crossplay]
-    names = [f"{name} ({place})" if names.count(name) > 1 else name for place, name in enumerate(names, 1)]
-    return dict(zip(names, entry.crossplay, strict=True))
+    partners = partners_in(entry.crossplay)
+    _refuse_repeats("partners in crossplay", partners)
+    return dict(zip(told_apart([without_folders(partner) for partner in partners]), partners, strict=True))
+
+
+def _crossplay_seeds(entry: TaskEntry, partners: dict[str, str]) -> tuple[tuple[str, ...], ...]:
+    lists = (seeds for seeds in entry.crossplay if not isinstance(seeds, str))
+    return tuple(tuple(name for name, partner in partners.items() if partner in seeds) for seeds in lists)
 
 
 def _people_in(arm: Arm, simulated: list[bool]) -> set[int]:
     """The positions in the team that stand for people."""
     people = {k for k, is_person in enumerate(simulated) if is_person or k == arm.person or arm.role == "human"}
     if arm.role == "ai" and people:
-        raise InputError(f"{arm.team[min(people)]} stands for a person, so this is not AI alone.")
+        raise InputError(f"{arm.lineups[0][min(people)]} stands for a person, so this is not AI alone.")
     if arm.role == "team" and not 0 < len(people) < len(arm.team):
         raise InputError('A team needs a person and an AI. Name "person" once, or set person to a position in team.')
     return people

@@ -8,6 +8,7 @@ from importlib.metadata import entry_points
 import pandas as pd
 
 from hcai_bench.stats.items import covering_items
+from hcai_bench.stats.seeds import SEED_COLUMN
 from hcai_bench.study.exhibits import exhibits_of
 from hcai_bench.study.planning.plan import PlannedArm, Setting
 from hcai_envs import InputError
@@ -38,7 +39,9 @@ def with_items_covered(setting: Setting) -> Iterator[Setting]:
                     "apart. Leave out the option, or give --study with a copy of the study that lacks this arm."
                 )
             column, rows = arm.measure or "score", own if source is team else item_scores(source.episodes)
-            scores.append(source.recorded[["unit"]].assign(arm=arm.role, score=source.recorded[column]))
+            scores.append(
+                source.recorded.filter(["unit", SEED_COLUMN]).assign(arm=arm.role, score=source.recorded[column])
+            )
             trials.append(rows[["unit", "item"]].assign(**{arm.role: rows[column]}))
         yield replace(
             setting,

@@ -44,11 +44,12 @@ class Scale:
 class Seating:
     match: Match
     people: tuple[int, ...]  # the seats that stand for people
+    training_seed: str = ""  # its name, in an arm that lists several
 
     def reversed(self) -> "Seating":
         partners = self.match.partners[::-1]
         people = sorted(len(partners) - 1 - seat for seat in self.people)
-        return Seating(replace(self.match, partners=partners), tuple(people))
+        return Seating(replace(self.match, partners=partners), tuple(people), self.training_seed)
 
     def partner_files(self) -> Iterator[Path]:
         """Of the user's own saved partners and fits."""
@@ -73,6 +74,11 @@ class PlannedArm:
     checks: tuple[str, ...] = ()  # of its simulated people against real ones
 
     @property
+    def training_seeds(self) -> list[str]:
+        """Of its seatings. An arm with no list has one, whose name is empty."""
+        return list(dict.fromkeys(seating.training_seed for seating in self.seatings))
+
+    @property
     def has_controls(self) -> bool:
         """Whether it is also played with `idle` and with `random` in place of its simulated person."""
         return self.role == "team" and bool(self.seatings)
@@ -93,6 +99,7 @@ class Setting:
     episodes: int = 0  # for each participant
     ai_runs: int | None = None  # None: as many as make the AI's mean precise
     crossplay: tuple[str, ...] = ()
+    crossplay_seeds: tuple[tuple[str, ...], ...] = ()  # those of its partners that were listed as seeds of one method
     published: dict[str, float] = field(default_factory=dict)
     real: RealResult | None = None  # what real teams did in this game
     sweep: tuple[str, str, float] | None = None  # if one number was swept: the entry's name, the option and its value
@@ -123,6 +130,7 @@ class Plan:
     caveats: tuple[str, ...] = ()  # to print beside its results
     attendance: dict[str, Any] = field(default_factory=dict)  # of live participants
     sources: tuple[Path, ...] = ()  # the user's records that it was made from
+    overrides: tuple[str, ...] = ()  # the options that replaced those in its text, as KEY=VALUE
 
     def fingerprint(self) -> str:
         """Changes with the study, and with the content of the layouts, partners and records that it names."""
@@ -145,8 +153,9 @@ def pairing(first: str, second: str) -> str:
     return f"{first} with {second}"
 
 
-def seed_for(purpose: int, study: Study) -> int:
-    return int(np.random.SeedSequence([purpose, study.seed]).generate_state(1, np.uint64)[0])
+def seed_for(purpose: int, study: Study, place: int = 0) -> int:
+    """`place` is in a list of training seeds. Alone, each plays its own games, so that they are independent units."""
+    return int(np.random.SeedSequence([purpose, study.seed]).generate_state(place + 1, np.uint64)[place])
 
 
 def check_roles(setting: Setting) -> None:

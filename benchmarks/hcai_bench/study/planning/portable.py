@@ -3,7 +3,7 @@
 from typing import Any
 
 from hcai_bench.names import without_folders
-from hcai_bench.study.file import Arm, Study, TaskEntry
+from hcai_bench.study.file import Arm, Study, TaskEntry, partners_in
 from hcai_bench.study.planning.plan import Plan, PlannedArm, Setting
 from hcai_envs import InputError, Options
 from hcai_envs.registry import find_task, partner_entries, shipped_records
@@ -20,7 +20,9 @@ def portable_study(plan: Plan) -> Study:
 
 def require_no_files(study: Study) -> None:
     """Whatever has such a file's name in the folder at hand may well be another."""
-    for name in (name for entry in study.tasks for arm in entry.arms for name in (*arm.team, *arm.records)):
+    for name in (
+        name for entry in study.tasks for arm in entry.arms for name in (*partners_in(arm.team), *arm.records)
+    ):
         if name.startswith(_OWN):
             raise InputError(f"The study names {name.removeprefix(_OWN)}, and records hold no paths. Add --study FILE.")
     for entry in study.tasks:
@@ -49,11 +51,14 @@ def _arm(task: str, arm: Arm, planned: PlannedArm) -> Arm:
     def portable(name: str, is_shipped: bool) -> str:
         return name if is_shipped and name == without_folders(name) else _OWN + without_folders(name)
 
+    def partner(name: str) -> str:
+        return portable(name, name.partition(":")[0] in partner_entries(task))
+
     return arm.model_copy(
         update={
             "name": planned.name,
             "options": _written_out(arm.options, planned.options),
-            "team": tuple(portable(name, name.partition(":")[0] in partner_entries(task)) for name in arm.team),
+            "team": tuple(partner(seat) if isinstance(seat, str) else tuple(map(partner, seat)) for seat in arm.team),
             "records": tuple(portable(name, name in shipped_records()) for name in arm.records),
         }
     )

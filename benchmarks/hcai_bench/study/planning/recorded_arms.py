@@ -4,8 +4,10 @@ from typing import Any
 
 import pandas as pd
 
-from hcai_bench.study.file import Arm, Role
+from hcai_bench.stats.seeds import SEED_COLUMN
+from hcai_bench.study.file import Arm, Role, partners_in
 from hcai_bench.study.planning.plan import PlannedArm
+from hcai_bench.study.planning.seed_lists import recorded_seeds
 from hcai_envs import InputError, Options
 from hcai_envs.errors import unknown
 from hcai_envs.records import Episode, Start, replay_together
@@ -42,10 +44,12 @@ def select_episodes(episodes: list[Episode], options: Options, arm: Arm) -> list
         raise InputError(f"The records hold no finished {arm.role} episode of this game.{hint}")
     partners = {" + ".join(ais_in(episode)): None for episode in chosen}
     if arm.ai is None and len(partners) > 1:
-        raise InputError(f"The records have games with {', '.join(partners)}. Set ai to one of them.")
-    if arm.ai not in (None, *partners):
-        raise unknown("recorded ai", arm.ai, partners)
-    return [episode for episode in chosen if arm.ai in (None, " + ".join(ais_in(episode)))]
+        raise InputError(f"The records have games with {', '.join(partners)}. Set ai to one, or to a list of seeds.")
+    wanted_ais = list(partners) if arm.ai is None else partners_in([arm.ai])
+    for name in wanted_ais:
+        if name not in partners:
+            raise unknown("recorded ai", name, partners)
+    return [episode for episode in chosen if " + ".join(ais_in(episode)) in wanted_ais]
 
 
 def recorded_arm(name: str, episodes: list[Episode], options: Options, per_rounds: int | None) -> PlannedArm:
@@ -60,6 +64,8 @@ def recorded_arm(name: str, episodes: list[Episode], options: Options, per_round
         raise InputError(f"The records hold only {units[0]}, and an interval needs two. Add more people.")
     scores = _replayed(episodes).assign(unit=units)
     scores["episode"] = scores.groupby("unit").cumcount()
+    if any(seeds := recorded_seeds(episodes)):
+        scores[SEED_COLUMN] = seeds
     role, kind, seats = role_of(episodes[0]), min(kinds, default="none"), len(episodes[0].start.holders)
     return PlannedArm(name, role, kind, seats, options, recorded=scores, episodes=tuple(episodes))
 

@@ -1,6 +1,8 @@
 """Playing a study's arms and scoring its teams."""
 
+from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
@@ -8,6 +10,7 @@ from hcai_bench.names import NOT_STATED
 from hcai_bench.stats.contrasts import Pair
 from hcai_bench.stats.rho import HUMAN_SEATS, complementarity
 from hcai_bench.stats.samples import samples_in
+from hcai_bench.stats.seeds import SEED_COLUMN
 from hcai_bench.study.exhibits import exhibits_of
 from hcai_bench.study.planning.from_file import plan_study
 from hcai_bench.study.planning.plan import Plan, PlannedArm, Setting
@@ -27,6 +30,7 @@ def run_study(
     scheduler: str | None = None,
     store: Path | None = None,
     allow_code: bool = False,
+    options: Mapping[str, Any] | None = None,
 ) -> StudyResult:
     """Play a study's arms, and compare each team with people alone and AI alone.
 
@@ -37,8 +41,9 @@ def run_study(
         scheduler: The address of a Dask cluster to play on.
         store: An existing folder that keeps finished chunks, so that an interrupted run can be resumed.
         allow_code: Whether the study may name a partner as `FILE.py:NAME`, which runs that file.
+        options: Task options to set in every game of the study file, such as `{"layout": "mine.layout"}`.
     """
-    plan = study if isinstance(study, Plan) else plan_study(study, allow_code=allow_code)
+    plan = study if isinstance(study, Plan) else plan_study(study, allow_code=allow_code, options=options)
     with Workers(whole_number("workers", workers, 1, MOST_WORKERS), scheduler) as players:
         played = Played(plan, players, progress, store)
     tables: list[pd.DataFrame] = []
@@ -61,9 +66,13 @@ def _labelled(scores: pd.DataFrame, setting: Setting, arm: PlannedArm) -> pd.Dat
 def _compare(setting: Setting, team: PlannedArm, played: Played) -> Comparison:
     (human,), ai, scale = setting.baselines_of(team, "human"), played.best_ai(setting, team), setting.scale
     scores = pd.concat(
-        [played.scores(setting, arm)[["unit", "score"]].assign(arm=arm.role) for arm in (human, ai, team)]
+        [
+            played.scores(setting, arm).filter(["unit", "score", SEED_COLUMN]).assign(arm=arm.role)
+            for arm in (human, ai, team)
+        ]
     )
     losses = scores.assign(score=0.0 - scores.score)
+    seed_column = SEED_COLUMN if SEED_COLUMN in scores else None
     sizes = [_company(arm.seats) for arm in (human, ai)]
     result = complementarity(
         losses if scale.negated else scores,
@@ -72,9 +81,10 @@ def _compare(setting: Setting, team: PlannedArm, played: Played) -> Comparison:
         scale=scale.name,
         alone=sizes[0] if sizes[0] == sizes[1] else f"people {sizes[0]}, AI {sizes[1]}",
         human_seat={arm.role: arm.human_seat for arm in (human, team) if arm.human_seat in HUMAN_SEATS},
+        seed_column=seed_column,
     )
     are_losses = scale.higher_is_better and all(arm.mean < 0 for arm in result.arms.values())
-    as_losses = complementarity(losses, higher_is_better=False) if are_losses else None
+    as_losses = complementarity(losses, higher_is_better=False, seed_column=seed_column) if are_losses else None
     controls = tuple(_control(setting, team, partner, played) for partner in CONTROLS if team.has_controls)
     exhibits = setting.describe() if setting.describe else exhibits_of(team.episodes)
     result = setting.widen(result) if setting.widen else result

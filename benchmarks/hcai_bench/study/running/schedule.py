@@ -12,8 +12,9 @@ from typing import Literal, NamedTuple
 import pandas as pd
 
 from hcai_bench.stats.samples import Sample, samples_in
+from hcai_bench.stats.seeds import SEED_COLUMN
 from hcai_bench.study.matches import BATCH_SIZE, batches
-from hcai_bench.study.planning.plan import SELECTION, Plan, PlannedArm, Seating, Setting, seed_for
+from hcai_bench.study.planning.plan import SELECTION, Plan, PlannedArm, Setting, seed_for
 from hcai_bench.study.running.chunks import Chunk
 from hcai_bench.study.running.versions import Version
 from hcai_bench.study.running.workers import Workers
@@ -53,9 +54,11 @@ class Played:
         if arm.measure:
             (team,) = (one for one in setting.arms if one.name in arm.baseline_of)
             played = self.scores(setting, team)
-            return played.filter(["unit", "row", "episode", "rounds"]).assign(score=played[arm.measure])
+            return played.filter(["unit", "row", "episode", "rounds", SEED_COLUMN]).assign(score=played[arm.measure])
         parts = self._tables[setting.name, arm.name, purpose] if arm.recorded is None else [arm.recorded]
         scores = pd.concat(parts, ignore_index=True)
+        if SEED_COLUMN in scores and arm.human_seat == "none":
+            scores["unit"] = scores[SEED_COLUMN]
         return scores.assign(score=scores.score * setting.per_rounds / scores.rounds) if setting.per_rounds else scores
 
     def best_ai(self, setting: Setting, team: PlannedArm) -> PlannedArm:
@@ -71,15 +74,20 @@ class Played:
             purposes: tuple[Purpose, ...] = ("scores", "selection") if len(rivals) > 1 else ("scores",)
             wanted |= {(arm.name, purpose): arm for arm in rivals for purpose in purposes if arm.seatings}
         for (_, purpose), arm in wanted.items():
-            (sample,) = samples_in([self.scores(setting, arm, purpose)], [True])
+            (sample,) = samples_in([self._runs(setting, arm, purpose)], [True])
             yield Games(setting, arm, purpose, range(sample.size, _runs_needed(sample, setting)))
+
+    def _runs(self, setting: Setting, arm: PlannedArm, purpose: Purpose) -> pd.DataFrame:
+        """An AI's scores with a run of every seed as one unit: their spread is what more runs can average out."""
+        scores = self.scores(setting, arm, purpose)
+        return scores[["score"]].assign(unit=scores.row if arm.seatings else scores.unit)
 
     def _rivals(self, setting: Setting, team: PlannedArm) -> list[PlannedArm]:
         """The team's baselines that no other clearly beats."""
         arms = setting.baselines_of(team)
         if len(arms) == 1:
             return arms
-        samples = samples_in([self.scores(setting, arm, "selection") for arm in arms], [True] * len(arms))
+        samples = samples_in([self._runs(setting, arm, "selection") for arm in arms], [True] * len(arms))
         intervals = [sample.interval(0.95) for sample in samples]
         bar = max(low for low, _ in intervals)
         return [arm for arm, (_, high) in zip(arms, intervals, strict=True) if high >= bar]
@@ -98,7 +106,9 @@ class Played:
                 self._first_played.setdefault(chunk.version.digest, (chunk, scores))
             self._progress(distinct[key].setting, len(finished), len(distinct))
         for games, chunk in chunks:
-            self._tables[games.setting.name, games.arm.name, games.purpose].append(finished[chunk.key])
+            scores, seed = finished[chunk.key], chunk.seating.training_seed
+            scores = scores.assign(**{SEED_COLUMN: seed}) if seed else scores
+            self._tables[games.setting.name, games.arm.name, games.purpose].append(scores)
 
     def _chunks(self, games: Games) -> Iterator[Chunk]:
         for seating in games.arm.seatings:
@@ -107,7 +117,7 @@ class Played:
                 seating = replace(seating, match=replace(match, seed=seed_for(SELECTION, self.plan.study)))
             elif games.purpose in CONTROLS:
                 team = (games.purpose if seat in seating.people else one for seat, one in enumerate(match.partners))
-                seating = Seating(replace(match, partners=tuple(team)), ())
+                seating = replace(seating, match=replace(match, partners=tuple(team)), people=())
             version = self._version(match.task, seating.match.partners)
             for rows in batches(games.rows):
                 yield Chunk(games.setting.name, games.arm.name, seating, rows, version)
