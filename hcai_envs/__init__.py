@@ -38,7 +38,8 @@ def parallel_env(task: str, render_mode: str | None = None, **options: Any) -> "
     Args:
         task: The task's name, such as `"kitchen"`.
         render_mode: `"rgb_array"`, `"human"`, `"ansi"`, or None for no rendering.
-        **options: The task's options, and optionally `max_cycles`, which truncates an episode.
+        **options: The task's options, and optionally `max_cycles`, which truncates an episode. Of a list of layouts,
+            or the like, one is drawn for each episode.
     """
     from hcai_envs.adapters.parallel import ParallelEnv
 
@@ -51,7 +52,8 @@ def env(task: str, render_mode: str | None = None, **options: Any) -> "AECEnv":
     Args:
         task: The task's name, such as `"kitchen"`.
         render_mode: `"rgb_array"`, `"human"`, `"ansi"`, or None for no rendering.
-        **options: The task's options, and optionally `max_cycles`, which truncates an episode.
+        **options: The task's options, and optionally `max_cycles`, which truncates an episode. Of a list of layouts,
+            or the like, one is drawn for each episode.
     """
     from hcai_envs.adapters.aec import AECEnv
 

@@ -2,9 +2,12 @@
 
 import json
 import shlex
-from collections.abc import Sequence
-from typing import Any, NamedTuple, Self
+from collections.abc import Hashable, Sequence
+from typing import Any, ClassVar, NamedTuple, Self
 
+from pydantic import model_validator
+
+from hcai_envs.errors import InputError
 from hcai_envs.validation import Settings
 
 LONGEST_HORIZON = 1_000_000
@@ -29,9 +32,24 @@ class Options(Settings):
 
     A task declares that its episodes have a set length with a field named `horizon`, and that one player may play
     alone with a field named `seats`. Other code asks only the methods below, which a task may override.
+
+    Attributes:
+        listable: The options that an environment also takes as a list of alternatives, to train on them all.
     """
 
     key_noun = "option"
+    listable: ClassVar[tuple[str, ...]] = ()
+
+    @model_validator(mode="before")
+    @classmethod
+    def _refuse_lists(cls, data: Any) -> Any:
+        for name in cls.listable if isinstance(data, dict) else ():
+            if isinstance(data.get(name), list | tuple):
+                raise InputError(
+                    f"Give one {name} here, not a list, and run each in turn. "
+                    "Only the Gymnasium, PettingZoo and SB3 environments take a list."
+                )
+        return data
 
     @property
     def rounds(self) -> int | None:
@@ -64,6 +82,10 @@ class Options(Settings):
     def trained_for(self) -> dict[str, Any]:
         """What a trained partner's game must share with this one."""
         return self.game()
+
+    def space_key(self) -> Hashable:
+        """Games with equal keys have the same seats, actions and observation space, so only one need be checked."""
+        return self.model_dump_json()
 
     def as_arguments(self, **shown: Any) -> list[str]:
         """The `--set` arguments that give these options. `shown` stands in for values too long to write."""

@@ -22,11 +22,15 @@ class Turns(pettingzoo.AECEnv):
     _waiting: list[int]  # the seats that have yet to choose in this turn
 
     def __init__(self, game: ParallelEnv) -> None:
-        self.game, self.batch, self.render_mode = game, game.batch, game.render_mode
+        self.game, self.render_mode = game, game.render_mode
         self.metadata = game.metadata | {"is_parallelizable": _seats_act_together(game.batch)}
         self.possible_agents, self.state_space = game.possible_agents, game.state_space
         self.observation_spaces, self.action_spaces = game.observation_spaces, game.action_spaces
         self.agents: list[str] = []
+
+    @property
+    def batch(self) -> Batch:
+        return self.game.batch
 
     @property
     def np_random(self) -> np.random.Generator:

@@ -1,4 +1,4 @@
-"""Keywords, spaces and infos, as every adapter presents them."""
+"""Spaces and infos, as every adapter presents them."""
 
 from typing import Any
 
@@ -6,28 +6,6 @@ import numpy as np
 from gymnasium import spaces
 
 from hcai_envs.batch import Batch
-from hcai_envs.errors import InputError, quote, unknown
-from hcai_envs.registry import find_task, make_batch
-
-_BATCH_KEYWORDS = ("seed", "first_row")
-
-
-class UnknownKeywordError(InputError, TypeError):
-    """Also Python's own kind of error, in Python's words: TorchRL offers a keyword, and withdraws it on seeing them."""
-
-
-def batch_from_keywords(task: str, games: int, /, **keywords: Any) -> Batch:
-    options = find_task(task).options_type.model_fields
-    for key in keywords:
-        if key not in options and key not in _BATCH_KEYWORDS:
-            advice = unknown("option", key, options)
-            raise UnknownKeywordError(f"The {task} task got an unexpected keyword argument {quote(key)}. {advice}")
-    return make_batch(task, games, **keywords)
-
-
-def observation_space(batch: Batch) -> spaces.Box:
-    observation = batch.observations[batch.observation]
-    return spaces.Box(observation.low, observation.high, dtype=observation.low.dtype.type)
 
 
 def action_space(batch: Batch, seat: int) -> spaces.Discrete:

@@ -8,8 +8,10 @@ import pettingzoo
 from gymnasium import spaces
 
 from hcai_envs.adapters import common
+from hcai_envs.adapters.rotation import Rotation
+from hcai_envs.adapters.variants import Variants
 from hcai_envs.adapters.viewer import Viewer
-from hcai_envs.batch import as_actions
+from hcai_envs.batch import Batch, as_actions
 from hcai_envs.errors import InputError, quote, unknown
 from hcai_envs.validation import whole_number
 
@@ -20,7 +22,9 @@ class ParallelEnv(pettingzoo.ParallelEnv):
     def __init__(
         self, task: str, render_mode: str | None = None, max_cycles: int | None = None, **options: Any
     ) -> None:
-        self.batch = batch = common.batch_from_keywords(task, 1, **options)
+        variants = Variants(task, **options)
+        self._rotation = Rotation(variants, _without_partners)
+        self.batch = batch = self._rotation.game
         self.viewer = Viewer(batch, render_mode)
         self.render_mode = render_mode
         self.metadata = self.viewer.metadata | {"name": f"hcai_{task}_v0"}
@@ -28,9 +32,9 @@ class ParallelEnv(pettingzoo.ParallelEnv):
         self.seat_of = {f"player_{seat}": seat for seat in range(batch.seats)}
         self.possible_agents = list(self.seat_of)
         self.agents: list[str] = []
-        self.observation_spaces = {agent: common.observation_space(batch) for agent in self.seat_of}
+        self.observation_spaces = {agent: variants.observation_space(batch) for agent in self.seat_of}
         self.action_spaces = {agent: common.action_space(batch, seat) for agent, seat in self.seat_of.items()}
-        one = common.observation_space(batch)
+        one = variants.observation_space(batch)
         self.state_space = spaces.Box(np.tile(one.low, batch.seats), np.tile(one.high, batch.seats), dtype=one.dtype)
         self.np_random = np.random.default_rng()  # for wrappers; the game has streams of its own
         self._cycles = 0
@@ -80,7 +84,9 @@ class ParallelEnv(pettingzoo.ParallelEnv):
     def restart(self, seed: int | None) -> None:
         """`reset` without its results."""
         inherited = self.batch.seeds.inherited()[0]
-        self.batch.restart(seed=seed)
+        own_seed = self._rotation.draw(seed)
+        self.batch = self.viewer.batch = self._rotation.game
+        self.batch.restart(seed=own_seed)
         if seed is not None or inherited:
             self.np_random = np.random.default_rng(seed)
         self.agents, self._cycles = list(self.possible_agents), 0
@@ -101,6 +107,7 @@ class ParallelEnv(pettingzoo.ParallelEnv):
         infos = {
             agent: common.one_info(common.infos(self.batch, seat, ledger.shaped[:, seat]))
             | {"to_act": not over and bool(ledger.to_act[0, seat])}
+            | self._rotation.info()
             for agent, seat in self.seat_of.items()
         }
         return (
@@ -118,3 +125,7 @@ class ParallelEnv(pettingzoo.ParallelEnv):
     def _observations(self) -> dict[str, np.ndarray]:
         observations = self.batch.observe()[0]
         return {agent: observations[seat].copy() for agent, seat in self.seat_of.items()}
+
+
+def _without_partners(batch: Batch) -> Batch:
+    return batch

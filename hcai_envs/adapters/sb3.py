@@ -9,15 +9,15 @@ import numpy as np
 from gymnasium import spaces
 from stable_baselines3.common import vec_env
 
-from hcai_envs.adapters import common
-from hcai_envs.adapters.learner import DEFAULT_PARTNER, Learner, LearnerInEverySeat
+from hcai_envs.adapters.learner import Group, Learner, LearnerInEverySeat
 from hcai_envs.adapters.outputs import fit_actions
-from hcai_envs.adapters.viewer import Viewer
-from hcai_envs.batch import as_actions
+from hcai_envs.adapters.partners import DEFAULT_PARTNER, SELF, warn_of_test_people
+from hcai_envs.adapters.shares import share_out
+from hcai_envs.adapters.variants import Variants
+from hcai_envs.adapters.viewer import Viewer, same_size
+from hcai_envs.batch import MOST_GAMES, Batch, as_actions
 from hcai_envs.errors import InputError, quote
 from hcai_envs.validation import whole_number
-
-SELF = "self"
 
 
 class MissingAttributeError(InputError, AttributeError):
@@ -33,11 +33,12 @@ class VecEnv(vec_env.VecEnv):
     Args:
         task: The task's name, such as `"kitchen"`.
         games: How many games, for each seat in `seat`.
-        partner: Who plays the other seats, or `"self"` to put the learner in every seat.
+        partner: Who plays the other seats, or a list to draw them from, as in Gymnasium's environment. `"self"` puts
+            the learner in every seat.
         seat: The learner's seat, or a list of seats.
         render_mode: `"rgb_array"`, `"human"`, `"ansi"`, or None for no rendering.
         step_infos: If false, an info is empty until its episode ends, which saves a trainer some time.
-        **options: The task's options.
+        **options: The task's options. A list of layouts, or the like, is dealt out to the games in turn.
     """
 
     spec = None
@@ -52,27 +53,32 @@ class VecEnv(vec_env.VecEnv):
         step_infos: bool = True,
         **options: Any,
     ) -> None:
-        self.groups: list[Learner | LearnerInEverySeat]
-        new_batch = partial(common.batch_from_keywords, task, games, **options)
-        if isinstance(partner, str) and partner == SELF:
-            self.groups = [LearnerInEverySeat(new_batch())]
+        variants, games = Variants(task, **options), whole_number("The number of games", games, 1, MOST_GAMES)
+        self._in_every_seat = isinstance(partner, str) and partner == SELF
+        self.groups: list[Group]
+        if self._in_every_seat:
+            self.groups = [share_out(variants, games, LearnerInEverySeat)]
         else:
             seats = list(seat) if isinstance(seat, Sequence) else [seat]
             if not seats:
                 raise InputError("Give the learner at least one seat.")
-            self.groups = [Learner(new_batch(first_row=k * games), one, partner) for k, one in enumerate(seats)]
+            self.groups = [
+                share_out(variants, games, partial(Learner, seat=one, partner=partner), first_row=k * games)
+                for k, one in enumerate(seats)
+            ]
         self.batch = self.groups[0].batch
         self.viewer = Viewer(self.batch, render_mode, int(self.groups[0].slot_seats[0]))
         self.render_mode, self.step_infos = render_mode, step_infos
         self._counts = self.batch.action_counts[np.concatenate([group.slot_seats for group in self.groups])]
         self._assigned: dict[str, dict[int, Any]] = {}  # by `set_attr`: for each name, the slots' values
-        super().__init__(len(self._counts), common.observation_space(self.batch), spaces.Discrete(self._counts.max()))
+        super().__init__(len(self._counts), variants.observation_space(self.batch), spaces.Discrete(self._counts.max()))
         self.metadata = self.viewer.metadata
         self.shaped = np.zeros(self.num_envs)  # the latest step's shaped rewards
         self._seed: int | None = None
         self._actions = np.zeros(self.num_envs, np.int64)
         self._returns, self._lengths = np.zeros(self.num_envs), np.zeros(self.num_envs, np.int64)
         self._began = time.monotonic()
+        warn_of_test_people(team for group in self.groups for team in group.teams())
 
     def seed(self, seed: int | None = None) -> Sequence[int | None]:
         """For the next reset. The games are that seed's rows. Given None, SB3 draws a seed."""
@@ -112,7 +118,7 @@ class VecEnv(vec_env.VecEnv):
         most = self._counts.max()
         masks = []
         for group in self.groups:
-            by_seat = [common.allowed_actions(group.batch, seat) for seat in group.seats]
+            by_seat = [group.allowed_actions(seat) for seat in group.seats]
             outputs = [mask.take(fit_actions(np.arange(most), most, mask.shape[1]), axis=1) for mask in by_seat]
             masks.append(np.stack(outputs, axis=1).reshape(-1, most))
         return np.concatenate(masks)
@@ -122,7 +128,7 @@ class VecEnv(vec_env.VecEnv):
         return self.viewer.render(mode=mode)
 
     def get_images(self) -> list[np.ndarray]:
-        return [self._render_slot(slot, "rgb_array") for slot in range(self.num_envs)]
+        return same_size([self._render_slot(slot, "rgb_array") for slot in range(self.num_envs)])
 
     def close(self) -> None:
         self.viewer.close()
@@ -172,7 +178,7 @@ class VecEnv(vec_env.VecEnv):
             case "get_wrapper_attr":
                 return partial(self._attribute, slot=slot)
         if name in type(self.batch.options).model_fields:
-            return getattr(self.batch.options, name)
+            return getattr(self._locate(slot)[0].options, name)
         if not hasattr(self, name):
             raise MissingAttributeError(f"Environment {slot} has no attribute {quote(name)}.")
         return getattr(self, name)
@@ -180,9 +186,14 @@ class VecEnv(vec_env.VecEnv):
     def _render_slot(self, slot: int, mode: str | None) -> Any:
         if mode == "human":  # the one window shows the first game
             return None if slot else self.viewer.render()
+        batch, row, seat = self._locate(slot)
+        return Viewer(batch, mode, seat).render(row)
+
+    def _locate(self, slot: int) -> tuple[Batch, int, int]:
+        """A slot's batch, row and seat."""
         number, place = divmod(slot, self.num_envs // len(self.groups))
         group = self.groups[number]
-        return Viewer(group.batch, mode, int(group.slot_seats[place])).render(int(group.slot_games[place]))
+        return *group.locate(int(group.slot_games[place])), int(group.slot_seats[place])
 
     def _reset_slots(
         self, slots: list[int], seed: int | None = None, options: Any = None
@@ -193,7 +204,7 @@ class VecEnv(vec_env.VecEnv):
 
     def _restart(self, chosen: np.ndarray, seed: int | None = None) -> None:
         """Begin the next episode in the games of the chosen slots, for every slot of those games."""
-        games = np.asarray(chosen.reshape(len(self.groups), self.batch.games, -1).any(axis=2))
+        games = np.asarray(chosen.reshape(len(self.groups), self.groups[0].games, -1).any(axis=2))
         for group, rows in zip(self.groups, games, strict=True):
             group.reset(rows, seed)
         slots = np.flatnonzero(games.repeat(self.num_envs // games.size))
@@ -207,7 +218,7 @@ class VecEnv(vec_env.VecEnv):
         return np.concatenate([group.view() for group in self.groups])
 
     def _by_slot(self, field: str) -> np.ndarray:
-        return np.concatenate([getattr(group.batch.ledger, field)[group.slot_games] for group in self.groups])
+        return np.concatenate([group.ledger(field)[group.slot_games] for group in self.groups])
 
     def _infos(self, slots: np.ndarray | slice) -> list[dict[str, Any]]:
         """SB3 wants a dictionary for each slot."""
@@ -219,10 +230,19 @@ class VecEnv(vec_env.VecEnv):
         if any(self.batch.action_mask(seat) is not None for seat in range(self.batch.seats)):
             for info, mask in zip(infos, self.action_masks()[slots].astype(np.int8), strict=True):
                 info["action_mask"] = mask
-        if isinstance(self.groups[0], LearnerInEverySeat):
-            for info, to_act in zip(infos, self.batch.ledger.to_act.ravel()[slots].tolist(), strict=True):
+        if self._in_every_seat:
+            for info, to_act in zip(infos, self.groups[0].ledger("to_act").ravel()[slots].tolist(), strict=True):
                 info["to_act"] = to_act
+        self._add_drawn(infos, slots)
         return infos
+
+    def _add_drawn(self, infos: list[dict[str, Any]], slots: np.ndarray | slice) -> None:
+        """Say which entry of each list is in play. `infos` are those of the slots."""
+        drawn = [group.drawn() for group in self.groups]
+        for key in drawn[0]:
+            places = np.concatenate([own[key][group.slot_games] for own, group in zip(drawn, self.groups, strict=True)])
+            for info, place in zip(infos, places[slots].tolist(), strict=True):
+                info[key] = place
 
     def _report_episodes(self, dones: np.ndarray, observations: np.ndarray, infos: list[dict[str, Any]]) -> None:
         seconds, slots = time.monotonic() - self._began, np.flatnonzero(dones)
@@ -237,3 +257,5 @@ class VecEnv(vec_env.VecEnv):
                 "episode": {"r": total, "l": length, "t": seconds},
                 "score": score,
             }
+        if not self.step_infos:
+            self._add_drawn([infos[slot] for slot in slots.tolist()], slots)

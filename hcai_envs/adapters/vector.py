@@ -1,5 +1,6 @@
 """One seat of a whole batch, as a Gymnasium vector environment."""
 
+from functools import partial
 from typing import Any
 
 import gymnasium
@@ -8,8 +9,11 @@ from gymnasium.vector import AutoresetMode
 from gymnasium.vector.utils import batch_space
 
 from hcai_envs.adapters import common
-from hcai_envs.adapters.learner import DEFAULT_PARTNER, Learner
-from hcai_envs.adapters.viewer import Viewer
+from hcai_envs.adapters.learner import Learner
+from hcai_envs.adapters.partners import DEFAULT_PARTNER, warn_of_test_people
+from hcai_envs.adapters.shares import share_out
+from hcai_envs.adapters.variants import Variants
+from hcai_envs.adapters.viewer import Viewer, same_size
 from hcai_envs.errors import unknown
 from hcai_envs.seeding import Seed
 from hcai_envs.validation import whole_number
@@ -23,13 +27,14 @@ class VectorEnv(gymnasium.vector.VectorEnv):
     Args:
         task: The task's name, which the id supplies.
         num_envs: How many games.
-        partner: Who plays the other seats: anything that `make_partner` takes, or a list with one for each.
+        partner: Who plays the other seats: anything that `make_partner` takes, or a list from which one is drawn for
+            each episode. Beside several seats, a list has an entry for each, and a nested list is drawn from.
         seat: The seat that you play.
         render_mode: `"rgb_array"`, `"human"`, `"ansi"`, or None for no rendering.
         autoreset_mode: `"NextStep"`, `"SameStep"` or `"Disabled"`.
         max_episode_steps: Truncate an episode after this many of your steps.
         disable_env_checker: Ignored, because a batch has no checker. `make_vec` passes it on.
-        **options: The task's options.
+        **options: The task's options. A list of layouts, or the like, is dealt out to the games in turn.
     """
 
     def __init__(
@@ -44,8 +49,9 @@ class VectorEnv(gymnasium.vector.VectorEnv):
         disable_env_checker: bool | None = None,
         **options: Any,
     ) -> None:
-        self.batch = common.batch_from_keywords(task, num_envs, **options)
-        self.learner = Learner(self.batch, seat, partner)
+        variants = Variants(task, **options)
+        self.learner = share_out(variants, num_envs, partial(Learner, seat=seat, partner=partner))
+        self.batch = self.learner.batch
         self.viewer = Viewer(self.batch, render_mode, seat)
         try:
             self.autoreset_mode = AutoresetMode(autoreset_mode)
@@ -53,7 +59,7 @@ class VectorEnv(gymnasium.vector.VectorEnv):
             raise unknown("autoreset_mode", autoreset_mode, [mode.value for mode in AutoresetMode]) from None
         self.num_envs, self.render_mode = num_envs, render_mode
         self.metadata = self.viewer.metadata | {"autoreset_mode": self.autoreset_mode}
-        self.single_observation_space = common.observation_space(self.batch)
+        self.single_observation_space = variants.observation_space(self.batch)
         self.single_action_space = common.action_space(self.batch, seat)
         self.observation_space = batch_space(self.single_observation_space, num_envs)
         self.action_space = batch_space(self.single_action_space, num_envs)
@@ -61,24 +67,26 @@ class VectorEnv(gymnasium.vector.VectorEnv):
             None if max_episode_steps in NO_TIME_LIMIT else whole_number("max_episode_steps", max_episode_steps, 1)
         )
         self._steps = np.zeros(num_envs, np.int64)  # the learner's, in each game's episode
+        warn_of_test_people(self.learner.teams())
 
     def reset(self, *, seed: Seed = None, options: dict[str, Any] | None = None) -> tuple[np.ndarray, dict[str, Any]]:
-        rows = self.batch.rows((options or {}).get("reset_mask"))
-        inherited = self.batch.seeds.inherited().any()
+        rows = self.learner.rows((options or {}).get("reset_mask"))
+        batch, row = self.learner.locate(int(rows.argmax()))
+        inherited = batch.seeds.inherited().any()
         self._restart(rows, seed)
         if seed is not None or inherited:  # wrappers draw from this generator
-            super().reset(seed=int(self.batch.seeds.seed[rows.argmax()]))
+            super().reset(seed=int(batch.seeds.seed[row]))
         self.viewer.follow()
         return self.learner.observe(), _marked(self.learner.infos(), rows)
 
     def step(self, actions: Any) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray, dict[str, Any]]:
-        batch, learner = self.batch, self.learner
-        ended_before = batch.ledger.terminated | self._truncated()
+        learner = self.learner
+        ended_before = learner.ledger("terminated") | self._truncated()
         reward = learner.step(actions, ~ended_before if self.max_episode_steps else None)
         self._steps += ~ended_before
         if self.autoreset_mode is AutoresetMode.NEXT_STEP and ended_before.any():
             self._restart(ended_before)
-        terminated, truncated = batch.ledger.terminated.copy(), self._truncated()
+        terminated, truncated = learner.ledger("terminated").copy(), self._truncated()
         final = {}
         if self.autoreset_mode is AutoresetMode.SAME_STEP and (ended := terminated | truncated).any():
             final = self._final_infos(ended)
@@ -89,18 +97,20 @@ class VectorEnv(gymnasium.vector.VectorEnv):
             reward,
             terminated,
             truncated,
-            _marked(learner.infos(), batch.rows(None)) | final,
+            _marked(learner.infos(), learner.rows(None)) | final,
         )
 
     def action_masks(self) -> np.ndarray:
         """(games, actions) bool, for maskable algorithms."""
-        return common.allowed_actions(self.batch, self.learner.seat)
+        return self.learner.allowed_actions(self.learner.seats[0])
 
     def render(self) -> Any:
         """A frame for each game. The `human` mode shows the first."""
         if self.render_mode in (None, "human"):
             return self.viewer.render()
-        return tuple(self.viewer.render(row) for row in range(self.num_envs))
+        games = map(self.learner.locate, range(self.num_envs))
+        frames = [Viewer(batch, self.render_mode, self.viewer.seat).render(row) for batch, row in games]
+        return tuple(same_size(frames) if self.render_mode == "rgb_array" else frames)
 
     def close_extras(self, **kwargs: Any) -> None:
         self.viewer.close()
@@ -111,7 +121,7 @@ class VectorEnv(gymnasium.vector.VectorEnv):
 
     def _truncated(self) -> np.ndarray:
         """By the task's horizon or, as in Gymnasium's `TimeLimit`, by the number of steps."""
-        by_horizon = self.batch.ledger.truncated
+        by_horizon = self.learner.ledger("truncated")
         return by_horizon | (self._steps >= self.max_episode_steps) if self.max_episode_steps else by_horizon.copy()
 
     def _final_infos(self, ended: np.ndarray) -> dict[str, Any]:

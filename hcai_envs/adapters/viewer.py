@@ -2,6 +2,8 @@
 
 from typing import Any
 
+import numpy as np
+
 from hcai_envs.batch import Batch
 from hcai_envs.errors import unknown
 
@@ -50,3 +52,17 @@ class Viewer:
 
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"_window": None}
+
+
+def same_size(pictures: list[np.ndarray]) -> list[np.ndarray]:
+    """Pictures of unlike games, each centred on its own background, so that they can be tiled."""
+    shape = np.max([picture.shape for picture in pictures], axis=0)
+    framed = []
+    for picture in pictures:
+        if (picture.shape != shape).any():
+            top, left, _ = (shape - picture.shape) // 2
+            frame = np.full(shape, picture[0, 0])
+            frame[top : top + picture.shape[0], left : left + picture.shape[1]] = picture
+            picture = frame
+        framed.append(picture)
+    return framed
