@@ -12,7 +12,7 @@ import hcai_envs
 from hcai_envs import InputError
 from support.games import every_game, gym_id, random_actions
 
-pytestmark = pytest.mark.filterwarnings("ignore::UserWarning:pettingzoo")
+pytestmark = pytest.mark.filterwarnings("ignore::UserWarning:pettingzoo", "ignore:.*kept for testing")
 
 
 @pytest.fixture(autouse=True)

@@ -19,8 +19,10 @@ import hcai_envs
 from hcai_envs import InputError, Partner, make_batch
 from hcai_envs.adapters.rotation import MADE_AT_ONCE, MOST_KEPT
 from hcai_envs.adapters.sb3 import VecEnv
+from hcai_envs.kitchen import generate_layouts
 from hcai_envs.kitchen.task import Kitchen
 from hcai_envs.population import Population
+from hcai_envs.window import RenderWindow
 from support.games import gym_id
 from support.toy_task import PileOptions
 
@@ -206,6 +208,25 @@ def test_copies_draw_the_same_layouts_only_if_seeded(make, seed, distinct):
 def test_the_space_holds_the_slowest_soup_of_any_layout():
     for make in (single, partial(sb3, 40)):
         assert make(layout=rooms(40), observation="lossless").observation_space.high.max() == 40
+
+
+@pytest.mark.parametrize("make", EVERY_KIND.values(), ids=EVERY_KIND)
+def test_one_window_shows_every_layout_and_closes(make, monkeypatch):
+    monkeypatch.setattr(RenderWindow, "wait", lambda *_: None)
+    windows, show = set(), RenderWindow.show
+    monkeypatch.setattr(RenderWindow, "show", lambda window, picture: (windows.add(window), show(window, picture)))
+    env = make(layout=LAYOUTS, render_mode="human", seed=0)
+    for _ in range(4):
+        env.reset()
+    env.close()
+    assert [window.closed for window in windows] == [True]
+
+
+def test_generated_layouts_keep_their_own_cooking_rules():
+    kitchens = generate_layouts(8, 0)
+    env = sb3(8, "self", layout=[one["layout"] for one in kitchens])
+    assert env.get_attr("cooking")[::2] == [one["cooking"] for one in kitchens]
+    assert set(env.get_attr("cooking")) == {"auto", "manual"}
 
 
 def test_the_checkers_pass():

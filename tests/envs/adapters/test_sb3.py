@@ -12,6 +12,8 @@ from hcai_envs import InputError, make_batch
 from hcai_envs.adapters.sb3 import VecEnv
 from support.games import every_game, gym_id
 
+pytestmark = pytest.mark.filterwarnings("ignore:.*kept for testing")
+
 
 @pytest.fixture(autouse=True)
 def one_thread():
