@@ -26,4 +26,4 @@ def seat_name(seat: str | Sequence[str]) -> str:
         return without_folders(seat)
     names = [without_folders(partner) for partner in seat]
     stems = {re.sub(r"(:\w+=|[-_ ])?[\d.]*\d(?=\D*$)", "", name) for name in names}
-    return f"{min(stems)} ({len(names)} seeds)" if len(stems) == 1 and min(stems) else " | ".join(names)
+    return f"{min(stems)} ({len(names)} seeds)" if len(stems) == 1 and min(stems) else f"[{', '.join(names)}]"

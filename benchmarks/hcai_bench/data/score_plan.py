@@ -6,11 +6,13 @@ from pathlib import Path
 
 import pandas as pd
 
-from hcai_bench.data.score_rows import ScoreReader, TableForm, label_key, levels_of
+from hcai_bench.data.score_rows import ScoreReader, TableForm, label_key, label_keys, levels_of
+from hcai_bench.data.tables.cells import missing
 from hcai_bench.data.tables.reading import read_tables
 from hcai_bench.ids import plain_name, refuse_lookalikes, tidy
 from hcai_bench.names import NOT_STATED
 from hcai_bench.stats.rho import HUMAN_SEATS
+from hcai_bench.stats.seeds import SEED_COLUMN
 from hcai_bench.study.file import MOST_SETTINGS, Role, Study
 from hcai_bench.study.planning.plan import Plan, PlannedArm, Scale, Setting
 from hcai_envs.errors import InputError, quote, unknown
@@ -76,6 +78,9 @@ def _read(paths: Sequence[Path], form: TableForm) -> tuple[pd.DataFrame, list[st
         column, value = min(unmatched)
         raise InputError(f"--leave-out: no row's {column or 'arm'} is {quote(value)}. Check the spelling.")
     scores = pd.concat(parts, ignore_index=True)
+    if SEED_COLUMN in scores:
+        seeds = scores[SEED_COLUMN].fillna("")
+        scores[SEED_COLUMN] = label_keys(seeds).mask(missing(seeds), "")
     if scores.empty:
         raise InputError("Every row was left out. Check --leave-out, and the column of scores.")
     return scores, caveats
@@ -83,7 +88,7 @@ def _read(paths: Sequence[Path], form: TableForm) -> tuple[pd.DataFrame, list[st
 
 def _merged(scores: pd.DataFrame) -> list[str]:
     """Rows that are averaged as one unit's, though they may be two people's."""
-    keys, notes = [key for key in ("level", "arm", "unit") if key in scores], []
+    keys, notes = [key for key in ("level", "arm", "unit", SEED_COLUMN) if key in scores], []
     if spread := (scores.groupby(keys).source.nunique() > 1).sum():
         notes.append(
             f"{spread:,} unit(s) have rows of one arm in several files or sheets, and each counts as one. "
@@ -103,6 +108,9 @@ def _arm(scores: pd.DataFrame, role: Role, label: str, design: Design) -> Planne
             f"The {label!r} arm has one unit, and an interval needs two. Give each person or pair its own."
         )
     numbered = "episode" in rows and rows.episode.notna().all()
-    rows = rows[["unit", "score", *(["episode"] if numbered else [])]]
+    seeded = SEED_COLUMN in rows and rows[SEED_COLUMN].nunique() > 1
+    if seeded and (rows[SEED_COLUMN] == "").any():
+        raise InputError(f"Only some rows of the {label!r} arm have a {SEED_COLUMN}. Give it in all of them, or none.")
+    rows = rows[["unit", "score", *(["episode"] if numbered else []), *([SEED_COLUMN] if seeded else [])]]
     rows = rows if design.paired else rows.assign(unit=f"{label}: " + rows.unit)
     return PlannedArm(tidy(label), role, "none" if role == "ai" else design.people, ALONE[design.alone], recorded=rows)

@@ -1,4 +1,4 @@
-"""From one of a user's tables to a row for each score: arm, unit, score, and perhaps episode and level."""
+"""From one of a user's tables to a row for each score: arm, unit, score, and perhaps episode, level and seed."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -11,6 +11,7 @@ from hcai_bench.data.tables.reading import PERSON_COLUMN, ROW_NAMES, UserTable, 
 from hcai_bench.data.tables.rows import is_summary_label, left_out, summary_rows
 from hcai_bench.ids import plain_name, read_ids
 from hcai_bench.stats.samples import LARGEST_SCORE
+from hcai_bench.stats.seeds import SEED_COLUMN
 from hcai_bench.study.file import Role
 from hcai_envs.errors import InputError, quote
 
@@ -44,7 +45,9 @@ class TableForm:
         wide = [*(label for _, label in self.labels), *filter(None, [self.unit]), *named]
         return Wanted(
             [list(dict.fromkeys(map(column_name, layout))) for layout in (long, wide)],
-            lambda name: name in ("episode", "id", ROW_NAMES) or PERSON_COLUMN.fullmatch(name),
+            lambda name: (
+                name in ("episode", "id", ROW_NAMES, column_name(SEED_COLUMN)) or PERSON_COLUMN.fullmatch(name)
+            ),
             sheets=self.sheets,
             decimal=self.decimal,
             hint="Name yours with --arm-column, --unit-column and --score-column; or with --human, --ai and --team.",
@@ -78,6 +81,8 @@ class ScoreReader:
         self.is_long = all(name in table.cells for name in form.wanted().layouts[0])
         self.names = {"unit": self._unit_column(), "level": column_name(form.split_by or "")}
         self.names["episode"] = column_name(form.episode or "episode")
+        if self.is_long:
+            self.names[SEED_COLUMN] = column_name(SEED_COLUMN)
 
     def read(self) -> pd.DataFrame:
         cells = self.table.cells

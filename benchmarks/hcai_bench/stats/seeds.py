@@ -40,7 +40,7 @@ class Seeds:
     def error(self) -> float:
         return math.sqrt(self.parts @ self.parts)
 
-    def parts_among(self, codes: NDArray[np.intp]) -> NDArray[np.float64]:
+    def parts_among(self, codes: NDArray[np.intp]) -> np.ndarray:
         """Lined up with a sorted list that holds these seeds and perhaps others."""
         return np.bincount(np.searchsorted(codes, self.codes), self.parts, len(codes))
 
@@ -54,5 +54,5 @@ class Seeds:
         return type(self)(self.codes, _parts(self.met[units], influences, self.size), None)
 
 
-def _parts(seed: NDArray[np.intp], influences: NDArray[np.float64], count: int) -> NDArray[np.float64]:
+def _parts(seed: NDArray[np.intp], influences: NDArray[np.float64], count: int) -> np.ndarray:
     return np.bincount(seed, influences, count) * math.sqrt(count / (count - 1))

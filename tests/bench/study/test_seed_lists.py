@@ -124,6 +124,11 @@ def test_a_resumed_run_gives_the_same_and_its_files_say_what_they_cover(hcai, st
     assert all(seed in Path("out/report.html").read_text() for seed in SEEDS)
     table = pd.read_csv("out/scores.csv").assign(arm=lambda scores: scores.role)
     assert complementarity(table, seed_column="training_seed").ci == pytest.approx(expected.ci)
+    rescored = json.loads(hcai("score", "out/scores.csv", "--arm-column", "role", "--json"))
+    assert rescored["ci"] == pytest.approx(expected.ci)
+    table.assign(training_seed=table.training_seed[:-1]).to_csv("gap.csv", index=False)
+    with pytest.raises(SystemExit, match="Only some rows of the 'team' arm"):
+        hcai("score", "gap.csv", "--arm-column", "role")
 
 
 @pytest.mark.parametrize(
@@ -163,8 +168,8 @@ def test_seeds_whose_paths_end_alike_are_told_apart_and_show_no_folder(study, tm
         (["selfplay:seed=0", "selfplay:seed=1"], "selfplay (2 seeds)"),
         (["runs/cook-9", "runs/cook-10"], "cook (2 seeds)"),
         (["ppo_0.zip", "ppo_1.zip"], "ppo.zip (2 seeds)"),
-        (["ann", "bob"], "ann | bob"),
-        (["runs/0", "runs/1"], "0 | 1"),
+        (["ann", "bob"], "[ann, bob]"),
+        (["runs/0", "runs/1"], "[0, 1]"),
     ],
 )
 def test_a_list_has_a_short_name(seeds, name):
@@ -218,3 +223,9 @@ def test_a_study_sets_a_seed_with_itself_beside_a_seed_with_another(hcai):
     assert seeds["same_seed"] == pytest.approx((means[a][a] + means[b][b]) / 2)
     assert seeds["other_seed"] == pytest.approx((means[a][b] + means[b][a]) / 2)
     assert all("optimal (2 seeds): a seed averages" in text for text in (printed, Path("out/report.html").read_text()))
+
+
+def test_the_shipped_crossplay_sets_three_seeds_of_selfplay_against_each_other():
+    seeds = tuple(f"selfplay:seed={seed}" for seed in range(3))
+    for setting in plan_study("crossplay").settings:
+        assert setting.crossplay_seeds == (seeds,) and setting.arms_with("ai")[0].training_seeds == list(seeds)
