@@ -1,0 +1,1 @@
+"""The simulated cook: a planner with the habits of recorded people."""

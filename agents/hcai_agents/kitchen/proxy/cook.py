@@ -1,0 +1,92 @@
+"""The partners `proxy` and `training_proxy`."""
+
+import numpy as np
+
+from hcai_agents.kitchen.crew import watch
+from hcai_agents.kitchen.errands import find_errands
+from hcai_agents.kitchen.heuristic import HeuristicCook
+from hcai_agents.kitchen.priorities import pick_errands
+from hcai_agents.kitchen.proxy.choosing import Mind, choose_errands, rate_errands
+from hcai_agents.kitchen.proxy.habits import Habits, shipped_habits
+from hcai_agents.kitchen.proxy.pressing import NOVICE, Hands, press, remember, size_up
+from hcai_agents.kitchen.walking import walk
+from hcai_envs import Seat, Turn
+
+_PRACTICE = 400  # steps in which being new to a kitchen wears off by a factor of e
+
+
+class PlanningCook(HeuristicCook):
+    """The stages of a simulated person that need no fitted habits. Fitting runs them beside recorded people."""
+
+    def join(self, seat: Seat) -> None:
+        super().join(seat)
+        self.mind, self.hands = Mind.of(seat.games), Hands.of(seat.games)
+
+    def begin_participant(self, rows: np.ndarray) -> None:
+        self.hands.steps[rows] = 0
+
+    def begin_episode(self, rows: np.ndarray) -> None:
+        super().begin_episode(rows)
+        self.mind.forget(rows)
+        self.hands.forget(rows)
+
+    def look(self, turn: Turn) -> None:
+        """Find how each errand stands."""
+        scene = self.plan, turn.obs, self.paths, self.crew
+        watch(*scene, turn.rows)
+        find_errands(*scene, self.errands, self.seat.index, turn.rows)
+        pick_errands(self.errands, turn.rows, self.mind.best)
+        rate_errands(*scene, self.errands, self.mind, self.seat.index, turn.rows)
+        self.hands.cues[:, NOVICE] = np.exp(self.hands.steps / -_PRACTICE)
+
+    def plan_key(self, turn: Turn) -> None:
+        """Put the next key towards `mind.target` in `gait.action`, and describe the moment in `hands`."""
+        scene, seat = (self.plan, turn.obs, self.paths), self.seat
+        walk(*scene, self.crew, self.gait, seat.index, self.mind.target, seat.streams, turn.rows)
+        size_up(*scene, self.errands, self.mind, self.gait.action, self.hands, seat.index, turn.rows)
+
+
+class SimulatedCook(PlanningCook):
+    """A simulated person: it plans as the heuristic does, with one person's tempo, slips and choice of errands.
+
+    Args:
+        habits: The people, as from `fit_habits`.
+    """
+
+    simulates_person = True
+
+    def __init__(self, habits: Habits) -> None:
+        self.fitted_to = tuple(person.name for person in habits.people)
+        self._tempo, self._appeal = habits.tempo(), np.array(habits.appeal)
+        self._traits = np.array([(person.care, person.thrift, person.skill) for person in habits.people]).T
+
+    def people(self) -> np.ndarray:
+        """Two seats get the two people of a recorded pair."""
+        return (self.seat.participant ^ self.seat.index) % len(self.fitted_to)
+
+    def act(self, turn: Turn) -> np.ndarray:
+        seat, people = self.seat, self.people()
+        self.look(turn)
+        care, thrift, skill = self._traits.take(people, axis=1)
+        skill *= 1 - self.hands.cues[:, NOVICE]
+        scene = self.plan, turn.obs, self.paths, self.errands
+        choose_errands(*scene, self.mind, self._appeal, care + skill, thrift, seat.index, seat.streams, turn.rows)
+        self.plan_key(turn)
+        press(self._tempo, self.hands, people, skill, self.gait.action, seat.streams, turn.rows)
+        remember(self.hands, self.crew, self.gait, self.mind.target, turn.rows)
+        return self.gait.action.copy()
+
+
+class ProxyCook(SimulatedCook):
+    """A simulated person to test with: a planner with the habits of one person of the odd-numbered pairs."""
+
+    def __init__(self) -> None:
+        super().__init__(shipped_habits().odd_pairs)
+        self.train_with_instead = "training_proxy"
+
+
+class TrainingProxyCook(SimulatedCook):
+    """A simulated person to train with: a planner with the habits of one person of the even-numbered pairs."""
+
+    def __init__(self) -> None:
+        super().__init__(shipped_habits().even_pairs)
