@@ -5,7 +5,7 @@ from itertools import groupby
 import numpy as np
 from numpy.typing import ArrayLike
 
-from hcai_agents.kitchen.people import pair_of, recorded_games
+from hcai_agents.kitchen.people import pair_of, recorded_games, with_one_horizon
 from hcai_agents.kitchen.proxy.calibration import calibrate
 from hcai_agents.kitchen.proxy.cook import SimulatedCook
 from hcai_agents.kitchen.proxy.fitting import fit_habits
@@ -35,7 +35,7 @@ def show_all(title: str, by_kitchen: list[list[float]]) -> np.ndarray:
 def real(games: list[Episode]) -> list[float]:
     """The FIGURES of one kitchen's games."""
     scores = [USUAL_STEPS * game.score / game.rounds for game in games]
-    ((_, turns),) = replay_together(games)
+    ((_, turns),) = replay_together(with_one_horizon(games))
     first = next(batch for step, batch in enumerate(turns) if step == USUAL_STEPS).ledger.score.mean()
     return [np.mean(scores), np.std(scores, ddof=1), first, np.mean([np.mean(game.actions == STAY) for game in games])]
 

@@ -13,6 +13,7 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.special import logit
 
+from hcai_agents.kitchen.people import with_one_horizon
 from hcai_agents.kitchen.proxy.cook import SimulatedCook
 from hcai_agents.kitchen.proxy.habits import DIGITS, Habits
 from hcai_envs import Team, make_batch
@@ -32,7 +33,7 @@ def calibrate(habits: Habits, episodes: Sequence[Episode]) -> Habits:
         episodes: The games of pairs that those were fitted to.
     """
     kitchens = defaultdict(list)
-    for episode in episodes:
+    for episode in with_one_horizon(episodes):
         kitchens[episode.start.batch_key()].append(episode)
     seats = [(episode, seat) for played in kitchens.values() for episode in played for seat in range(2)]
     names = np.array([episode.start.holders[seat].name for episode, seat in seats])
@@ -56,14 +57,13 @@ def _play(habits: Habits, played: Sequence[Episode], seed: int) -> np.ndarray:
     """(holders, 2): for each holder of these episodes of one kitchen, their model's keys and score in a step."""
     known = {person.name: person for person in habits.people}
     cast = habits.model_copy(update={"people": [known[one.name] for game in played for one in game.start.holders]})
-    steps = max(len(episode.actions) for episode in played)
-    options = played[0].start.options | {"horizon": steps}
+    options = played[0].start.options
     batch = make_batch("kitchen", GAMES_A_RECORD * len(played), seed=seed, **options)
     team, keys = Team(batch, [SimulatedCook(cast), SimulatedCook(cast)]), np.zeros((batch.games, batch.seats))
     team.reset()
-    for _ in range(steps):
+    for _ in range(options["horizon"]):
         team.play_turn()
         keys += batch.ledger.actions != STAY
     people = np.column_stack(list(team.people().values())).ravel()
     totals = [np.bincount(people, values) for values in (keys.ravel(), batch.ledger.score.repeat(2))]
-    return np.column_stack(totals) / (GAMES_A_RECORD * steps)
+    return np.column_stack(totals) / (GAMES_A_RECORD * options["horizon"])

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from hcai_agents.kitchen import errands
+from hcai_agents.kitchen.people import with_one_horizon
 from hcai_agents.kitchen.proxy.cook import PlanningCook
 from hcai_agents.kitchen.proxy.pressing import remember
 from hcai_envs import Team, Turn
@@ -40,7 +41,7 @@ class Moments(NamedTuple):
 def read_moments(episodes: Sequence[Episode]) -> Moments:
     """The episodes must be of people in every seat, with `cooking="auto"`."""
     parts: list[Moments] = []
-    for numbers, turns in replay_together(episodes):
+    for numbers, turns in replay_together(with_one_horizon(episodes)):
         states, keys = [], []
         for batch in turns:
             states.append([array.copy() for array in batch.view("state", 0)])
