@@ -2,7 +2,7 @@
 
 Usage: python scripts/fit_kitchen_people.py
 
-Neither half sees the other's games. It takes about a minute.
+Neither half sees the other's games. It takes about 30 seconds.
 """
 
 from hcai_agents.kitchen.people import pair_of, recorded_games

@@ -1,4 +1,4 @@
-"""Print how like the recorded people the kitchen's `proxy` is. It takes about three minutes."""
+"""Print how like the recorded people the kitchen's `proxy` is. It takes about two minutes."""
 
 from itertools import groupby
 

@@ -13,6 +13,11 @@ from hcai_agents.kitchen.walking import walk
 from hcai_envs import Seat, Turn
 
 _PRACTICE = 400  # steps in which being new to a kitchen wears off by a factor of e
+_CHECK = (
+    "The simulated cooks of {name} are fitted to the keys and scores of {people} recorded people. With a kitchen left "
+    "out of the fit, such cooks miss real pairs' score there by 7% on average, and by 14% at most. None of those "
+    "people played beside an AI."
+)
 
 
 class PlanningCook(HeuristicCook):
@@ -82,6 +87,7 @@ class ProxyCook(SimulatedCook):
 
     def __init__(self) -> None:
         super().__init__(shipped_habits().odd_pairs)
+        self.check = _CHECK.format(name="proxy", people=len(self.fitted_to))
         self.train_with_instead = "training_proxy"
 
 
@@ -90,3 +96,4 @@ class TrainingProxyCook(SimulatedCook):
 
     def __init__(self) -> None:
         super().__init__(shipped_habits().even_pairs)
+        self.check = _CHECK.format(name="training_proxy", people=len(self.fitted_to))

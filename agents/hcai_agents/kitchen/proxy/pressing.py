@@ -106,7 +106,7 @@ def size_up(
         if hands.held_up[game] and not held_up:
             hands.pause[game] = 0
         hands.held_up[game] = held_up
-        # The records hold no long jams. We assume that in one, people stop waiting and act as if they were walking.
+        # The records hold hardly a long jam. We assume that in one, people act as promptly as when they walk.
         if mind.since[game] >= STUCK and key < STAY and (gap < 2 or not walking):
             hands.situation[game], hands.pause[game] = GO_ON, 0
             hands.cues[game, NO_HURRY] = hands.cues[game, CROWDED] = 0
