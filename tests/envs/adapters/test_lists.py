@@ -139,6 +139,14 @@ def test_the_test_people_bring_one_warning(make, partner):
     assert "'Tested'" in message and "use 'trainee'" in message and "fine for evaluation" in message
 
 
+def test_the_kitchens_proxy_warns_and_its_training_proxy_does_not():
+    with pytest.warns(UserWarning, match="'proxy'.*use 'training_proxy'") as caught:
+        sb3(2, "proxy")
+    assert len(caught) == 1
+    with warnings.catch_warnings(action="error"):
+        sb3(2, ["heuristic", "random", "training_proxy"])
+
+
 # Layouts, in one game
 
 
