@@ -21,6 +21,7 @@ from hcai_bench.study.file import (
 )
 from hcai_bench.study.matches import STUDY_BYTES, Match, require_room
 from hcai_bench.study.participants.reader import RecordReader
+from hcai_bench.study.planning.able_people import require_able_people
 from hcai_bench.study.planning.baselines import with_held_baselines, with_own_ais
 from hcai_bench.study.planning.familiar import familiar_people
 from hcai_bench.study.planning.overrides import as_assignments, with_options
@@ -64,6 +65,7 @@ def plan_study(
         for setting in plan.settings:
             if {arm.role for arm in setting.arms} != {"pair"}:
                 check_roles(setting)
+        require_able_people(plan.settings)
     return replace(plan, overrides=as_assignments(options or {}))
 
 

@@ -1,0 +1,60 @@
+"""Refusing a model of people in a game that it cannot play: its score there would say nothing about people."""
+
+import json
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import replace
+
+from hcai_bench.names import without_folders
+from hcai_bench.study.matches import Match
+from hcai_bench.study.planning.plan import Setting
+from hcai_envs import InputError
+from hcai_envs.registry import make_partner
+
+GAMES = 16
+LEAST_SHARE = 0.1  # of the heuristic's score. Recorded cooks make a third to a half of it
+LENGTHS = (0.5, 3)  # of the task's usual episode: a quick look, and then a second chance
+
+
+def require_able_people(settings: Iterable[Setting]) -> None:
+    """Each partner that was fitted to real people plays each of its games once, in every seat."""
+    tried = set()
+    for setting in settings:
+        for seating in (seating for arm in setting.arms for seating in arm.seatings):
+            match = seating.match
+            for name in (match.partners[seat] for seat in seating.people):
+                trial = match.task, name, json.dumps(match.options.game(), sort_keys=True)
+                if trial not in tried and make_partner(match.task, name).fitted_to and _is_lost(name, match):
+                    other = "Change the game" if name == "proxy" else "Use proxy"
+                    raise InputError(
+                        f"{setting.name}: The simulated person {without_folders(name)} cannot play this game: it makes "
+                        f"under {LEAST_SHARE:.0%} of the heuristic's score. {other}, or have people play it."
+                    )
+                tried.add(trial)
+
+
+def _is_lost(person: str, match: Match) -> bool:
+    """Not where nobody scores, nor where random play does: there, a person who does badly is only weak."""
+    with suppress(InputError):  # the task has no heuristic for this game
+        for length in LENGTHS:
+            game = _lasting(length, match)
+            enough = LEAST_SHARE * _gain("heuristic", game)
+            if enough > 0 and _gain(person, game) >= enough:
+                return False
+        return enough > 0 and _gain("random", game) < enough
+    return False
+
+
+def _lasting(length: float, match: Match) -> Match:
+    """The study's own episodes may be too short for anyone slow to score, or take long to play."""
+    kind = type(match.options)
+    if not (usual := kind().rounds):
+        return match
+    given = kind.with_rounds(match.options.model_dump(mode="json"), max(round(length * usual), 1))
+    return replace(match, options=kind.parse(given))
+
+
+def _gain(partner: str, match: Match) -> float:
+    """The mean score of a team of this partner, above the scale's zero."""
+    team = replace(match, partners=(partner,) * len(match.partners), seed=0).team(range(GAMES))
+    return float(team.play_episode().mean() - team.batch.zero_score())
