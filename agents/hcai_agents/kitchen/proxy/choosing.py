@@ -18,7 +18,6 @@ from hcai_agents.kitchen.errands import (
     NOWHERE,
     PASS,
     PUT_DOWN,
-    START,
     WAIT,
     Errands,
 )
@@ -34,7 +33,8 @@ BEST, NEEDED, LEFT_TO_ANOTHER, NEEDED_NEXT, NEEDLESS = range(len(STANDING_NAMES)
 RULED_OUT = -1
 
 STUCK = 40  # steps with no change of hand, after which a cook drops its whims and takes the best errand
-_SPARE_COUNTERS = 2  # with fewer free ones, a needless thing could be in the way for good
+# With fewer counters in reach, or fewer free ones, a thing that is not wanted yet could be in the way for good.
+_ENOUGH_COUNTERS, _SPARE_COUNTERS = 5, 2
 _LONG_WAY = 8  # steps, beyond which all walks seem alike
 _CLOSE = 2  # steps from a pot, at which a cook waits for it
 
@@ -79,11 +79,12 @@ def rate_errands(
     for game in range(len(rows)):
         if not rows[game]:
             continue
-        at_pots, free_counters = crew.at_hand[game, codes.POT], 0
+        at_pots, counters, free_counters = crew.at_hand[game, codes.POT], 0, 0
         stocks_up = FETCH_ONION <= state.held[game, cook] <= FETCH_DISH and not at_pots >> cook & 1
         stocks_up &= not errands.possible[game, PASS]
         for index in range(len(plan.counter_cells)):
             cell = plan.counter_cells[index]
+            counters += crew.users[game, cell] >> cook & 1
             if state.counter[game, cell] == codes.NOTHING and crew.users[game, cell] >> cook & 1:
                 free_counters += 1
                 if stocks_up and crew.users[game, cell] & at_pots:
@@ -92,7 +93,9 @@ def rate_errands(
                         errands.target[game, PASS], errands.cost[game, PASS] = cell, steps
                         errands.possible[game, PASS] = True
         for errand in range(ERRANDS):
-            mind.standing[game, errand] = _standing(errands, game, errand, mind.best[game], free_counters)
+            standing = _standing(errands, game, errand, mind.best[game], free_counters)
+            is_risky = standing >= NEEDED_NEXT and counters < _ENOUGH_COUNTERS and errand != WAIT
+            mind.standing[game, errand] = RULED_OUT if is_risky else standing
             mind.steps[game, errand] = min(errands.cost[game, errand], _LONG_WAY) * (WAIT < errand <= CLEAR_HATCH)
 
 
@@ -107,7 +110,7 @@ def _standing(errands: Errands, game: int, errand: int, best: int, free_counters
         return NEEDED if need > errands.rivals[game, errand] else LEFT_TO_ANOTHER
     if errands.need_next[game, errand]:
         return NEEDED_NEXT
-    if errand != WAIT and (free_counters < _SPARE_COUNTERS or not _is_ever_used(errands, errand) or best == START):
+    if errand != WAIT and (free_counters < _SPARE_COUNTERS or not _is_ever_used(errands, errand)):
         return RULED_OUT
     return NEEDLESS
 
