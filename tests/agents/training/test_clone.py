@@ -12,6 +12,7 @@ from hcai_agents.policy.partner import ClonePartner, TrainedPartner
 from hcai_agents.training.imitation import Imitator
 from hcai_agents.training.job import Job
 from hcai_agents.training.methods import clone as method
+from hcai_agents.training.train import checked_method
 from hcai_agents.training.trajectories import read_examples
 from hcai_agents.training.tuning import CloneEnv
 from hcai_envs import InputError, Team, make_batch
@@ -167,6 +168,16 @@ def test_records_with_no_person_or_of_another_task_are_refused():
             clone_people(episodes, [job])
     with pytest.raises(InputError, match="of cyber, not stopping"):
         clone_people(records("cyber", {"horizon": 3}), [job])
+
+
+def test_a_kitchen_that_no_record_covers_is_refused():
+    mine = {"layout": {"grid": ["XPXDX", "O1 2S", "XXXXX"]}}
+    played = tuple(records("kitchen", mine | {"horizon": 3}))
+    for job in (job_for("kitchen", mine), replace(job_for("kitchen", {}), records=played)):
+        with pytest.raises(InputError, match="Use the partner proxy"):
+            checked_method(job)
+    assert checked_method(replace(job_for("kitchen", mine), records=played))
+    assert checked_method(job_for("kitchen", {"layout": "counter_circuit_o_1order"}))
 
 
 @pytest.mark.parametrize("layout", CLASSIC_LAYOUTS)

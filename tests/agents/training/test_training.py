@@ -161,7 +161,7 @@ def test_another_layout_is_refused_with_the_command_that_trains_one(tmp_path):
         match("kitchen", [CRAMPED, "idle"], 1, layout="coordination_ring")
     (tmp_path / "mine.layout").write_text('{"grid": ["XPXDX", "O1 2S", "XXXXX"]}')
     with pytest.raises(InputError, match=r"hcai train kitchen --method clone --set layout=mine\.layout --out"):
-        match("kitchen", ["proxy", "idle"], 1, layout=tmp_path / "mine.layout")
+        match("kitchen", ["clone", "idle"], 1, layout=tmp_path / "mine.layout")
 
 
 def test_no_partner_trained_beside_the_people_whom_proxy_imitates():

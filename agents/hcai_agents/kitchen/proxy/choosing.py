@@ -149,7 +149,7 @@ def choose_errands(
             for errand in range(ERRANDS):
                 mind.whim[game, errand] = -np.log(1e-12 - np.log1p(-next_uniform(streams, game)))
         choice, most = mind.best[game], -np.inf
-        for errand in range(ERRANDS if mind.since[game] < STUCK else 0):
+        for errand in range(ERRANDS if mind.since[game] < STUCK else 0):  # once stuck, nothing but the best
             standing = mind.standing[game, errand]
             if standing != RULED_OUT:
                 liking = appeal[errand, standing] + care[game] * (standing == BEST) + mind.whim[game, errand]

@@ -15,7 +15,7 @@ from hcai_envs import Seat, Turn
 _PRACTICE = 400  # steps in which being new to a kitchen wears off by a factor of e
 _CHECK = (
     "The simulated cooks of {name} are fitted to the keys and scores of {people} recorded people. With a kitchen left "
-    "out of the fit, such cooks miss real pairs' score there by 7% on average, and by 14% at most. None of those "
+    "out of the fit, such cooks miss real pairs' score there by 7% on average, and by 15% at most. None of those "
     "people played beside an AI."
 )
 

@@ -81,7 +81,7 @@ def _fit_kinds(moments: Moments, people: int) -> tuple[np.ndarray, ...]:
 
 
 def _fit_errands(moments: Moments, people: int) -> tuple[np.ndarray, ...]:
-    """The recorded people had no tomatoes and started no pots, so those errands borrow from fetching onions and dishes."""
+    """The recorded people had no tomatoes and started no pots: those errands borrow from the onion and the dish."""
     like = np.arange(errands.ERRANDS)
     like[[errands.FETCH_TOMATO, errands.START]] = errands.FETCH_ONION, errands.FETCH_DISH
     standing, best = np.maximum(moments.standing, 0), moments.standing == BEST

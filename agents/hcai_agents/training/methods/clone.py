@@ -10,7 +10,7 @@ from hcai_agents.policy.network import About, Policy
 from hcai_agents.training import ppo_method as ppo
 from hcai_agents.training.job import Curve, Job
 from hcai_agents.training.method import MOST_STEPS, Greedy
-from hcai_agents.training.trajectories import game_of, read_examples
+from hcai_agents.training.trajectories import game_of, people_in, read_examples
 from hcai_envs import InputError
 from hcai_envs.progress import Progress, silently
 from hcai_envs.records import Episode
@@ -51,8 +51,15 @@ class Clone(ppo.PPOMethod):
 
     def check(self, job: Job) -> None:
         super().check(job)
-        if not (job.records or job.recipe.people_to_imitate()):
+        shipped = job.recipe.people_to_imitate()
+        if not (job.records or shipped):
             raise InputError(f"No recorded people ship for {job.task}. Give your own with --records.")
+        # A task that ships people has a proxy of them for any game. A clone is lost outside the games that it saw.
+        if shipped and game_of(job.options) not in _games_in(job.records or shipped, job.task):
+            raise InputError(
+                "No recorded person played this game, so a clone could not play it either. Use the partner proxy, "
+                "which needs no training. Or give records of this game with --records, and its options with --set."
+            )
 
     def about(self, job: Job, **more: Any) -> About:
         """People may take any action, whatever the recipe thinks worth learning."""
@@ -122,3 +129,9 @@ class Clone(ppo.PPOMethod):
                     if done >= self.steps * min(len(curve) / CURVE_POINTS, 1):
                         policies = export(done)
         return policies, curve
+
+
+def _games_in(episodes: Sequence[Episode], task: str) -> set[str]:
+    """Each game of the task that a person played, as a `game_of`."""
+    starts = {one.start.batch_key(): one.start for one in episodes if one.start.task == task and people_in(one)}
+    return {game_of(start.batch().options) for start in starts.values()}

@@ -1,6 +1,7 @@
 """Refusing a model of people in a game that it cannot play: its score there would say nothing about people."""
 
 import json
+import math
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
@@ -12,7 +13,7 @@ from hcai_envs import InputError
 from hcai_envs.registry import make_partner
 
 GAMES = 16
-LEAST_SHARE = 0.1  # of the heuristic's score. Recorded cooks make a third to a half of it
+LEAST_SHARE = 0.15  # of the heuristic's score. Recorded cooks make 40% to 50% of it
 LENGTHS = (0.5, 3)  # of the task's usual episode: a quick look, and then a second chance
 
 
@@ -35,9 +36,12 @@ def require_able_people(settings: Iterable[Setting]) -> None:
 
 def _is_lost(person: str, match: Match) -> bool:
     """Not where nobody scores, nor where random play does: there, a person who does badly is only weak."""
+    usual = match.options.rounds and type(match.options)().rounds
+    if not usual:  # so few episodes with no set length could not tell a lost person from an unlucky one
+        return False
     with suppress(InputError):  # the task has no heuristic for this game
         for length in LENGTHS:
-            game = _lasting(length, match)
+            game = _lasting(math.ceil(length * usual), match)
             enough = LEAST_SHARE * _gain("heuristic", game)
             if enough > 0 and _gain(person, game) >= enough:
                 return False
@@ -45,12 +49,10 @@ def _is_lost(person: str, match: Match) -> bool:
     return False
 
 
-def _lasting(length: float, match: Match) -> Match:
+def _lasting(rounds: int, match: Match) -> Match:
     """The study's own episodes may be too short for anyone slow to score, or take long to play."""
     kind = type(match.options)
-    if not (usual := kind().rounds):
-        return match
-    given = kind.with_rounds(match.options.model_dump(mode="json"), max(round(length * usual), 1))
+    given = kind.with_rounds(match.options.model_dump(mode="json"), rounds)
     return replace(match, options=kind.parse(given))
 
 
