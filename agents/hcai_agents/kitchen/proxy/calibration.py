@@ -37,7 +37,8 @@ def calibrate(habits: Habits, episodes: Sequence[Episode]) -> Habits:
         kitchens[episode.start.batch_key()].append(episode)
     seats = [(episode, seat) for played in kitchens.values() for episode in played for seat in range(2)]
     names = np.array([episode.start.holders[seat].name for episode, seat in seats])
-    real = np.array([(np.mean(one.actions[:, seat] != STAY), one.score / len(one.actions)) for one, seat in seats])
+    real = np.array([(np.sum(one.actions[:, seat] != STAY), one.score) for one, seat in seats], float)
+    real /= [[len(episode.actions)] for episode, _ in seats]
     for seed in range(ROUNDS):
         simulated = np.concatenate([_play(habits, played, seed) for played in kitchens.values()])
         people = []

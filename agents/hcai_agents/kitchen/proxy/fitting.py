@@ -21,10 +21,10 @@ WIDE, NARROW = 3.0, 0.5  # prior standard deviations: of a main effect, and of a
 
 
 class Term(NamedTuple):
-    """A table of weights. Each option's log-odds gain `value` times the weight at `index`."""
+    """A table of weights. Each option's log-odds gain `value` times the weight at `place`."""
 
     size: int
-    index: ArrayLike  # these two broadcast to (choices, options)
+    place: ArrayLike  # these two broadcast to (choices, options)
     value: ArrayLike
     prior_sd: float
 
@@ -108,7 +108,7 @@ def fit_logit(terms: Sequence[Term], counts: np.ndarray, chosen: np.ndarray) -> 
     kept = counts[picked] > 0
 
     def columns(term: Term) -> sparse.csr_array:
-        index, value = (np.broadcast_to(part, counts.shape)[kept].ravel() for part in (term.index, term.value))
+        index, value = (np.broadcast_to(part, counts.shape)[kept].ravel() for part in (term.place, term.value))
         return sparse.csr_array((value.astype(float), (np.arange(len(index)), index)), (len(index), term.size))
 
     design = sparse.hstack([columns(term) for term in terms], format="csr")
