@@ -3,37 +3,53 @@
     python scripts/train_partners.py WORK_FOLDER ["kitchen/selfplay-*" ...]
 
 Checkpoints stay in WORK_FOLDER, so an interrupted run goes on where it was. Each run uses one core.
-The kitchen's clones, and so its `human_aware` cooks, do not come out byte for byte as shipped.
+The kitchen's clones do not come out byte for byte as shipped.
 """
 
 import argparse
+import json
 import time
+from collections.abc import Iterator
 from dataclasses import replace
 from fnmatch import fnmatch
 from pathlib import Path
+from typing import Any
 
+from hcai_agents.kitchen.biased import BIASES, EVALUATION_PARTNERS, label_of
 from hcai_agents.kitchen.training import even_pairs, odd_pairs
 from hcai_agents.policy.network import Policy
+from hcai_agents.training.best_scores import BEST_SCORES, game_key, train_best_scores
 from hcai_agents.training.job import Job
 from hcai_agents.training.methods.clone import Clone
 from hcai_agents.training.train import train
-from hcai_envs.kitchen import CLASSIC_LAYOUTS
+from hcai_envs.kitchen import CLASSIC_LAYOUTS, KitchenOptions
 from hcai_envs.registry import find_task, shipped_folder
 
-PARTNERS = [  # task, method, label, options
-    *(
-        ("kitchen", method, layout, {"layout": layout})
-        for method in ("clone", "selfplay", "human_aware")
-        for layout in CLASSIC_LAYOUTS
-    ),
-    ("cage2", "selfplay", "cage2", {"attacker": "either"}),
-    ("cyber", "selfplay", "team", {"approval": False}),
-    ("cyber", "selfplay", "alone", {"seats": 1}),
-    ("cyber", "human_aware", "team", {"approval": False}),
-    ("stopping", "selfplay", "team", {}),
-    ("stopping", "selfplay", "alone", {"seats": 1}),
-    ("stopping", "human_aware", "team", {}),
-]
+BIASED = {"general": True, "steps": 4_000_000, "games_at_once": 16, "net_arch": (64, 64), "batch_size": 2048}
+
+
+def jobs_in(work: Path) -> Iterator[Job]:
+    """A partner comes after those that it starts from."""
+
+    def job(task: str, name: str, options: dict[str, Any], seed: int = 0, **settings: Any) -> Job:
+        method = settings.pop("method", name.partition("-")[0])
+        return Job(task, method, find_task(task).options_type.parse(options), work / task / name, seed, settings)
+
+    yield job("kitchen", "selfplay-general", {}, general=True)
+    yield job("kitchen", "human_aware-general", {}, general=True)
+    for layout in CLASSIC_LAYOUTS:
+        for method in ("clone", "selfplay", "human_aware", "mep", "e3t"):
+            yield job("kitchen", f"{method}-{layout}", {"layout": layout})
+        for seed in (1, 2):
+            yield job("kitchen", f"selfplay-{layout}-{seed}", {"layout": layout}, seed)
+    for bias, rewards in BIASES.items():
+        event_rewards = {"spoil": -10.0} | rewards
+        yield job("kitchen", f"biased-{bias}", {}, method="best_response", event_rewards=event_rewards, **BIASED)
+    yield job("cage2", "selfplay-cage2", {"attacker": "either"})
+    for task, team in (("cyber", {"approval": False}), ("stopping", {})):
+        yield job(task, "selfplay-team", team)
+        yield job(task, "selfplay-alone", {"seats": 1})
+        yield job(task, "human_aware-team", team)
 
 
 def clone(job: Job, jobs: list[Job], people: str) -> Path:
@@ -47,27 +63,42 @@ def clone(job: Job, jobs: list[Job], people: str) -> Path:
     return folder / f"clone-{job.options.layout.name}"
 
 
+def rebuild(job: Job, jobs: list[Job]) -> list[float]:
+    """Train one partner, ship it, and return its scores along the way."""
+    shipped = shipped_folder(job.task)
+    if job.method == "clone":
+        Policy.load(clone(job, jobs, "odd")).save(shipped / job.out.name)
+        return []
+    if (job.task, job.method) == ("kitchen", "human_aware") and not job.settings:
+        job = replace(job, settings={"clone": clone(job, jobs, "even")})
+    curve = train(job, resume=True)
+    Policy.load(job.out).save(shipped / job.out.name)
+    if job.method == "best_response":
+        Policy.load(job.out / "at-25").save(shipped / label_of(job.out.name.removeprefix("biased-"), True))
+    return [score for _, score in curve]
+
+
+def rebuild_best_scores(layout: str, work: Path) -> list[float]:
+    options, path = KitchenOptions(layout=layout), shipped_folder("kitchen") / BEST_SCORES
+    scores = train_best_scores("kitchen", options, EVALUATION_PARTNERS, work / "best-responses" / layout)
+    stored = json.loads(path.read_text()) if path.exists() else {}
+    rounded = {partner: [round(score, 1) for score in by_seat] for partner, by_seat in scores.items()}
+    path.write_text(json.dumps(stored | {game_key(options): rounded}, sort_keys=True) + "\n")
+    return [score for by_seat in scores.values() for score in by_seat]
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("work", type=Path)
     parser.add_argument("patterns", nargs="*", default=["*"])
     arguments = parser.parse_args()
-    jobs = [
-        Job(task, method, find_task(task).options_type.parse(options), arguments.work / task / f"{method}-{label}")
-        for task, method, label, options in PARTNERS
-    ]
-    for job in jobs:
-        name, began = f"{job.task}/{job.out.name}", time.process_time()
-        if not any(fnmatch(name, pattern) for pattern in arguments.patterns):
-            continue
-        if job.method == "clone":
-            folder, curve = clone(job, jobs, "odd"), []
-        else:
-            beside_clones = (job.task, job.method) == ("kitchen", "human_aware")
-            settings = {"clone": clone(job, jobs, "even")} if beside_clones else {}
-            folder, curve = job.out, train(replace(job, settings=settings), resume=True)
-        Policy.load(folder).save(shipped_folder(job.task) / job.out.name)
-        print(f"{name}: {time.process_time() - began:.0f} s;", *(f"{score:.4g}" for _, score in curve), flush=True)
+    jobs = list(jobs_in(arguments.work))
+    steps = {f"{job.task}/{job.out.name}": (rebuild, job, jobs) for job in jobs}
+    steps |= {f"kitchen/best-scores-{one}": (rebuild_best_scores, one, arguments.work) for one in CLASSIC_LAYOUTS}
+    for name, (step, *inputs) in steps.items():
+        if any(fnmatch(name, pattern) for pattern in arguments.patterns):
+            began, scores = time.process_time(), step(*inputs)
+            print(f"{name}: {time.process_time() - began:.0f} s;", *(f"{score:.4g}" for score in scores), flush=True)
 
 
 if __name__ == "__main__":

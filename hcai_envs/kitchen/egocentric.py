@@ -12,6 +12,7 @@ from hcai_envs.kitchen import goals as goal
 from hcai_envs.kitchen.features import nearest_other, nearness
 from hcai_envs.kitchen.goals import GOAL_COUNT, GOAL_NAMES, Goals, count_items, find_routes, spoils
 from hcai_envs.kitchen.history import EVENTS, HABITS, History, write_events
+from hcai_envs.kitchen.observe import is_closing
 from hcai_envs.kitchen.paths import FAR, NO_ROUTE, Paths, search_open, shorter, steps_of
 from hcai_envs.kitchen.rules import effect_of_interact, faced_cell
 from hcai_envs.kitchen.state import Floorplan, State
@@ -31,15 +32,16 @@ _COOK = (
 )
 _SIGHTS = ("floor", "dead_end", "cook", "beside_cook", "faced_by_cook", "towards_partner")
 _PARTNER = ("near", "ahead", "right", "detour", *(f"{verb}_{way}" for verb in ("faces", "heads") for way in _WAYS))
+_HABITS = ("keys_lately", "keys", "moves", *(f"carries_{load}" for load in _LOADS[1:]))
 _STOCK = ("lacking", "short", "lying")
 _GOAL = ("near", *_WAYS, *(f"around_{way}" for way in _WAYS), "detour", "partner_near", "lead")
 _SECTIONS = (
     [f"self.{name}" for name in _COOK],
     [f"partner.{name}" for name in _COOK],
-    [f"partner.{name}" for name in (*_PARTNER, *HABITS)],
+    [f"partner.{name}" for name in (*_PARTNER, *_HABITS)],
     [f"{way}.{sight}" for way in _WAYS for sight in _SIGHTS],
     [f"{things}.{name}" for things in ("ingredients", "dishes") for name in _STOCK],
-    ["soup.time_left", "soup.soon", "pots.last_ingredient", "manual", "first_seat", "x", "y"],
+    ["soup.time_left", "soup.soon", "pots.last_ingredient", "manual", "first_seat", "x", "y", "closing"],
     [f"{name}.{feature}" for name in GOAL_NAMES for feature in _GOAL],
     [f"faces_{way}" for way in codes.ACTION_NAMES[:4]],
 )
@@ -51,6 +53,7 @@ _WANTED, _WOULD, _SPOIL, _SINCE = map(
     _COOK.index, ("load_is_wanted", "would_put_down", "would_spoil", "just_after_key")
 )
 _FACES, _HEADS, _HABITS_AT = _PARTNER.index("faces_ahead"), _PARTNER.index("heads_ahead"), len(_PARTNER)
+_TOMATO_HABIT = HABITS.index("carries_tomato")  # it is added to the onions' before it
 _PER_SIGHT, _PER_GOAL = len(_SIGHTS), len(_GOAL)
 
 
@@ -64,7 +67,14 @@ def egocentric_observation() -> Observation:
 
 @kernel
 def write_egocentric(
-    plan: Floorplan, state: State, paths: Paths, goals: Goals, history: History, first_seat: int, out: np.ndarray
+    plan: Floorplan,
+    state: State,
+    rounds: np.ndarray,
+    paths: Paths,
+    goals: Goals,
+    history: History,
+    first_seat: int,
+    out: np.ndarray,
 ) -> None:
     """`out` is (games, observers, features)."""
     for game in range(len(out)):
@@ -82,8 +92,9 @@ def write_egocentric(
                 _write_cook(plan, state, goals, history, game, partner, features[_OTHER:])
                 _write_bearing(plan, state, goals, history, game, cook, partner, to_partner, features[_BEARING:])
             _write_surroundings(plan, state, game, cook, to_partner, features[_AROUND:])
-            _write_stocks(goals.count, features[_STOCKS:])
+            _write_stocks(goals.tally, features[_STOCKS:])
             _write_facts(plan, state, goals, game, cook, time_left, features[_FACTS:])
+            features[_GOALS - 1] = is_closing(plan, rounds[game])
             for number in range(GOAL_COUNT):
                 _write_goal(goals.routes[number], ways, features[_GOALS + number * _PER_GOAL :])
             features[_FACING + state.facing[game, cook]] = 1.0
@@ -96,13 +107,13 @@ def _write_cook(
     held, effect = state.held[game, cook], effect_of_interact(plan, state, game, cook)
     kind = codes.kind_of(held)
     out[kind if kind <= codes.ONION else kind - 1] = 1.0
-    out[_WANTED] = plan.payout[held - codes.SOUP] > 0 if kind == codes.SOUP else goals.count[goal.LACKING, kind] > 0
+    out[_WANTED] = plan.payout[held - codes.SOUP] > 0 if kind == codes.SOUP else goals.tally[goal.LACKING, kind] > 0
     if effect != codes.NO_EFFECT:
         out[_WOULD + effect - 1] = 1.0
     if effect == codes.FILL or effect == codes.START:
         pot = plan.pot_at[faced_cell(plan, state, game, cook)]
         content, added = state.pot[game, pot], codes.recipe_of(held == codes.ONION, held == codes.TOMATO)
-        out[_SPOIL] = spoils(plan, goals, pot, content, content + added, effect == codes.START)
+        out[_SPOIL] = spoils(plan, goals, pot, content, added)
     write_events(history, game, cook, out[_SINCE:])
 
 
@@ -130,7 +141,7 @@ def _write_bearing(
         out[_FACES + way] = state.facing[game, partner] == ways[way]
         out[_HEADS + way] = direct >> ways[way] & 1
     for habit in range(history.habits.shape[2]):
-        out[_HABITS_AT + habit] = history.habits[game, partner, habit]
+        out[_HABITS_AT + (habit if habit < _TOMATO_HABIT else habit - 1)] += history.habits[game, partner, habit]
 
 
 @inline

@@ -18,7 +18,7 @@ COOK_TIMES = (5, 10, 20, 20, 20, 20, 30, 45)
 
 
 def generate_layouts(count: int, seed: int, cooks: int = 2) -> list[dict[str, Any]]:
-    """Make random kitchens, from 4 x 4 to 14 x 9 cells, with inner walls, split rooms, tomatoes and either cooking rule.
+    """Make random kitchens of 4 x 4 to 14 x 9 cells, with inner walls, split rooms, tomatoes and either cooking rule.
 
     Args:
         count: How many, up to 100,000.
@@ -65,15 +65,15 @@ def _walls(rng: np.random.Generator) -> np.ndarray:
         start = rng.integers(lines.shape[1])
         lines[rng.integers(len(lines)), start : rng.integers(start, lines.shape[1]) + 1] = False
     lines = floor.T if rng.random() < 0.8 else floor
-    if len(lines) > 2 and rng.random() < 0.4:
+    if len(lines) > 2 and rng.random() < 0.5:
         wall = lines[rng.integers(1, len(lines) - 1)]
         wall[:] = False
-        wall[rng.integers(len(wall))] = rng.random() < 0.3
+        wall[rng.integers(len(wall))] = rng.random() < 0.25
     return np.where(np.pad(floor, 1), " ", "X")
 
 
 def _furnished(grid: np.ndarray, cooks: int, rng: np.random.Generator) -> list[str] | None:
-    """With cooks, and with stations that they can face. None if there is too little room."""
+    """With cooks, and with stations that they can face. None if they can reach too little of the floor."""
     tiles = tiles_of(grid.tolist())
     floor = [place for place, letter in tiles.items() if letter == " "]
     starts = [floor[index] for index in rng.permutation(len(floor))[:cooks]]
@@ -81,7 +81,7 @@ def _furnished(grid: np.ndarray, cooks: int, rng: np.random.Generator) -> list[s
     walls = sorted({ahead for place in rooms for ahead in beside(place)} - rooms)
     ingredients = rng.choice(["O", "O", "O", "T", "OT", "OT", "OT"])
     letters = [*"PDS", *ingredients, *rng.choice([*"PPPDS", *ingredients], rng.integers(6))]
-    if len(rooms) <= cooks or len(walls) <= len(letters) + 1:
+    if len(rooms) <= max(cooks, 0.7 * len(floor)) or len(walls) <= len(letters) + 1:
         return None
     for x, y in set(floor) - rooms:
         grid[y, x] = "X"
@@ -91,7 +91,9 @@ def _furnished(grid: np.ndarray, cooks: int, rng: np.random.Generator) -> list[s
 
 
 def _stock(grid: list[str]) -> int:
-    """The ingredients of the best-supplied pot whose soup can be served."""
+    """The ingredients of the best-supplied pot whose soup can be served. It is 0 if a cook can have no part in any."""
     tiles = tiles_of(grid)
     circles = circles_of(tiles, start_cells(tuple(grid)))
-    return max(stock_for(place, tiles, circles) for place, letter in tiles.items() if letter == "P")
+    stocks = {place: stock_for(place, tiles, circles) for place, letter in tiles.items() if letter == "P"}
+    all_help = all(any(stock and pot in circle.walls for pot, stock in stocks.items()) for circle in circles)
+    return max(stocks.values()) if all_help else 0

@@ -31,7 +31,7 @@ LACKING, LATER, HELD, LYING = range(4)
 class Goals(NamedTuple):
     stations: np.ndarray  # (stations, 2) each cell that a cook can face, and whether it is a hatch
     aim: np.ndarray  # (pots, contents) the recipe to make of each content; 0 for a pot that is of no use
-    count: np.ndarray  # (4, items) of the latest game looked at
+    tally: np.ndarray  # (4, items) of the latest game looked at
     served: np.ndarray  # (stations,) likewise: see `_goals_at`
     routes: np.ndarray  # (goals, 4) likewise
 
@@ -50,14 +50,15 @@ class Goals(NamedTuple):
 
 
 @inline
-def spoils(plan: Floorplan, goals: Goals, pot: int, before: int, after: int, starts: bool) -> bool:
-    """Whether filling or starting a pot loses the chance of a soup that pays."""
-    return plan.payout[goals.aim[pot, before]] > 0 and plan.payout[after if starts else goals.aim[pot, after]] <= 0
+def spoils(plan: Floorplan, goals: Goals, pot: int, content: int, added: int) -> bool:
+    """Whether adding an ingredient to a pot, or starting it if `added` is 0, gives up its best soup."""
+    best = goals.aim[pot, content]
+    return plan.payout[best] > 0 and best != (goals.aim[pot, content + added] if added else content)
 
 
 @inline
 def count_items(plan: Floorplan, state: State, goals: Goals, game: int, cook: int) -> None:
-    count = goals.count
+    count = goals.tally
     for item in range(SOUP + 1):
         count[LACKING, item] = count[LATER, item] = count[HELD, item] = count[LYING, item] = 0
     for pot in range(len(plan.pot_cells)):
@@ -124,7 +125,7 @@ def _goals_at(
     plan: Floorplan, state: State, goals: Goals, game: int, cell: int, hatch: int, held: int, soonest: int
 ) -> int:
     """The one or two goals that a station serves, in four bits each, with 0 for none."""
-    tile, count = plan.tile[cell], goals.count
+    tile, count = plan.tile[cell], goals.tally
     if tile == codes.POT:
         return _pot_goal(plan, state, goals, game, plan.pot_at[cell], held, soonest) + 1
     if tile == codes.DISH_SUPPLY or tile == codes.WINDOW:

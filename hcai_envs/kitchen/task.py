@@ -134,5 +134,4 @@ class Kitchen(Batch[KitchenOptions]):
             features.write_features(*now, *self._wayfinding, first_seat, out)
             history.write_history(self._history, first_seat, out)
         else:
-            paths = self._wayfinding[0]
-            egocentric.write_egocentric(self.plan, self.state, paths, self._goals, self._history, first_seat, out)
+            egocentric.write_egocentric(*now, self._wayfinding[0], self._goals, self._history, first_seat, out)

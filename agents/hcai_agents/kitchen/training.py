@@ -4,11 +4,15 @@ from pathlib import Path
 
 import numpy as np
 
+from hcai_agents.kitchen.biased import EVALUATION_PARTNERS
 from hcai_agents.kitchen.people import pair_of, recorded_games
+from hcai_agents.training.methods.clone import Clone
 from hcai_agents.training.methods.human_aware import HumanAware
+from hcai_agents.training.methods.mep import MEP
 from hcai_agents.training.methods.selfplay import SelfPlay
 from hcai_agents.training.ppo_method import PPOMethod
 from hcai_agents.training.recipe import Recipe
+from hcai_agents.training.trajectories import game_of
 from hcai_envs.kitchen import KitchenOptions
 from hcai_envs.kitchen.codes import FLOOR
 from hcai_envs.kitchen.generator import draw_kitchen
@@ -16,10 +20,11 @@ from hcai_envs.kitchen.state import Floorplan
 from hcai_envs.records import Episode
 
 TRAINED_PARTNERS = Path(__file__).with_name("data")
+SMALL_KITCHEN = 8  # floor cells, up to which self-play learns as well from `features`, which are quicker
 
 
 def odd_pairs() -> list[Episode]:
-    """The people whom `proxy` imitates. No partner trains beside a model of them."""
+    """The people whom `proxy` and `clone` imitate. No partner trains beside a model of them."""
     return [game for game in recorded_games() if pair_of(game) % 2]
 
 
@@ -29,49 +34,75 @@ def even_pairs() -> list[Episode]:
 
 def recipe(options: KitchenOptions) -> Recipe:
     def generate_game(rng: np.random.Generator) -> KitchenOptions:
+        """Their lengths differ, so that a rollout holds all stages of a game."""
         return KitchenOptions.parse(draw_kitchen(rng, len(options.cooks)) | {"horizon": int(rng.integers(200, 601))})
 
-    floor = int((Floorplan.of(options).tile == FLOOR).sum())
-    selfplay_steps = min(max(floor - 4, 2) * 900_000, 20_000_000)
+    def people_to_train_with() -> list[Episode]:
+        """A clone can cook only in a kitchen that its people played."""
+        games = even_pairs()
+        played = {game_of(KitchenOptions.parse(game.start.options)) for game in games}
+        return games if game_of(options) in played else []
+
+    is_small = (Floorplan.of(options).tile == FLOOR).sum() <= SMALL_KITCHEN
     return Recipe(
         {
             PPOMethod: {
-                "steps": 8_000_000,
-                "observation": "history",
-                "final_ent_coef": 0.005,
+                "steps": 6_000_000,
+                "observation": "egocentric",
+                "n_envs": 512,
+                "n_steps": 32,
+                "n_epochs": 2,
+                "shared_layers": True,
+                "ent_coef": 0.05,
                 "shaping": 1.0,
-                "shaping_until": 0.6,
+                "shaping_until": 0.3,
+                "team_shaping": True,
                 "reward_scale": 0.1,
+                "bootstrap_at_horizon": False,
                 "training_options": {"random_starts": 0.25, "horizon": 400},
                 "eval_episodes": 64,
             },
+            # A large entropy bonus keeps self-play from settling on the first routine that works.
             SelfPlay: {
-                "steps": selfplay_steps,
-                "observation": "features",
-                "final_ent_coef": 0.002,
+                "steps": 8_000_000,
+                "observation": "features" if is_small else "egocentric",
+                "ent_coef": 0.15 if is_small else 0.1,
                 "training_options": {"random_starts": 0.5, "horizon": 400},
             },
-            HumanAware: {"selfplay_steps": min(selfplay_steps // 2, 2_500_000)},
+            HumanAware: {
+                "selfplay_steps": 1_500_000,
+                "simulated_people": ["training_proxy"],
+                "scripted_partners": ["heuristic"],
+                "people_share": 0.75,
+            },
+            MEP: {"selfplay_steps": 1_500_000},
+            Clone: {
+                "observation": "history",
+                "shared_layers": False,
+                "team_shaping": False,
+                "bootstrap_at_horizon": True,
+            },
         },
-        people_to_train_with=even_pairs,
+        people_to_train_with=people_to_train_with,
         people_to_imitate=odd_pairs,
         generate_game=generate_game,
+        evaluation_partners=EVALUATION_PARTNERS,
         general_defaults={
             PPOMethod: {
+                "steps": 72_000_000,
                 "observation": "egocentric",
                 "n_envs": 1024,
-                "n_steps": 32,
-                "n_epochs": 2,
                 "batch_size": 4096,
                 "net_arch": (128, 64, 64),
-                "shared_layers": True,
                 "learning_rate": 1.5e-3,
                 "gamma": 0.985,
                 "gae_lambda": 0.9,
-                "shaping_until": 0.8,
-                "event_rewards": {"start": 2.0, "spoil": -8.0},
+                "ent_coef": 0.05,
+                "final_ent_coef": 0.002,
+                "shaping_until": 0.7,
+                "event_rewards": {"start": 2.0, "spoil": -10.0},
+                "bootstrap_at_horizon": True,
                 "training_options": {"random_starts": 0.5},
-            },
-            SelfPlay: {"steps": 90_000_000},
+            }
         },
     )

@@ -101,14 +101,15 @@ class ShippedPartner(TrainedPartner):
         by_seed = {about.seed: folder for folder, about in chosen}
         if self.seed not in by_seed:
             raise InputError(self._refusal(seat, sorted(by_seed)))
-        self.policy = _load(by_seed[self.seed])
+        self.policy = load_shipped(by_seed[self.seed])
         self.fitted_to, self.trained_on = self.policy.about.people, self.policy.about.trained_on
         super().join(seat)
 
     def _refusal(self, seat: Seat, seeds: list[int]) -> str:
         command = training_command(self.method, seat)
         if seeds:
-            return f"Only seed {', '.join(map(str, seeds))} ships for this game. Train another: {command} --seed {self.seed}"
+            shipped = ", ".join(map(str, seeds))
+            return f"The seeds that ship for this game are: {shipped}. Train another: {command} --seed {self.seed}"
         return f"{'No general one' if self.general else 'None'} is shipped for this game. Train one: {command}"
 
 
@@ -124,6 +125,18 @@ class HumanAwarePartner(ShippedPartner):
     method = "human_aware"
 
 
+class MEPPartner(ShippedPartner):
+    """Trained by PPO beside self-play agents that were rewarded for differing."""
+
+    method = "mep"
+
+
+class E3TPartner(ShippedPartner):
+    """Trained by PPO beside a copy of itself that acts partly at random."""
+
+    method = "e3t"
+
+
 class ClonePartner(ShippedPartner):
     """A simulated person: a network that imitates recorded people."""
 
@@ -134,6 +147,11 @@ class ClonePartner(ShippedPartner):
     )
     simulates_person = True
 
+    def _refusal(self, seat: Seat, seeds: list[int]) -> str:
+        if seeds:
+            return super()._refusal(seat, seeds)
+        return "It plays only the games that its people played. Use proxy, a simulated person for any game."
+
 
 @cache
 def _shipped(task: str, method: str) -> list[tuple[Path, About]]:
@@ -142,4 +160,4 @@ def _shipped(task: str, method: str) -> list[tuple[Path, About]]:
     return [(path.parent, read_about(path.parent)) for path in found]
 
 
-_load = cache(Policy.load)
+load_shipped = cache(Policy.load)

@@ -61,6 +61,7 @@ class PPO(stable_baselines3.PPO):
                 normalize_advantage=advantages is None,
                 vf_coef=settings.vf_coef,
                 max_grad_norm=settings.max_grad_norm,
+                rollout_buffer_class=_RolloutBuffer,
                 policy_kwargs=network | {"actor": actor, "loss_terms": loss_terms},
                 seed=seed,
                 device="cpu",
@@ -97,6 +98,15 @@ class PPO(stable_baselines3.PPO):
         if self.advantages:
             self.rollout_buffer.advantages[:] = self.advantages(self.rollout_buffer)
         super().train()
+
+    def _update_info_buffer(self, *_: Any) -> None:
+        """SB3 would read every slot's info at every step, for a log that is not kept."""
+
+
+class _RolloutBuffer(RolloutBuffer):
+    def to_torch(self, array: np.ndarray, copy: bool = True) -> Tensor:
+        """A minibatch is a copy already."""
+        return torch.from_numpy(array)
 
 
 class _ActorCritic(ActorCriticPolicy):

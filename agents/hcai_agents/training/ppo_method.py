@@ -70,6 +70,7 @@ class PPOMethod(Method):
     max_grad_norm: MaxGradNorm = 0.5
     shaping: float = Field(0.0, ge=0, le=1000, description="Weight of the task's shaped reward at the start")
     shaping_until: ShapingUntil = None
+    team_shaping: bool = Field(False, description="Every seat gets the shaped reward that any seat earns in a turn")
     event_rewards: EventRewards = Field({})
     min_reward: float | None = Field(None, ge=-1e6, le=1e6, description="A step's reward is raised to at least this")
     reward_scale: float = Field(1.0, gt=0, le=1000, description="Each reward is then multiplied by this")

@@ -23,7 +23,7 @@ class Recipe:
         people_to_imitate: Reads the recorded people whom a simulated person imitates when no records are given.
         generate_game: Draws the options of a game like this one, for training a general partner.
         general_defaults: Like `defaults`, for a general partner. They come first.
-        biases: Named sets of `event_rewards`, each of which gives a partner another way of working.
+        evaluation_partners: The names of the partners beside whom BR-Prox is measured.
     """
 
     defaults: Mapping[type, Mapping[str, Any]] = field(default_factory=dict)
@@ -32,7 +32,7 @@ class Recipe:
     people_to_imitate: Callable[[], list[Episode]] = list
     generate_game: Callable[[np.random.Generator], Options] | None = None
     general_defaults: Mapping[type, Mapping[str, Any]] = field(default_factory=dict)
-    biases: Mapping[str, Mapping[str, float]] = field(default_factory=dict)
+    evaluation_partners: tuple[str, ...] = ()
 
 
 def recipe_for(task: str, options: Options) -> Recipe:

@@ -69,7 +69,10 @@ class TrainingEnv(VecEnvWrapper):
 
     def step_wait(self) -> Any:
         self._seen, rewards, dones, infos = self.games.step_wait()
-        settings, shaped = self.settings, rewards + self.shaping * self.games.shaped + self._bonuses
+        settings, hints = self.settings, self.games.shaped
+        if settings.team_shaping:
+            hints = np.concatenate([one.batch.ledger.shaped.sum(axis=1)[one.slot_games] for one in self.games.groups])
+        shaped = rewards + self.shaping * hints + self._bonuses
         if self._events:
             shaped += np.concatenate([(events @ self._event_rewards)[slots] for events, slots in self._events])
         if settings.min_reward is not None:
@@ -144,7 +147,7 @@ class ChangingEnvs(JoinedEnvs):
 
     def step_wait(self) -> Any:
         seen, rewards, dones, infos = super().step_wait()
-        for number in np.flatnonzero(dones.reshape(len(self.parts), -1).all(axis=1)):
+        for number in np.flatnonzero(dones.reshape(len(self.parts), -1).all(axis=1)).tolist():
             self.split(seen.T)[number][:] = self._replace(number).T
         return seen, rewards, dones, infos
 

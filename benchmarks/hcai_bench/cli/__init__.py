@@ -5,6 +5,7 @@ import sys
 import typer
 
 from hcai_bench.cli.bench import bench
+from hcai_bench.cli.br_prox import br_prox
 from hcai_bench.cli.check import check
 from hcai_bench.cli.data import data
 from hcai_bench.cli.export import export
@@ -28,6 +29,7 @@ app = typer.Typer(
 app.command()(bench)
 app.command()(match)
 app.command()(train)
+app.command()(br_prox)
 app.command()(fit)
 app.command()(play)
 app.command()(session)

@@ -23,6 +23,10 @@ def train(
     ] = None,
     seed: Seed = 0,
     steps: Annotated[int | None, typer.Option(help="Steps to learn from: short for --setting steps=N.")] = None,
+    start: Annotated[
+        str | None,
+        typer.Option(help="A trained partner to go on from, such as selfplay."),
+    ] = None,
     records: Annotated[
         list[str] | None, typer.Option(help="People to clone: a record or a folder. May be repeated.")
     ] = None,
@@ -36,7 +40,7 @@ def train(
     from hcai_agents.training.method import find_method
 
     options_type, method_type = find_task(task).options_type, find_method(method)
-    options, given = parse_assignments(assignments), _parse_settings(settings or [], steps)
+    options, given = parse_assignments(assignments), _parse_settings(settings or [], steps=steps, start=start)
     if misplaced := options.keys() & (method_type.model_fields.keys() - options_type.model_fields.keys()):
         raise InputError(f"{min(misplaced)} is a setting of {method}, not an option of {task}. Give it with --setting.")
     if misplaced := given.keys() & (options_type.model_fields.keys() - method_type.model_fields.keys()):
@@ -65,11 +69,12 @@ def train(
     print(f"Learning curve: {out / 'curve.svg'}")
 
 
-def _parse_settings(assignments: list[str], steps: int | None) -> dict[str, Any]:
+def _parse_settings(assignments: list[str], **flags: Any) -> dict[str, Any]:
     for assignment in assignments:
         if "=" not in assignment:
             raise InputError(f"--setting takes KEY=VALUE, such as gamma=0.99; got {quote(assignment)}.")
     settings = parse_assignments(assignments)
-    if steps is not None and settings.setdefault("steps", steps) != steps:
-        raise InputError("--steps and --setting steps differ. Give only one of them.")
+    for name, value in flags.items():
+        if value is not None and settings.setdefault(name, value) != value:
+            raise InputError(f"--{name} and --setting {name} differ. Give only one of them.")
     return settings

@@ -11,6 +11,8 @@ from hcai_envs.population import Population
 from hcai_envs.progress import Progress
 from hcai_envs.validation import error_context
 
+HALF_TRAINED = 0.25  # the share of the steps at which a learner has about half of its skill
+
 
 class BestResponse(PPOMethod):
     """PPO beside partners that you name, of whom one is drawn for each episode."""
@@ -24,7 +26,8 @@ class BestResponse(PPOMethod):
             check_partners(job, self.partners)
 
     def train(self, job: Job, progress: Progress) -> Curve:
+        """It also keeps a half-trained copy, in the subfolder `at-25`."""
         from hcai_agents.training.loop import train_ppo
 
         names = [Path(partner).name for partner in self.partners]
-        return train_ppo(self, job, progress, Population(job.task, self.partners), names)
+        return train_ppo(self, job, progress, Population(job.task, self.partners), names, keep=[HALF_TRAINED])
