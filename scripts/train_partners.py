@@ -25,7 +25,16 @@ from hcai_agents.training.train import train
 from hcai_envs.kitchen import CLASSIC_LAYOUTS, KitchenOptions
 from hcai_envs.registry import find_task, shipped_folder
 
-BIASED = {"general": True, "steps": 4_000_000, "games_at_once": 16, "net_arch": (64, 64), "batch_size": 2048}
+# Biased cooks start from nothing, so that they share no habits with the cooks whom they are to test.
+BIASED = {
+    "general": True,
+    "start": None,
+    "steps": 4_000_000,
+    "games_at_once": 16,
+    "net_arch": (64, 64),
+    "batch_size": 2048,
+}
+BEST_RESPONSES = {"steps": 800_000, "ent_coef": 0.01, "shaping": 0, "training_options": {}}
 
 
 def jobs_in(work: Path) -> Iterator[Job]:
@@ -80,7 +89,9 @@ def rebuild(job: Job, jobs: list[Job]) -> list[float]:
 
 def rebuild_best_scores(layout: str, work: Path) -> list[float]:
     options, path = KitchenOptions(layout=layout), shipped_folder("kitchen") / BEST_SCORES
-    scores = train_best_scores("kitchen", options, EVALUATION_PARTNERS, work / "best-responses" / layout)
+    scores = train_best_scores(
+        "kitchen", options, EVALUATION_PARTNERS, work / "best-responses" / layout, BEST_RESPONSES
+    )
     stored = json.loads(path.read_text()) if path.exists() else {}
     rounded = {partner: [round(score, 1) for score in by_seat] for partner, by_seat in scores.items()}
     path.write_text(json.dumps(stored | {game_key(options): rounded}, sort_keys=True) + "\n")

@@ -1,9 +1,8 @@
-"""The scores of the shipped trained partners, as in docs/training.md: python benchmarks/quality/partners.py"""
+"""The scores of the shipped trained partners outside the kitchen: python benchmarks/quality/partners.py"""
 
 import numpy as np
 
 from hcai_bench import match
-from hcai_envs.kitchen import CLASSIC_LAYOUTS
 
 SEED = 2019  # used in no training
 
@@ -19,10 +18,6 @@ def show(label: str, values: list[float], style: str) -> None:
 
 
 def main() -> None:
-    for other in (None, "proxy", "heuristic", "random", "idle"):
-        for name in ("selfplay", "human_aware", "heuristic"):
-            team = name, other or name
-            show(" + ".join(team), [score("kitchen", team, 200, layout=layout) for layout in CLASSIC_LAYOUTS], ".0f")
     for attacker in ("beeline", "meander"):
         show(
             attacker,

@@ -15,6 +15,8 @@ MOST_LAYOUTS = 100_000
 WIDTHS = (4, 5, 5, 5, 6, 6, 7, 7, 7, 8, 9, 9, 10, 11, 13, 14)
 HEIGHTS = (4, 4, 4, 5, 5, 5, 5, 5, 6, 6, 7, 7, 9)
 COOK_TIMES = (5, 10, 20, 20, 20, 20, 30, 45)
+DIVIDED_WORK = 0.2  # the share of kitchens with all pots in one room, and all onions in another
+_FAR_SIDE = {"T": 0.8, "D": 0.6, "S": 0.3}  # there, the chance that a station is not with the pots
 
 
 def generate_layouts(count: int, seed: int, cooks: int = 2) -> list[dict[str, Any]]:
@@ -36,8 +38,9 @@ def generate_layouts(count: int, seed: int, cooks: int = 2) -> list[dict[str, An
 
 
 def draw_kitchen(rng: np.random.Generator, cooks: int = 2, name: str = "generated") -> dict[str, Any]:
+    divided = cooks > 1 and rng.random() < DIVIDED_WORK
     while True:
-        grid = _furnished(_walls(rng), cooks, rng)
+        grid = _furnished(_walls(rng), cooks, divided, rng)
         if grid and (stock := _stock(grid)):
             break
     auto = bool(rng.integers(2))
@@ -72,20 +75,34 @@ def _walls(rng: np.random.Generator) -> np.ndarray:
     return np.where(np.pad(floor, 1), " ", "X")
 
 
-def _furnished(grid: np.ndarray, cooks: int, rng: np.random.Generator) -> list[str] | None:
+def _furnished(grid: np.ndarray, cooks: int, divided: bool, rng: np.random.Generator) -> list[str] | None:
     """With cooks, and with stations that they can face. None if they can reach too little of the floor."""
     tiles = tiles_of(grid.tolist())
     floor = [place for place, letter in tiles.items() if letter == " "]
     starts = [floor[index] for index in rng.permutation(len(floor))[:cooks]]
-    rooms = set().union(*(room_of(tiles, start) for start in starts))
-    walls = sorted({ahead for place in rooms for ahead in beside(place)} - rooms)
+    rooms = [room_of(tiles, start) for start in starts]
+    reached = set().union(*rooms)
+    walls = [{ahead for place in room for ahead in beside(place)} - room for room in rooms]
+    everywhere = set().union(*walls)
     ingredients = rng.choice(["O", "O", "O", "T", "OT", "OT", "OT"])
     letters = [*"PDS", *ingredients, *rng.choice([*"PPPDS", *ingredients], rng.integers(6))]
-    if len(rooms) <= max(cooks, 0.7 * len(floor)) or len(walls) <= len(letters) + 1:
+    if len(reached) <= max(cooks, 0.7 * len(floor)) or len(everywhere) <= len(letters) + 1:
         return None
-    for x, y in set(floor) - rooms:
+    sites = dict.fromkeys("POTDS", everywhere)
+    if divided:
+        first, last = walls[0] - walls[-1], walls[-1] - walls[0]
+        sides = (first, last) if rng.integers(2) else (last, first)
+        sites = {"P": sides[0], "O": sides[1]} | {
+            letter: sides[int(rng.random() < far)] for letter, far in _FAR_SIDE.items()
+        }
+    for x, y in set(floor) - reached:
         grid[y, x] = "X"
-    for (x, y), letter in zip([*starts, *rng.permutation(walls)], [*"1234"[:cooks], *letters], strict=False):
+    for (x, y), digit in zip(starts, "1234", strict=False):
+        grid[y, x] = digit
+    for letter in letters:
+        if not (free := sorted((x, y) for x, y in sites[letter] if grid[y, x] == "X")):
+            return None
+        x, y = free[rng.integers(len(free))]
         grid[y, x] = letter
     return ["".join(row) for row in grid]
 

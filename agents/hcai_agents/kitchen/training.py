@@ -1,12 +1,15 @@
 """How cooks are trained."""
 
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from hcai_agents.kitchen.biased import EVALUATION_PARTNERS
 from hcai_agents.kitchen.people import pair_of, recorded_games
+from hcai_agents.training.methods.best_response import BestResponse
 from hcai_agents.training.methods.clone import Clone
+from hcai_agents.training.methods.e3t import E3T
 from hcai_agents.training.methods.human_aware import HumanAware
 from hcai_agents.training.methods.mep import MEP
 from hcai_agents.training.methods.selfplay import SelfPlay
@@ -44,6 +47,12 @@ def recipe(options: KitchenOptions) -> Recipe:
         return games if game_of(options) in played else []
 
     is_small = (Floorplan.of(options).tile == FLOOR).sum() <= SMALL_KITCHEN
+
+    # A partner's luck hides what the learner's own choices earn, so methods with partners start from a skilled cook.
+    def going_on_from(start: str) -> dict[str, Any]:
+        settings = {"start": f"{start}:general=true", "learning_rate": 1e-3, "gae_lambda": 0.9, "ent_coef": 0.03}
+        return settings | {"steps": 5_000_000} if len(options.cooks) == 2 else {}
+
     return Recipe(
         {
             PPOMethod: {
@@ -70,12 +79,16 @@ def recipe(options: KitchenOptions) -> Recipe:
                 "training_options": {"random_starts": 0.5, "horizon": 400},
             },
             HumanAware: {
+                **going_on_from("human_aware"),
+                "selfplay_seeds": 2,
                 "selfplay_steps": 1_500_000,
                 "simulated_people": ["training_proxy"],
                 "scripted_partners": ["heuristic"],
-                "people_share": 0.75,
+                "people_share": 0.85,
             },
-            MEP: {"selfplay_steps": 1_500_000},
+            MEP: going_on_from("selfplay") | {"selfplay_steps": 1_500_000},
+            E3T: going_on_from("selfplay"),
+            BestResponse: going_on_from("selfplay"),
             Clone: {
                 "observation": "history",
                 "shared_layers": False,
@@ -89,7 +102,7 @@ def recipe(options: KitchenOptions) -> Recipe:
         evaluation_partners=EVALUATION_PARTNERS,
         general_defaults={
             PPOMethod: {
-                "steps": 72_000_000,
+                "steps": 64_000_000,
                 "observation": "egocentric",
                 "n_envs": 1024,
                 "batch_size": 4096,
@@ -97,12 +110,22 @@ def recipe(options: KitchenOptions) -> Recipe:
                 "learning_rate": 1.5e-3,
                 "gamma": 0.985,
                 "gae_lambda": 0.9,
-                "ent_coef": 0.05,
-                "final_ent_coef": 0.002,
+                "ent_coef": 0.04,
+                "final_ent_coef": 0.0,
                 "shaping_until": 0.7,
                 "event_rewards": {"start": 2.0, "spoil": -10.0},
                 "bootstrap_at_horizon": True,
                 "training_options": {"random_starts": 0.5},
-            }
+            },
+            HumanAware: {
+                **going_on_from("selfplay"),
+                "steps": 30_000_000,
+                "games_at_once": 16,
+                "ent_coef": 0.02,
+                "training_options": {"random_starts": 0.25},
+                "selfplay_seeds": 0,
+                "scripted_partners": ["heuristic", "random", "selfplay:general=true"],
+                "people_share": 0.7,
+            },
         },
     )

@@ -87,7 +87,7 @@ class PPOMethod(Method):
 
     @classmethod
     def for_job(cls, job: Job) -> Self:
-        """A network to start from brings its observation and its layers."""
+        """A network to start from brings its observation and layers. Asking for others drops a default start."""
         general = super().for_job(job).general
         method = cls.parse(cls.task_defaults(job.recipe, general) | dict(job.settings), job.method)
         if (start := method.starting_policy(job)) is None:
@@ -95,6 +95,8 @@ class PPOMethod(Method):
         inherited = {"observation": start.about.observation, "net_arch": tuple(map(len, start.biases[:-1]))}
         for name, value in inherited.items():
             if name in job.settings and getattr(method, name) != value:
+                if "start" not in job.settings:
+                    return method.model_copy(update={"start": None})
                 raise InputError(f"The partner to start from has {name}={as_text(value)}. Leave that setting out.")
         return method.model_copy(update=inherited)
 
