@@ -19,7 +19,8 @@ from hcai_agents.kitchen.biased import BIASES, EVALUATION_PARTNERS, label_of
 from hcai_agents.kitchen.training import even_pairs, odd_pairs
 from hcai_agents.policy.network import Policy
 from hcai_agents.training.best_scores import BEST_SCORES, game_key, train_best_scores
-from hcai_agents.training.job import Job
+from hcai_agents.training.job import Job, kept_at
+from hcai_agents.training.methods.best_response import HALF_TRAINED
 from hcai_agents.training.methods.clone import Clone
 from hcai_agents.training.train import train
 from hcai_envs.kitchen import CLASSIC_LAYOUTS, KitchenOptions
@@ -34,6 +35,22 @@ BIASED = {
     "net_arch": (64, 64),
     "batch_size": 2048,
 }
+# Both cooks can work alone here, so little exploring is needed. These settings gain a soup over the recipe's.
+SELFPLAY = {
+    "asymmetric_advantages": {
+        "steps": 9_000_000,
+        "observation": "features",
+        "n_envs": 256,
+        "n_steps": 64,
+        "n_epochs": 3,
+        "shared_layers": False,
+        "ent_coef": 0.02,
+        "final_ent_coef": 0.002,
+        "shaping_until": 0.6,
+        "team_shaping": False,
+        "bootstrap_at_horizon": True,
+    }
+}
 BEST_RESPONSES = {"steps": 800_000, "ent_coef": 0.01, "shaping": 0, "training_options": {}}
 
 
@@ -47,10 +64,10 @@ def jobs_in(work: Path) -> Iterator[Job]:
     yield job("kitchen", "selfplay-general", {}, general=True)
     yield job("kitchen", "human_aware-general", {}, general=True)
     for layout in CLASSIC_LAYOUTS:
-        for method in ("clone", "selfplay", "human_aware", "mep", "e3t"):
+        for method in ("clone", "human_aware", "mep", "e3t"):
             yield job("kitchen", f"{method}-{layout}", {"layout": layout})
-        for seed in (1, 2):
-            yield job("kitchen", f"selfplay-{layout}-{seed}", {"layout": layout}, seed)
+        for seed, suffix in enumerate(("", "-1", "-2")):
+            yield job("kitchen", f"selfplay-{layout}{suffix}", {"layout": layout}, seed, **SELFPLAY.get(layout, {}))
     for bias, rewards in BIASES.items():
         event_rewards = {"spoil": -10.0} | rewards
         yield job("kitchen", f"biased-{bias}", {}, method="best_response", event_rewards=event_rewards, **BIASED)
@@ -83,7 +100,7 @@ def rebuild(job: Job, jobs: list[Job]) -> list[float]:
     curve = train(job, resume=True)
     Policy.load(job.out).save(shipped / job.out.name)
     if job.method == "best_response":
-        Policy.load(job.out / "at-25").save(shipped / label_of(job.out.name.removeprefix("biased-"), True))
+        Policy.load(kept_at(job, HALF_TRAINED)).save(shipped / label_of(job.out.name.removeprefix("biased-"), True))
     return [score for _, score in curve]
 
 

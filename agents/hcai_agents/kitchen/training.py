@@ -46,12 +46,13 @@ def recipe(options: KitchenOptions) -> Recipe:
         played = {game_of(KitchenOptions.parse(game.start.options)) for game in games}
         return games if game_of(options) in played else []
 
+    is_pair = len(options.cooks) == 2  # the general cooks that ship play in pairs
     is_small = (Floorplan.of(options).tile == FLOOR).sum() <= SMALL_KITCHEN
 
     # A partner's luck hides what the learner's own choices earn, so methods with partners start from a skilled cook.
     def going_on_from(start: str) -> dict[str, Any]:
         settings = {"start": f"{start}:general=true", "learning_rate": 1e-3, "gae_lambda": 0.9, "ent_coef": 0.03}
-        return settings | {"steps": 5_000_000} if len(options.cooks) == 2 else {}
+        return settings | {"steps": 5_000_000} if is_pair else {}
 
     return Recipe(
         {
@@ -124,7 +125,7 @@ def recipe(options: KitchenOptions) -> Recipe:
                 "ent_coef": 0.02,
                 "training_options": {"random_starts": 0.25},
                 "selfplay_seeds": 0,
-                "scripted_partners": ["heuristic", "random", "selfplay:general=true"],
+                "scripted_partners": ["heuristic", "random", *(["selfplay:general=true"] if is_pair else [])],
                 "people_share": 0.7,
             },
         },

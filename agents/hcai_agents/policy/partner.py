@@ -110,7 +110,9 @@ class ShippedPartner(TrainedPartner):
         if seeds:
             shipped = ", ".join(map(str, seeds))
             return f"The seeds that ship for this game are: {shipped}. Train another: {command} --seed {self.seed}"
-        return f"{'No general one' if self.general else 'None'} is shipped for this game. Train one: {command}"
+        if self.general:
+            return f"No general one is shipped for this game. Train one: {command} --setting general=true"
+        return f"None is shipped for this game. Train one: {command}"
 
 
 class SelfPlayPartner(ShippedPartner):

@@ -2,12 +2,14 @@
 
 import hashlib
 import json
+import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 from hcai_agents.policy.network import Policy
 from hcai_agents.training.job import Job
+from hcai_agents.training.partners import by_public_name
 from hcai_agents.training.train import train
 from hcai_envs import Options
 from hcai_envs.progress import Progress, silently
@@ -44,8 +46,8 @@ def train_best_scores(
     from hcai_agents.training.rollouts import mean_score
 
     scores = {}
-    for partner in partners:
-        name = Path(partner).name.replace(":", "-").replace("=", "-")
+    for public_name, partner in by_public_name(partners).items():
+        name = re.sub(r"[^\w-]+", "-", public_name).strip("-")
         job = Job(task, "best_response", options, folder / name, settings={**settings, "partners": [partner]})
         train(job, progress, resume=True)
         policy, seats = Policy.load(job.out), range(job.batch().seats)

@@ -35,8 +35,13 @@ def restore_checkpoint(model: PPO, path: Path) -> Curve:
                 else:
                     index, _, moment = name.partition(".")
                     optimiser["state"].setdefault(int(index), {})[moment] = file.get_tensor(key).clone()
+        shapes = [tuple(moments["exp_avg"].shape) for _, moments in sorted(optimiser["state"].items())]
+        if shapes and shapes != [tuple(parameter.shape) for parameter in model.policy.parameters()]:
+            raise ValueError("It is of another network.")
         model.policy.load_state_dict(weights)
         model.policy.optimizer.load_state_dict(optimiser)
     except (safetensors.SafetensorError, KeyError, TypeError, ValueError, RuntimeError):
-        raise InputError(f"{path} is cut short or is not this training's. Delete it to start again.") from None
+        raise InputError(
+            f"{path} is cut short or is not this training's. Delete it to start again, or choose another --out."
+        ) from None
     return curve

@@ -49,3 +49,8 @@ class Job:
             seed: Which games they are.
         """
         return find_task(self.task).create(self.options, games, seed)
+
+
+def kept_at(job: Job, share: float) -> Path:
+    """The folder of the copy that is kept after this share of a training."""
+    return job.out / f"at-{round(100 * share)}"

@@ -13,7 +13,7 @@ import numpy as np
 
 from hcai_agents.policy.network import About, Policy
 from hcai_agents.training.checkpoints import CHECKPOINT, restore_checkpoint, save_checkpoint
-from hcai_agents.training.job import Curve, Job
+from hcai_agents.training.job import Curve, Job, kept_at
 from hcai_agents.training.ppo import PPO, export, own_generators
 from hcai_agents.training.ppo_method import PPOMethod
 from hcai_agents.training.rollouts import Bonus, ChangingEnvs, TrainingEnv, mean_score
@@ -79,7 +79,7 @@ def train_ppo(
             curve.append((steps, evaluate(policy, method, job, partner)))
             for share in keep:
                 if math.ceil(share * checkpoints) == checkpoint:
-                    policy.save(job.out / f"at-{round(100 * share)}")
+                    policy.save(kept_at(job, share))
             policy.save(job.out)
             save_checkpoint(model, curve, job.out / CHECKPOINT)
     return curve

@@ -120,7 +120,8 @@ class PPOMethod(Method):
 
     def about(self, job: Job, **more: Any) -> About:
         """A partner has also met everyone whom the network that it started from had met."""
-        people = {*more.pop("trained_on", ()), *(name for one in self.sources(job) for name in one.about.trained_on)}
+        start = self.starting_policy(job)
+        people = {*more.pop("trained_on", ()), *(start.about.trained_on if start else ())}
         seats = job.batch().seats if self.general else None
         return super().about(job, general_seats=seats, trained_on=sorted(people), **more)
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from hcai_agents.policy.network import Policy
 from hcai_agents.policy.partner import TrainedPartner
-from hcai_agents.training.job import Job
+from hcai_agents.training.job import Job, kept_at
 
 SKILL_LEVELS = (0.15, 0.4, 1.0)  # shares of self-play training at which a member is kept
 
@@ -20,7 +20,7 @@ def member_jobs(job: Job, count: int, steps: int, general: bool) -> list[Job]:
 
 def members_in(jobs: Sequence[Job]) -> dict[str, TrainedPartner]:
     """By name, once they are trained."""
-    folders = [folder for job in jobs for folder in sorted(job.out / f"at-{round(100 * at)}" for at in SKILL_LEVELS)]
+    folders = [folder for job in jobs for folder in sorted(kept_at(job, share) for share in SKILL_LEVELS)]
     return {f"{folder.parent.name} {folder.name}%": TrainedPartner(Policy.load(folder)) for folder in folders}
 
 

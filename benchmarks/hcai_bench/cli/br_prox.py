@@ -51,10 +51,13 @@ def br_prox(
             **options,
         )
     if as_json:
-        print_json({"task": task, "ai": ai, "br_prox": result.value, "cases": result.cases.to_dict("records")})
+        cases = result.cases.to_dict("records")
+        print_json({"task": task, "ai": ai, "br_prox": result.value, "cases": cases, "caveats": result.caveats})
         return
     shown = table("Evaluation partner", "The AI's seat", "Score", "Best response", "Ratio")
     for partner, seat, score, best, ratio in result.cases.itertuples(index=False):
         shown.add_row(partner, str(seat), f"{score:.4g}", f"{best:.4g}", f"{ratio:.2f}" if ratio >= 0 else "left out")
     console().print(shown, "")
     print(f"BR-Prox of {ai}: {result.value:.2f}. It is the mean of the middle half of the ratios, and 1 is the best.")
+    for caveat in result.caveats:
+        print(caveat)

@@ -17,7 +17,9 @@ from hcai_envs.progress import Progress, silently
 from hcai_envs.registry import find_task
 from hcai_envs.validation import whole_number
 
+TRIMMED = 0.25  # of the ratios, at each end
 HOPELESS = 0.1  # a case is left out if its best response gains less than this share of the best case's gain
+_TOO_WEAK = "The AI equals or beats the best response in {beaten} of {cases} cases, so BR-Prox may be too high."
 
 
 @dataclass(frozen=True)
@@ -28,10 +30,12 @@ class BRProx:
         value: The interquartile mean of the cases' ratios, from 0 to 1.
         cases: A row for each `partner` and each `seat` of the AI, with its `score`, the `best_response`'s, and their
             `ratio`, capped at 1. The ratio is NaN where even the best response hardly scores.
+        caveats: What must be said beside it.
     """
 
     value: float
     cases: pd.DataFrame
+    caveats: tuple[str, ...] = ()
 
 
 def br_prox(
@@ -66,24 +70,28 @@ def br_prox(
     if not others:
         raise InputError(f"No evaluation partners ship for {task}. Name some with --with.")
     whole_number("episodes", episodes, 1, MOST_EPISODES)
-    rows = []
+    rows, caveats = [], {}
     for other in dict.fromkeys(others):
         for seat in range(batch.seats):
             team = tuple(ai if place == seat else other for place in range(batch.seats))
-            rows.append((other, seat, Match(task, game, team, seed).play_all(episodes).score.mean()))
+            match = Match(task, game, team, seed)
+            rows.append((other, seat, match.play_all(episodes).score.mean()))
+            caveats |= dict.fromkeys(match.team(range(1)).caveats)
     best = _best_scores(task, game, others, best_responses, settings or {}, progress)
     cases = pd.DataFrame(rows, columns=["partner", "seat", "score"])
     cases["best_response"] = [best[other][seat] for other, seat, _ in rows]
-    return proximity(cases, batch.zero_score())
+    return proximity(cases, batch.zero_score(), list(caveats))
 
 
-def proximity(cases: pd.DataFrame, zero: float) -> BRProx:
+def proximity(cases: pd.DataFrame, zero: float, caveats: Sequence[str] = ()) -> BRProx:
     """From each case's `score` and `best_response`, measured from the scale's zero."""
     gain, best = cases.score - zero, cases.best_response - zero
     if best.max() <= 0:
         raise InputError("No best response scores beside these partners. Train them for longer, or name others.")
     ratio = (gain / best.where(best >= HOPELESS * best.max())).clip(0, 1)
-    return BRProx(float(trim_mean(ratio.dropna(), 0.25)), cases.assign(ratio=ratio))
+    if (beaten := (ratio == 1).sum()) > TRIMMED * ratio.count():
+        caveats = *caveats, _TOO_WEAK.format(beaten=beaten, cases=ratio.count())
+    return BRProx(float(trim_mean(ratio.dropna(), TRIMMED)), cases.assign(ratio=ratio), tuple(caveats))
 
 
 def _best_scores(

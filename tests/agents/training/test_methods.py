@@ -59,10 +59,15 @@ def test_every_setting_of_ppo_changes_what_is_learned(tmp_path):
         "batch_size": 64,
         "shaping_until": None,
         "observation": "history",
-        "bootstrap_at_horizon": False,
+        "bootstrap_at_horizon": True,
+        **dict.fromkeys(["shared_layers", "team_shaping"], False),
+        "event_rewards": {"stay": 1},
+        "start": "selfplay",
+        "temperature": 0.5,
         "training_options": {"horizon": 9, "random_starts": 1},
     }
-    assert set(PPOMethod.model_fields) - set(changes) == {"greedy", "eval_episodes"}  # these act only after learning
+    untried = {"greedy", "eval_episodes"} | {"general", "games_at_once"}  # after learning; in other games
+    assert set(PPOMethod.model_fields) - set(changes) == untried
     usual = learned("usual")
     assert [name for name, value in changes.items() if learned(name, **{name: value}) == usual] == []
 
@@ -122,9 +127,16 @@ def test_a_given_clone_is_known_by_its_weights_and_its_path_is_not_stored(tmp_pa
         ('kitchen --setting training_options={"observation":"history"}', "may not change"),
         ("stopping --method clone", "No recorded people"),
         ("kitchen --method clone --setting net_arch=[]", "net_arch"),
+        ("kitchen --method clone --start selfplay", "Leave start and general out"),
+        ("kitchen --method clone --setting general=true", "Leave start and general out"),
+        ("kitchen --start heuristic", "start: heuristic is not a trained AI"),
+        ("kitchen --start selfplay --setting net_arch=8", "has net_arch=.64,64."),
+        ("kitchen --method e3t --set seats=1", "one seat"),
+        ('kitchen --setting event_rewards={"fil":1}', "Did you mean 'fill'"),
+        ("stopping --setting general=true", "No games can be generated"),
         ("kitchen --records people-2019", "learns from no records"),
         ("stopping --method human_aware --set seats=1", "one seat"),
-        ("stopping --method human_aware --setting scripted_partners=optimal,x", "scripted_partners: Unknown"),
+        ("stopping --method human_aware --setting scripted_partners=optimal,x", "scripted_partners: .*Unknown"),
         ("stopping --method human_aware --setting clone=nowhere", "clone: .*No such partner"),
     ],
 )

@@ -1,6 +1,7 @@
 """General partners, warm starts, and the methods mep, e3t and best_response."""
 
 import json
+import shlex
 import shutil
 
 import numpy as np
@@ -22,6 +23,7 @@ from hcai_envs import InputError, Team, make_batch
 from hcai_envs.kitchen import KitchenOptions, codes, generate_layouts
 from hcai_envs.registry import shipped_folder
 from hcai_envs.stopping import StoppingOptions
+from support.paths import DATA
 
 TINY = {"steps": 256, "n_envs": 8, "n_steps": 16, "batch_size": 128, "eval_episodes": 2}
 TOMATOES = {"grid": ["XPXTX", "O1 2S", "X   X", "XXDXX"], "start_all_orders": [{"ingredients": ["tomato"] * 3}]}
@@ -112,6 +114,18 @@ def test_an_interrupted_run_resumes_to_the_same_end(tmp_path, method):
         train(job("broken"), press_control_c)
     assert train(job("broken"), resume=True) == train(job("whole"))
     assert weights(tmp_path / "broken") == weights(tmp_path / "whole")
+
+
+def test_a_run_of_mep_with_fewer_checkpoints_than_stages_ends(tmp_path):
+    assert len(train(Job("stopping", "mep", StoppingOptions(), tmp_path, settings=TINY | {"selfplay_seeds": 1}))) == 2
+
+
+def test_a_checkpoint_of_other_layers_is_refused(hcai, tmp_path):
+    folder = shutil.copytree(DATA / "released/c5a1438/kitchen-cook", tmp_path / "kitchen-cook")
+    before = weights(folder)
+    with pytest.raises(SystemExit, match="not this training's"):
+        hcai(*shlex.split(read_about(folder).command)[1:], "--resume")
+    assert weights(folder) == before
 
 
 def test_meps_bonus_averages_to_the_populations_entropy():

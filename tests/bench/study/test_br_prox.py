@@ -1,4 +1,5 @@
 import json
+import shutil
 
 import numpy as np
 import pandas as pd
@@ -9,6 +10,7 @@ from hcai_bench import br_prox
 from hcai_bench.study.br_prox import proximity
 from hcai_envs import InputError, Team, make_batch
 from hcai_envs.kitchen import CLASSIC_LAYOUTS
+from hcai_envs.registry import shipped_folder
 
 
 def cases(*pairs):
@@ -19,6 +21,27 @@ def test_it_is_the_interquartile_mean_of_capped_ratios():
     result = proximity(cases((0, 100), (40, 100), (120, 200), (500, 100), (3, 1)), 0)
     assert result.value == pytest.approx(0.5)
     assert np.array_equal(result.cases.ratio, [0, 0.4, 0.6, 1, np.nan], equal_nan=True)
+
+
+def test_it_says_when_the_best_responses_are_weak_or_the_people_familiar(tmp_path):
+    assert not proximity(cases((1, 2), (1, 2), (1, 2), (3, 2)), 0).caveats
+    assert "2 of 3 cases" in proximity(cases((1, 2), (3, 2), (3, 2)), 0).caveats[0]
+    training = {"best_responses": tmp_path, "settings": {"steps": 1, "n_envs": 4, "training_options": {}}}
+    result = br_prox("kitchen", "human_aware", 2, partners=["training_proxy"], horizon=80, **training)
+    assert any("trained" in caveat for caveat in result.caveats) and len(result.caveats) > 1
+
+
+def test_partners_whose_paths_end_alike_have_their_own_best_responses(tmp_path):
+    folders = [
+        shutil.copytree(shipped_folder("stopping") / f"{method}-team", tmp_path / method / "player")
+        for method in ("selfplay", "human_aware")
+    ]
+    arguments = {"partners": list(map(str, folders)), "best_responses": tmp_path / "best", "settings": {"steps": 1}}
+    br_prox("stopping", "optimal", **arguments)
+    assert len(list((tmp_path / "best").iterdir())) == 2
+    shutil.copytree(*folders, dirs_exist_ok=True)
+    with pytest.raises(InputError, match="not from this training"):
+        br_prox("stopping", "optimal", **arguments)
 
 
 def test_losses_are_measured_from_the_scales_zero():

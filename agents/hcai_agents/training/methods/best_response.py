@@ -1,11 +1,10 @@
 """The method `best_response`."""
 
-from pathlib import Path
-
 from pydantic import Field
 
+from hcai_agents.policy.network import Policy
 from hcai_agents.training.job import Curve, Job
-from hcai_agents.training.partners import PartnerNames, check_partners, require_other_seats
+from hcai_agents.training.partners import PartnerNames, by_public_name, check_partners, networks_of, require_other_seats
 from hcai_agents.training.ppo_method import PPOMethod
 from hcai_envs.population import Population
 from hcai_envs.progress import Progress
@@ -25,9 +24,12 @@ class BestResponse(PPOMethod):
         with error_context("partners"):
             check_partners(job, self.partners)
 
+    def sources(self, job: Job) -> list[Policy]:
+        return super().sources(job) + networks_of(job, self.partners)
+
     def train(self, job: Job, progress: Progress) -> Curve:
         """It also keeps a half-trained copy, in the subfolder `at-25`."""
         from hcai_agents.training.loop import train_ppo
 
-        names = [Path(partner).name for partner in self.partners]
+        names = list(by_public_name(self.partners))
         return train_ppo(self, job, progress, Population(job.task, self.partners), names, keep=[HALF_TRAINED])

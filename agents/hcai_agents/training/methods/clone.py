@@ -51,6 +51,10 @@ class Clone(ppo.PPOMethod):
 
     def check(self, job: Job) -> None:
         super().check(job)
+        if self.start or self.general:
+            raise InputError(
+                "A clone starts from its people's records, and plays only their games. Leave start and general out."
+            )
         shipped = job.recipe.people_to_imitate()
         if not (job.records or shipped):
             raise InputError(f"No recorded people ship for {job.task}. Give your own with --records.")

@@ -12,7 +12,7 @@ from hcai_agents.training.job import Curve, Job
 from hcai_agents.training.method import MOST_STEPS, PartnerFolder
 from hcai_agents.training.methods.clone import Clone
 from hcai_agents.training.methods.selfplay import SelfPlay
-from hcai_agents.training.partners import PartnerNames, check_partners, require_other_seats
+from hcai_agents.training.partners import PartnerNames, by_public_name, check_partners, networks_of, require_other_seats
 from hcai_agents.training.ppo_method import PPOMethod
 from hcai_agents.training.selfplay_members import SKILL_LEVELS, member_jobs, members_in, shortened
 from hcai_envs import InputError, Team
@@ -68,16 +68,19 @@ class HumanAware(PPOMethod):
             if self.clone and not Team(batch := job.batch(), [self.clone] * batch.seats).simulated_seats:
                 raise InputError("This partner imitates nobody. Give a folder from `hcai train --method clone`.")
 
+    def sources(self, job: Job) -> list[Policy]:
+        return super().sources(job) + networks_of(job, self.simulated_people + self.scripted_partners)
+
     def train(self, job: Job, progress: Progress) -> Curve:
         from hcai_agents.training.loop import train_ppo
 
-        people: dict[str, Any] = {Path(name).name: name for name in self.simulated_people}
+        people: dict[str, Any] = by_public_name(self.simulated_people)
         people |= {} if self.general else self._clones(job, job.out / "population" / "clone", progress)
         jobs = member_jobs(job, self.selfplay_seeds, self.selfplay_steps, self.general)
         for member in jobs:
             train_ppo(SelfPlay.for_job(member), member, progress, keep=SKILL_LEVELS)
         agents: dict[str, Any] = members_in(jobs)
-        (agents if people else people).update({Path(name).name: name for name in self.scripted_partners})
+        (agents if people else people).update(by_public_name(self.scripted_partners))
         shares = [self.people_share / len(people) for _ in people]
         shares += [(1 - self.people_share) / len(agents) for _ in agents]
         members = people | agents

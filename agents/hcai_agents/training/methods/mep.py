@@ -2,14 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import pairwise
 from typing import Self
 
 import numpy as np
 from pydantic import Field
 
-from hcai_agents.policy.network import ABOUT, Policy
+from hcai_agents.policy.network import Policy
 from hcai_agents.policy.partner import TrainedPartner
-from hcai_agents.training.job import Curve, Job
+from hcai_agents.training.job import Curve, Job, kept_at
 from hcai_agents.training.method import MOST_STEPS
 from hcai_agents.training.methods.selfplay import SelfPlay
 from hcai_agents.training.partners import require_other_seats
@@ -18,7 +19,8 @@ from hcai_agents.training.selfplay_members import SKILL_LEVELS, member_jobs, mem
 from hcai_envs.population import Population
 from hcai_envs.progress import Progress
 
-STAGES = 5  # how often members see each other's networks, and how often their priorities are set
+# After each of these shares of a training, members see each other's networks, and priorities are set anew.
+STAGES = (0.2, 0.4, 0.6, 0.8, 1.0)
 
 
 class MEP(PPOMethod):
@@ -46,10 +48,10 @@ class MEP(PPOMethod):
 
         members = self._population(job, progress)
         shares = np.ones(len(members))
-        for stage in range(1, STAGES + 1):
+        for stage in STAGES:
             population = Population(job.task, list(members.values()), shares.tolist())
-            curve = train_ppo(self, job, progress, population, list(members), [stage / STAGES], until=stage / STAGES)
-            learner = Policy.load(job.out / f"at-{round(100 * stage / STAGES)}")
+            curve = train_ppo(self, job, progress, population, list(members), keep=STAGES, until=stage)
+            learner = Policy.load(kept_at(job, stage))
             shares = priorities([evaluate(learner, self, job, member) for member in members.values()], self.beta)
         return curve
 
@@ -58,14 +60,13 @@ class MEP(PPOMethod):
         from hcai_agents.training.loop import train_ppo
 
         jobs = member_jobs(job, self.selfplay_seeds, self.selfplay_steps, self.general)
-        for stage in range(1, STAGES + 1):
+        for last_stage, stage in pairwise((0, *STAGES)):
             for own in jobs:
                 method = SelfPlay.for_job(own)
-                folders = [one.out / f"at-{round(100 * (stage - 1) / STAGES)}" for one in jobs if one is not own]
-                others = [Policy.load(folder) for folder in folders if (folder / ABOUT).exists()]
+                others = [Policy.load(kept_at(one, last_stage)) for one in jobs if one is not own and last_stage]
                 reward = PopulationEntropy(Policy.uniform(method.about(own)), others, self.alpha)
-                keep, until = [*SKILL_LEVELS, stage / STAGES], stage / STAGES
-                train_ppo(method, own, progress, keep=keep, until=until, bonus=reward, watch=reward.watch)
+                keep = *SKILL_LEVELS, *STAGES
+                train_ppo(method, own, progress, keep=keep, until=stage, bonus=reward, watch=reward.watch)
         return members_in(jobs)
 
 
