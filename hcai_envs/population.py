@@ -1,7 +1,6 @@
 """Many partners in one seat."""
 
 from collections.abc import Iterator, Sequence
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -11,6 +10,7 @@ from hcai_envs.errors import InputError
 from hcai_envs.partner import Feedback, Partner, Seat, Turn
 from hcai_envs.registry import make_partner
 from hcai_envs.seeding import uniform
+from hcai_envs.team import name_of
 from hcai_envs.validation import error_context
 
 
@@ -36,7 +36,7 @@ class Population(Partner):
         self.task = task  # type: ignore[misc]
         self.members = [make_partner(task, member) for member in members]
         self.shares = weights / weights.sum()
-        self.names = [_name_of(member) for member in members]
+        self.names = [name_of(member) for member in members]
         self._cumulative = np.cumsum(weights) / np.sum(weights)
         self._take_on_members()
 
@@ -102,10 +102,6 @@ class Population(Partner):
         if isinstance(member.view, tuple):
             return own
         return own[0] if own else None
-
-
-def _name_of(given: Any) -> str:
-    return str(given) if isinstance(given, str | Path) else getattr(given, "__name__", type(given).__name__)
 
 
 def _view_names(partner: Partner) -> tuple[str, ...]:

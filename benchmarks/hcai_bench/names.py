@@ -6,6 +6,7 @@ from pathlib import Path, PureWindowsPath
 
 DEFAULT_PARENT = Path("hcai-results")
 NOT_STATED = "not stated"
+_SEED_NUMBER = re.compile(r"(:\w+=|[-_ ])?[\d.]*\d(?![A-Za-z])(?=\D*$)")  # the last, unless inside a word as in e3t
 
 
 def without_folders(text: str) -> str:
@@ -25,5 +26,5 @@ def seat_name(seat: str | Sequence[str]) -> str:
     if isinstance(seat, str):
         return without_folders(seat)
     names = [without_folders(partner) for partner in seat]
-    stems = {re.sub(r"(:\w+=|[-_ ])?[\d.]*\d(?=\D*$)", "", name) for name in names}
+    stems = {_SEED_NUMBER.sub("", name) for name in names}
     return f"{min(stems)} ({len(names)} seeds)" if len(stems) == 1 and min(stems) else f"[{', '.join(names)}]"

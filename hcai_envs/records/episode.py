@@ -70,11 +70,13 @@ class Start(Settings):
 
     def batch(self, **other_options: Any) -> Batch:
         """A batch of one, at the start of this episode."""
-        return _batch_of([self], other_options)
+        batch = batch_before([self], **other_options)
+        batch.restart()
+        return batch
 
 
-def _batch_of(starts: Sequence[Start], other_options: dict[str, Any]) -> Batch:
-    """A row for each of some starts that have the same `batch_key`."""
+def batch_before(starts: Sequence[Start], /, **other_options: Any) -> Batch:
+    """A row for each of some starts that have the same `batch_key`. Its next reset begins their episodes."""
     first = starts[0]
     first.require_current_rules()
     task = find_task(first.task)
@@ -83,7 +85,6 @@ def _batch_of(starts: Sequence[Start], other_options: dict[str, Any]) -> Batch:
     if batch.seats != len(first.holders):
         raise InputError(f"The game has {batch.seats} seats, but {len(first.holders)} holders. The record is damaged.")
     batch.seeds.row[:], batch.seeds.episode[:] = [s.row for s in starts], [s.episode - 1 for s in starts]
-    batch.restart()
     return batch
 
 
@@ -135,7 +136,8 @@ def replay_together(episodes: Sequence[Episode], **other_options: Any) -> Iterat
 
 
 def _replay(episodes: Sequence[Episode], other_options: dict[str, Any]) -> Iterator[Batch]:
-    batch = _batch_of([episode.start for episode in episodes], other_options)
+    batch = batch_before([episode.start for episode in episodes], **other_options)
+    batch.restart()
     lengths = np.array([len(episode.actions) for episode in episodes])
     actions = np.zeros((lengths.max(), batch.games, batch.seats), np.int64)
     for row, episode in enumerate(episodes):

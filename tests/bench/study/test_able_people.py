@@ -43,6 +43,19 @@ def test_a_clone_stored_for_a_kitchen_that_its_people_never_saw_is_refused(plan,
     assert plan("at_home", "{ horizon = 50 }").settings
 
 
+def test_the_shipped_clone_is_checked_too(plan, monkeypatch):
+    clone = Policy.load(shipped_folder("kitchen") / "clone-cramped_room")
+    lost = replace(clone, weights=tuple(0 * weight for weight in clone.weights))
+    monkeypatch.setattr("hcai_agents.policy.partner.load_shipped", lambda folder: lost)
+    with pytest.raises(InputError, match=r"clone cannot play this game.*Use proxy"):
+        plan("clone", "{}")
+
+
+@pytest.mark.parametrize("folder", sorted(shipped_folder("kitchen").glob("clone-*")), ids=lambda folder: folder.name)
+def test_each_shipped_clone_can_play_its_kitchen(plan, folder):
+    assert plan("clone", f'{{ layout = "{folder.name.removeprefix("clone-")}" }}').settings
+
+
 def test_a_game_that_nobody_can_do_is_not_refused(plan):
     assert plan("proxy", '{ layout = { grid = ["XXXXPX", "O1XX2S", "XDXXXX"] } }').settings
 

@@ -1,20 +1,24 @@
 """A seat that is a list of training seeds, and cross-play among them."""
 
 import json
+import shutil
 import sys
 from collections import Counter
+from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
 import pytest
 from scipy import stats
 
+from hcai_agents.policy.network import Policy
 from hcai_bench import complementarity, crossplay, match, run_study
 from hcai_bench.names import seat_name
 from hcai_bench.session.assignment import assign
 from hcai_bench.study.planning.from_file import plan_study
 from hcai_bench.study.running.chunks import Chunk
 from hcai_envs import InputError
+from hcai_envs.registry import shipped_folder
 from support.bot import Bot
 
 SEEDS = [f"optimal:slips={slips}" for slips in (0.1, 0.3, 0.5)]  # they stand in for three trainings
@@ -168,12 +172,43 @@ def test_seeds_whose_paths_end_alike_are_told_apart_and_show_no_folder(study, tm
         (["selfplay:seed=0", "selfplay:seed=1"], "selfplay (2 seeds)"),
         (["runs/cook-9", "runs/cook-10"], "cook (2 seeds)"),
         (["ppo_0.zip", "ppo_1.zip"], "ppo.zip (2 seeds)"),
+        (["e3t", "e3t:seed=1"], "e3t (2 seeds)"),
+        (["e3t:general=true", "e3t:seed=1:general=true"], "e3t:general=true (2 seeds)"),
+        (["a2c", "a3c"], "[a2c, a3c]"),
         (["ann", "bob"], "[ann, bob]"),
         (["runs/0", "runs/1"], "[0, 1]"),
     ],
 )
 def test_a_list_has_a_short_name(seeds, name):
     assert seat_name(seeds) == name
+
+
+@pytest.mark.parametrize("other", ["selfplay:seed=0", "selfplay:general=true"])
+def test_one_shipped_network_under_two_names_is_not_two_seeds(study, other):
+    own_kitchen = '"kitchen"\noptions = { layout = { grid = ["XXXDXXSXX", "P1     2X", "XXXXXXOXX"] } }'
+    game = '"stopping"\noptions = { length = 4 }', own_kitchen
+    as_pairs = ("options = { seats = 1 }", ""), ('["person"]', '["person", "person"]'), ('["idle"]', '["idle", "idle"]')
+    with pytest.raises(InputError, match=f"selfplay and {other} have the same weights"):
+        plan_study(study(game, *as_pairs, alone="idle", beside=["selfplay", other]))
+
+
+@pytest.mark.parametrize(
+    "listing", ["crossplay = [SEEDS]", 'arms = [{ role = "ai", team = [SEEDS, SEEDS] }]'], ids=["crossplay", "arm"]
+)
+def test_copies_of_a_folder_are_not_seeds(hcai, listing):
+    def refusal(*seeds):
+        Path("study.toml").write_text(f'[[tasks]]\ntask = "kitchen"\n{listing.replace("SEEDS", json.dumps(seeds))}')
+        try:
+            plan_study("study.toml")
+        except InputError as error:
+            return str(error)
+        return ""
+
+    policy = Policy.load(shutil.copytree(shipped_folder("kitchen") / "selfplay-cramped_room", Path("a")))
+    replace(policy, biases=tuple(bias + 1 for bias in policy.biases)).save(Path("b"))
+    replace(policy, about=policy.about.model_copy(update={"seed": 7})).save(Path("c"))
+    assert "a and c have the same weights" in refusal("a", "b", "c")
+    assert "same weights" not in refusal("a", "b")
 
 
 def test_live_participants_get_each_seed_and_each_seat_equally_often(study):

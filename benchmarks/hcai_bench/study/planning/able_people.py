@@ -10,7 +10,6 @@ from hcai_bench.names import without_folders
 from hcai_bench.study.matches import Match
 from hcai_bench.study.planning.plan import Setting
 from hcai_envs import InputError
-from hcai_envs.registry import make_partner
 
 GAMES = 16
 LEAST_SHARE = 0.15  # of the heuristic's score. Recorded cooks make 40% to 50% of it
@@ -23,15 +22,21 @@ def require_able_people(settings: Iterable[Setting]) -> None:
     for setting in settings:
         for seating in (seating for arm in setting.arms for seating in arm.seatings):
             match = seating.match
-            for name in (match.partners[seat] for seat in seating.people):
+            for seat in seating.people:
+                name = match.partners[seat]
                 trial = match.task, name, json.dumps(match.options.game(), sort_keys=True)
-                if trial not in tried and make_partner(match.task, name).fitted_to and _is_lost(name, match):
+                if trial not in tried and _is_fitted(seat, match) and _is_lost(name, match):
                     other = "Change the game" if name == "proxy" else "Use proxy"
                     raise InputError(
                         f"{setting.name}: The simulated person {without_folders(name)} cannot play this game: it makes "
                         f"under {LEAST_SHARE:.0%} of the heuristic's score. {other}, or have people play it."
                     )
                 tried.add(trial)
+
+
+def _is_fitted(seat: int, match: Match) -> bool:
+    """A shipped network knows its people only once it has taken its seat."""
+    return bool(match.team(range(1)).partners[seat].fitted_to)
 
 
 def _is_lost(person: str, match: Match) -> bool:

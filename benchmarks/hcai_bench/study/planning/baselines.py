@@ -3,7 +3,7 @@
 Without its own AI, a weak AI-alone arm would make any team look complementary.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 
@@ -54,6 +54,20 @@ def with_own_ais(setting: Setting, study: Study) -> tuple[Setting, list[str]]:
     return replace(setting, arms=tuple(arms)), list(missing)
 
 
+def recorded_partner_finder(setting: Setting) -> Callable[[str], str]:
+    """From an AI's name in a record to today's partner. It raises `KeyError` for one that is not at hand."""
+    assert setting.task
+    installed = partner_entries(setting.task.name)
+    listed = (name for arm in setting.arms_with("ai") for seating in arm.seatings for name in seating.match.partners)
+    known = {without_folders(name): name for name in listed}
+
+    def found(name: str) -> str:
+        is_installed = name.partition(":")[0] in installed and not code_file(name)
+        return name if is_installed and name not in known else known[name.removeprefix("./")]
+
+    return found
+
+
 def _lineups(team: PlannedArm, setting: Setting) -> list[tuple[str, Lineup]]:
     """Each with its training seed. Raises `KeyError` for a recorded AI that is neither installed nor in an AI arm."""
     if team.seatings:
@@ -64,15 +78,7 @@ def _lineups(team: PlannedArm, setting: Setting) -> list[tuple[str, Lineup]]:
             )
             for one in team.seatings
         ]
-    assert setting.task
-    installed = partner_entries(setting.task.name)
-    listed = (name for arm in setting.arms_with("ai") for seating in arm.seatings for name in seating.match.partners)
-    known = {without_folders(name): name for name in listed}
-
-    def found(name: str) -> str:
-        is_installed = name.partition(":")[0] in installed and not code_file(name)
-        return name if is_installed and name not in known else known[name.removeprefix("./")]
-
+    found = recorded_partner_finder(setting)
     holders = (tuple((one.kind == "ai", one.name) for one in episode.start.holders) for episode in team.episodes)
     met = sorted(dict.fromkeys(zip(recorded_seeds(team.episodes), holders, strict=True)), key=lambda one: one[0])
     return [(seed, tuple(found(name) if is_ai else None for is_ai, name in seats)) for seed, seats in met]

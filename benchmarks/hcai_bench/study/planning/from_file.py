@@ -23,6 +23,7 @@ from hcai_bench.study.matches import STUDY_BYTES, Match, require_room
 from hcai_bench.study.participants.reader import RecordReader
 from hcai_bench.study.planning.able_people import require_able_people
 from hcai_bench.study.planning.baselines import with_held_baselines, with_own_ais
+from hcai_bench.study.planning.changed_partners import changed_partners
 from hcai_bench.study.planning.familiar import familiar_people
 from hcai_bench.study.planning.overrides import as_assignments, with_options
 from hcai_bench.study.planning.plan import (
@@ -39,7 +40,7 @@ from hcai_bench.study.planning.plan import (
 )
 from hcai_bench.study.planning.real_teams import real_result
 from hcai_bench.study.planning.recorded_arms import recorded_arm, select_episodes
-from hcai_bench.study.planning.seed_lists import seed_names
+from hcai_bench.study.planning.seed_lists import require_distinct_networks, seed_names
 from hcai_bench.study.saved_people import with_fits_located
 from hcai_envs import Batch, InputError, Options
 from hcai_envs.errors import unknown
@@ -87,7 +88,8 @@ class Planner:
         _refuse_repeats("tasks", [setting.name for setting in settings])
         # A partner that wraps another repeats its check, and adds to it.
         distinct = (one for one in self.caveats if not any(other.startswith(f"{one} ") for other in self.caveats))
-        caveats = *distinct, *self.reader.remarks()
+        changed = () if self.live else changed_partners(settings)
+        caveats = *changed, *distinct, *self.reader.remarks()
         return Plan(name, self.study.redact(text), self.study, tuple(settings), caveats, sources=self.reader.sources())
 
     def _setting(self, entry: TaskEntry) -> Setting:
@@ -100,6 +102,9 @@ class Planner:
         with error_context("crossplay"):
             for first, second in product(partners, repeat=2):
                 arms.append(self._pair(entry, pairing(first, second), (partners[first], partners[second])))
+            pairs = {arm.name: arm.seatings for arm in arms}
+            for seeds in _crossplay_seeds(entry, partners):
+                require_distinct_networks([pairs[pairing(name, name)][0].match for name in seeds], listed=[0])
         _refuse_repeats("arms", names := [arm.name for arm in arms])
         for name in entry.published:
             if name not in names:
@@ -178,6 +183,7 @@ class Planner:
         for place, name in enumerate(seed_names(lineups, listed, recorded=self.live and bool(people))):
             seed = seed_for(AI, self.study, place) if arm.role == "ai" else seed_for(PEOPLE, self.study)
             seatings.append(Seating(Match(entry.task, options, lineups[place], seed, episodes), people, name))
+        require_distinct_networks([seating.match for seating in seatings], listed)
         return seatings + [seating.reversed() for seating in seatings if arm.both_seats]
 
     def _partner(self, task: str, name: str) -> str:

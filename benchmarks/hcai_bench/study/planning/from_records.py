@@ -10,6 +10,7 @@ from hcai_bench.study.participants.notes import opening_of
 from hcai_bench.study.participants.reader import RecordReader, protocol_of
 from hcai_bench.study.participants.sample import scored_episodes
 from hcai_bench.study.planning.baselines import with_held_baselines, with_own_ais
+from hcai_bench.study.planning.changed_partners import changed_partners
 from hcai_bench.study.planning.familiar import familiar_people
 from hcai_bench.study.planning.free_play import infer_study
 from hcai_bench.study.planning.from_file import Planner, plan_study
@@ -50,7 +51,7 @@ def plan_scoring(
     settings = tuple(_with_baseline(setting, plan.study) for setting in settings)
     sources = (*reader.sources(), *plan.sources)
     familiar = dict.fromkeys(remark for setting in settings for remark in familiar_people(setting))
-    caveats = (*remarks, *left_out, *familiar)
+    caveats = (*changed_partners(settings), *remarks, *left_out, *familiar)
     if cover_items:
         settings = tuple(covered for setting in settings for covered in with_items_covered(setting))
         caveats += ("The intervals of rho and of its three arms, and the verdicts, cover people and items.",)
