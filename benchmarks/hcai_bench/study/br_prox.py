@@ -70,7 +70,7 @@ def br_prox(
     if not others:
         raise InputError(f"No evaluation partners ship for {task}. Name some with --with.")
     whole_number("episodes", episodes, 1, MOST_EPISODES)
-    rows, caveats = [], {}
+    rows, caveats = [], dict[str, None]()
     for other in dict.fromkeys(others):
         for seat in range(batch.seats):
             team = tuple(ai if place == seat else other for place in range(batch.seats))

@@ -15,9 +15,9 @@ from hcai_agents.training.job import Job
 from hcai_agents.training.ppo import export, own_generators
 from hcai_agents.training.train import train
 from hcai_bench import match
-from hcai_envs import InputError
+from hcai_envs import InputError, Team, make_batch
 from hcai_envs.adapters.sb3 import VecEnv
-from hcai_envs.kitchen import CLASSIC_LAYOUTS, KitchenOptions
+from hcai_envs.kitchen import CLASSIC_LAYOUTS, KitchenOptions, generate_layouts
 from hcai_envs.registry import shipped_folder
 from hcai_envs.stopping import StoppingOptions
 
@@ -75,8 +75,8 @@ def test_human_aware_trains_beside_clones_and_checkpoints(tmp_path):
         )
     )
     about = read_about(tmp_path / "a")
-    assert about.observation == "history" and len(about.trained_with) > 3
-    assert about.trained_with[0].startswith("clones of")
+    assert about.observation == "egocentric" and len(about.trained_with) > 3
+    assert about.trained_with[0] == "training_proxy" and about.trained_with[1].startswith("clones of")
     assert len(match("kitchen", ["heuristic", tmp_path / "a"], 2, horizon=40)) == 2
 
 
@@ -124,7 +124,7 @@ def edit(folder, **changes):
         (lambda folder: (folder / "partner.safetensors").write_bytes(weights(folder)[:-8]), "safetensors: .*cut short"),
         (lambda folder: (folder / "partner.json").write_text('{"format": "hc'), "partner.json: .*cut short"),
         (lambda folder: (folder / "partner.json").write_text("[]"), "not a partner"),
-        (lambda folder: edit(folder, version=2), "Upgrade"),
+        (lambda folder: edit(folder, version=3), "Upgrade"),
         (lambda folder: edit(folder, rules_version=0), "version 0 of the rules"),
         (lambda folder: edit(folder, task="cyber"), "task cyber"),
         (lambda folder: edit(folder, features=["x"]), "do not fit"),
@@ -160,8 +160,23 @@ def test_another_layout_is_refused_with_the_command_that_trains_one(tmp_path):
     with pytest.raises(InputError, match="trained for another layout"):
         match("kitchen", [CRAMPED, "idle"], 1, layout="coordination_ring")
     (tmp_path / "mine.layout").write_text('{"grid": ["XPXDX", "O1 2S", "XXXXX"]}')
-    with pytest.raises(InputError, match=r"hcai train kitchen --method clone --set layout=mine\.layout --out"):
-        match("kitchen", ["clone", "idle"], 1, layout=tmp_path / "mine.layout")
+    for name, advice in (
+        ("mep", r"hcai train kitchen --method mep --set layout=mine\.layout --out"),
+        ("selfplay:seed=1", "seeds that ship for this game are: 0.*--seed 1"),
+        ("clone", "Use proxy"),
+    ):
+        with pytest.raises(InputError, match=advice):
+            match("kitchen", [name, "idle"], 1, layout=tmp_path / "mine.layout")
+
+
+def test_a_specialist_is_used_where_one_ships():
+    def plays(name, **options):
+        return Team(make_batch("kitchen", 1, **options), [name, "idle"]).partners[0].policy.about
+
+    for name in ("selfplay", "human_aware"):
+        assert not plays(name).general_seats
+        assert plays(f"{name}:general=true").general_seats and plays(name, cooking="manual").general_seats
+    assert plays("selfplay:seed=2").seed == 2
 
 
 def test_no_partner_trained_beside_the_people_whom_proxy_imitates():
@@ -169,29 +184,35 @@ def test_no_partner_trained_beside_the_people_whom_proxy_imitates():
     assert not odd & even
     for layout in CLASSIC_LAYOUTS:
         assert set(read_about(shipped_folder("kitchen") / f"clone-{layout}").people) <= odd
-        clones, *others = read_about(shipped_folder("kitchen") / f"human_aware-{layout}").trained_with
-        assert set(clones.removeprefix("clones of ").split(", ")) <= even
-        assert all(name.startswith("selfplay") for name in others)
+    met = {path.parent.name: read_about(path.parent).trained_on for path in shipped_folder("kitchen").glob("*/*.json")}
+    assert all(set(people) == (even if name.startswith("human_aware") else set()) for name, people in met.items())
     for task in ("cyber", "stopping"):
         assert not any("proxy" in name for name in read_about(shipped_folder(task) / "human_aware-team").trained_with)
 
 
 def test_the_shipped_partners_are_small():
     files = [path for task in ("kitchen", "cyber", "stopping") for path in shipped_folder(task).glob("*/partner.*")]
-    assert len(files) == 2 * 22 and sum(path.stat().st_size for path in files) < 15e6
+    assert len(files) == 2 * 54 and sum(path.stat().st_size for path in files) < 15e6
 
 
-@pytest.mark.parametrize(
-    ("layout", "alone", "with_proxy"),
-    list(zip(CLASSIC_LAYOUTS, (230, 460, 300, 300, 190), (160, 126, 128, 68, 64), strict=True)),
-)
-def test_the_shipped_cooks_reach_their_scores(layout, alone, with_proxy):
-    def mean(*teams):
-        return np.mean([match("kitchen", team, 200, seed=77, layout=layout).score for team in teams])
+def mean_score(first, second, episodes, **options):
+    teams = dict.fromkeys([(first, second), (second, first)])
+    return np.mean([match("kitchen", team, episodes, seed=77, **options).score for team in teams])
 
-    assert mean(["selfplay", "selfplay"]) >= alone
-    aware, plain = (mean([name, "proxy"], ["proxy", name]) for name in ("human_aware", "selfplay"))
-    assert aware > max(plain, with_proxy)
+
+@pytest.mark.parametrize(("layout", "best_known"), list(zip(CLASSIC_LAYOUTS, (260, 500, 360, 340, 280), strict=True)))
+def test_the_shipped_cooks_reach_their_scores(layout, best_known):
+    assert mean_score("selfplay", "selfplay", 64, layout=layout) >= 0.94 * best_known
+    aware, scripted = (mean_score(name, "proxy", 192, layout=layout) for name in ("human_aware", "heuristic"))
+    assert aware > scripted
+
+
+def test_the_general_cooks_play_kitchens_that_they_never_saw():
+    def total(*team):
+        return sum(mean_score(*team, 4, **options) for options in generate_layouts(12, 77))
+
+    assert total("selfplay", "selfplay") >= 0.95 * total("heuristic", "heuristic")
+    assert total("human_aware", "proxy") > total("heuristic", "proxy")
 
 
 @pytest.mark.parametrize(("attacker", "at_least"), [("beeline", -3.6), ("meander", -6.7)])

@@ -47,7 +47,8 @@ class HumanAware(PPOMethod):
 
     @classmethod
     def for_job(cls, job: Job) -> Self:
-        asked, usual = super().for_job(job), super().for_job(replace(job, settings={}))
+        asked = super().for_job(job)
+        usual = cls.parse(cls.task_defaults(job.recipe, asked.general))
         if asked.steps < SHORT_RUN * usual.steps:
             job = replace(job, settings={"clone_steps": asked.steps} | dict(job.settings))
         return super().for_job(shortened(job, asked.steps / usual.steps, usual.selfplay_steps))

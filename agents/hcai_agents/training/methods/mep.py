@@ -1,7 +1,6 @@
 """The method `mep`."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from itertools import pairwise
 from typing import Self
 
@@ -35,7 +34,8 @@ class MEP(PPOMethod):
 
     @classmethod
     def for_job(cls, job: Job) -> Self:
-        asked, usual = super().for_job(job), super().for_job(replace(job, settings={}))
+        asked = super().for_job(job)
+        usual = cls.parse(cls.task_defaults(job.recipe, asked.general))
         return super().for_job(shortened(job, asked.steps / usual.steps, usual.selfplay_steps))
 
     def check(self, job: Job) -> None:
