@@ -145,7 +145,7 @@ class ClonePartner(ShippedPartner):
     method = "clone"
     check = (
         "The simulated cooks imitate 16 recorded people. Beside a self-play AI, their share of its score misses real "
-        "people's by 0.18 on average, and they rank the five kitchens differently."
+        "people's by 0.16 on average, and they rank the five kitchens differently."
     )
     simulates_person = True
 

@@ -15,8 +15,8 @@ from hcai_envs import Seat, Turn
 _PRACTICE = 400  # steps in which being new to a kitchen wears off by a factor of e
 _CHECK = (
     "The simulated cooks of {name} are fitted to the keys and scores of {people} recorded people. With a kitchen left "
-    "out of the fit, such cooks miss real pairs' score there by 7% on average, and by 15% at most. None of those "
-    "people played beside an AI."
+    "out of the fit, such cooks miss real pairs' score there by 7% on average, and by 15% at most. Beside a self-play "
+    "AI, the rho of proxy misses other real people's by 0.14 on average, and by 0.39 at most."
 )
 
 
