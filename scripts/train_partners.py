@@ -23,6 +23,7 @@ from hcai_agents.training.job import Job, kept_at
 from hcai_agents.training.methods.best_response import HALF_TRAINED
 from hcai_agents.training.methods.clone import Clone
 from hcai_agents.training.train import train
+from hcai_bench import match
 from hcai_envs.kitchen import CLASSIC_LAYOUTS, KitchenOptions
 from hcai_envs.registry import find_task, shipped_folder
 
@@ -51,6 +52,7 @@ SELFPLAY = {
         "bootstrap_at_horizon": True,
     }
 }
+RIVALS = ("selfplay", "selfplay:general=true", "e3t", "mep", "human_aware", "human_aware:general=true", "heuristic")
 BEST_RESPONSES = {"steps": 800_000, "ent_coef": 0.01, "shaping": 0, "training_options": {}}
 
 
@@ -105,10 +107,15 @@ def rebuild(job: Job, jobs: list[Job]) -> list[float]:
 
 
 def rebuild_best_scores(layout: str, work: Path) -> list[float]:
+    """A best response is only as good as its short training, so a shipped cook's score stands where it is higher."""
     options, path = KitchenOptions(layout=layout), shipped_folder("kitchen") / BEST_SCORES
     scores = train_best_scores(
         "kitchen", options, EVALUATION_PARTNERS, work / "best-responses" / layout, BEST_RESPONSES
     )
+    for rival in RIVALS:
+        for partner, by_seat in scores.items():
+            for seat, team in enumerate(([rival, partner], [partner, rival])):
+                by_seat[seat] = max(by_seat[seat], match("kitchen", team, 100, 2020, layout=layout).score.mean())
     stored = json.loads(path.read_text()) if path.exists() else {}
     rounded = {partner: [round(score, 1) for score in by_seat] for partner, by_seat in scores.items()}
     path.write_text(json.dumps(stored | {game_key(options): rounded}, sort_keys=True) + "\n")

@@ -41,7 +41,5 @@ def restore_checkpoint(model: PPO, path: Path) -> Curve:
         model.policy.load_state_dict(weights)
         model.policy.optimizer.load_state_dict(optimiser)
     except (safetensors.SafetensorError, KeyError, TypeError, ValueError, RuntimeError):
-        raise InputError(
-            f"{path} is cut short or is not this training's. Delete it to start again, or choose another --out."
-        ) from None
+        raise InputError(f"{path} is cut short or is not this training's. Choose another --out.") from None
     return curve

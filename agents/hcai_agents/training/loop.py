@@ -11,13 +11,13 @@ from typing import Any
 
 import numpy as np
 
-from hcai_agents.policy.network import About, Policy
+from hcai_agents.policy.network import ABOUT, About, Policy, read_about
 from hcai_agents.training.checkpoints import CHECKPOINT, restore_checkpoint, save_checkpoint
 from hcai_agents.training.job import Curve, Job, kept_at
 from hcai_agents.training.ppo import PPO, export, own_generators
 from hcai_agents.training.ppo_method import PPOMethod
 from hcai_agents.training.rollouts import Bonus, ChangingEnvs, TrainingEnv, mean_score
-from hcai_envs import Batch, Partner, Team
+from hcai_envs import Batch, InputError, Partner, Team
 from hcai_envs.population import Population
 from hcai_envs.progress import Progress
 from hcai_envs.registry import find_task
@@ -64,6 +64,8 @@ def train_ppo(
         rollouts = math.ceil(method.steps / model.rollout_steps)
         checkpoints = min(MOST_CHECKPOINTS, math.ceil(rollouts / ROLLOUTS_BETWEEN_CHECKPOINTS))
         curve = restore_checkpoint(model, job.out / CHECKPOINT)
+        if not curve and (job.out / ABOUT).exists() and read_about(job.out).steps:
+            raise InputError(f"{job.out} holds a trained partner, but no checkpoint. Choose another --out.")
         for checkpoint in range(len(curve), math.ceil(until * checkpoints) + 1):  # the first is before any learning
             first, last = (max(end, 0) * rollouts // checkpoints for end in (checkpoint - 1, checkpoint))
             model.set_random_seed(_seed_of(job.seed, checkpoint))

@@ -81,8 +81,9 @@ def test_practice_lasts_for_a_participant_and_has_a_limit():
 
 @pytest.mark.parametrize("cooks", [1, 2, 3, 4])
 def test_it_cooks_in_random_kitchens(cooks):
-    kitchens = solvable_options(1, 3, cooks)
-    assert all(team_of(["proxy"] * cooks, **options).play_episode().mean() >= 10 for options in kitchens)
+    drawn = solvable_options(1, 4, cooks)  # in a few, cooks cannot get past each other
+    kitchens = [options for options in drawn if team_of(["heuristic"] * cooks, **options).play_episode().mean() >= 60]
+    assert kitchens and all(team_of(["proxy"] * cooks, **options).play_episode().mean() >= 10 for options in kitchens)
 
 
 @pytest.mark.parametrize(

@@ -48,7 +48,12 @@ def test_the_job_comes_before_the_recipe_and_the_recipe_before_the_method():
 
 def test_every_setting_of_ppo_changes_what_is_learned(tmp_path):
     def learned(name, **changes):
-        base = TINY | {"training_options": {"horizon": 10, "random_starts": 1}, "learning_rate": 0.05}
+        base = TINY | {
+            "n_envs": 32,
+            "steps": 1024,
+            "training_options": {"horizon": 10, "random_starts": 1},
+            "learning_rate": 0.05,
+        }
         train(Job("kitchen", "selfplay", KitchenOptions(horizon=2), tmp_path / name, settings=base | changes))
         return (tmp_path / name / "partner.safetensors").read_bytes()
 

@@ -120,11 +120,17 @@ def test_a_run_of_mep_with_fewer_checkpoints_than_stages_ends(tmp_path):
     assert len(train(Job("stopping", "mep", StoppingOptions(), tmp_path, settings=TINY | {"selfplay_seeds": 1}))) == 2
 
 
-def test_a_checkpoint_of_other_layers_is_refused(hcai, tmp_path):
+def test_resuming_overwrites_no_partner_that_it_cannot_go_on_from(hcai, tmp_path):
     folder = shutil.copytree(DATA / "released/c5a1438/kitchen-cook", tmp_path / "kitchen-cook")
-    before = weights(folder)
+    before, command = weights(folder), (*shlex.split(read_about(folder).command)[1:], "--resume")
+    with pytest.raises(SystemExit, match="no checkpoint"):
+        hcai(*command)
+    train(
+        Job("kitchen", "selfplay", KitchenOptions(horizon=2), tmp_path / "b", settings=TINY | {"shared_layers": False})
+    )
+    shutil.copy(tmp_path / "b/checkpoint.safetensors", folder)
     with pytest.raises(SystemExit, match="not this training's"):
-        hcai(*shlex.split(read_about(folder).command)[1:], "--resume")
+        hcai(*command)
     assert weights(folder) == before
 
 
@@ -145,12 +151,12 @@ def test_mep_meets_its_hardest_partners_most():
 def test_e3ts_partner_follows_the_latest_network_but_for_a_share_of_random_actions():
     about = read_about(SHIPPED / "selfplay-cramped_room")
     networks = [Policy.uniform(about)]
-    team = Team(make_batch("kitchen", 6000, seed=0), [NoisyCopy(lambda: networks[0], 0.3), "idle"])
+    team = Team(make_batch("kitchen", 40_000, seed=0), [NoisyCopy(lambda: networks[0], 0.3), "idle"])
     team.reset()
     networks[0] = Policy.uniform(about)
     networks[0].biases[0][codes.STAY] = 50
     team.play_turn()
-    shares = np.bincount(team.batch.ledger.actions[:, 0]) / 6000
+    shares = np.bincount(team.batch.ledger.actions[:, 0]) / 40_000
     assert shares == pytest.approx([0.05, 0.05, 0.05, 0.05, 0.75, 0.05], abs=0.015)
 
 

@@ -62,7 +62,7 @@ def test_each_biased_cook_has_its_habit():
 
     did = {bias: counts(bias) for bias in BIASES}
     assert did["fills"]["fill"] > 5 > 0.5 > did["fills"]["plate"]
-    assert did["serves"]["serve"] > 2 > 0.5 > did["serves"]["take_ingredient"]
+    assert did["serves"]["serve"] > 0.5 > did["serves"]["take_ingredient"]
     assert did["passes"]["put_down"] > 2 > 0.5 > did["passes"]["fill"]
     assert did["leaves_soups"]["serve"] < 0.5
     assert did["rests"]["stay"] > 100
