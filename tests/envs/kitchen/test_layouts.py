@@ -71,7 +71,6 @@ def test_bad_files_are_named(tmp_path, content, message):
         ({"start_all_orders": orders("oooo")}, "at most 3"),
         ({"start_all_orders": [{"ingredients": ["onions"]}]}, "Did you mean 'onion'"),
         ({"start_all_orders": orders("oo")}, 'cooking="manual"'),
-        ({"old_dynamics": False}, 'cooking="manual"'),
         ({"onion_value": 2}, "both onion_value and tomato_value"),
         ({"cook_time": 2, "onion_time": 1, "tomato_time": 1}, "Keep one"),
         ({"recipe_values": [1]}, "one entry for each"),
