@@ -7,7 +7,8 @@ from collections.abc import Callable, Iterable, Mapping
 from contextlib import redirect_stdout
 from functools import lru_cache
 from itertools import pairwise
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol, Self, TypeVar
+from weakref import WeakSet
 
 import numpy as np
 
@@ -27,6 +28,10 @@ SEAT_COLOURS = (BLUE, VERMILION, GREEN, PURPLE)
 INK, WHITE, PAPER = (44, 38, 48), (255, 255, 255), (253, 247, 234)
 BACKDROP, PANEL, MUTED = (36, 42, 58), (54, 63, 84), (172, 182, 202)
 
+Tiles = tuple[tuple[Surface, ...], ...]  # rows of square sprites of one size
+
+_finished: WeakSet[Surface] = WeakSet()
+
 
 class Painter(NamedTuple):
     """Draws one kind of scene for a front end. Register it in the entry point group `hcai.painters`.
@@ -35,10 +40,25 @@ class Painter(NamedTuple):
         scene_type: The scene's class: a `NamedTuple` of numbers, text and further tuples.
         paint: Called with a surface of any size to fill, a scene, and the share of a real-time step that has passed.
             It returns the place of each thing that can be clicked, by name.
+        stage: Given a scene, the width and height at which it is laid out for a browser, which then scales it.
     """
 
     scene_type: type
     paint: Callable[[Surface, Any, float], Mapping[str, Rect]]
+    stage: Callable[[Any], tuple[int, int]] = lambda scene: (1280, 720)
+
+
+class Recorder(Protocol):
+    """Stands in for a surface, and notes what the kit's functions of the same names would draw on it."""
+
+    def write(self, words: str, at: Point, size: float, colour: Colour, anchor: str, fit: float | None) -> Rect: ...
+    def panel(self, place: Rect, colour: Colour, radius: int, shown: int) -> None: ...
+    def stamp(self, sprite: Surface, centre: Point) -> None: ...
+    def pave(self, tiles: Tiles, left: int, top: int) -> None: ...
+    def moving(self, name: str, at: Point) -> Self: ...
+
+
+Target = TypeVar("Target", bound=Surface | Recorder)
 
 
 def mix(colour: Colour, other: Colour, share: float) -> Colour:
@@ -72,7 +92,7 @@ def font(size: int) -> pygame.font.Font:
 
 
 def write(
-    surface: Surface,
+    surface: Surface | Recorder,
     words: str,
     at: Point,
     size: float,
@@ -81,6 +101,8 @@ def write(
     fit: float | None = None,
 ) -> Rect:
     """Write a line with its `anchor` (a Rect's, such as "midleft") at a point, shrunk to `fit` a width."""
+    if not isinstance(surface, Surface):
+        return surface.write(words, at, size, colour, anchor, fit)
     line = _lettering(words, round(size), colour)
     if fit is not None and line.get_width() > max(fit, 0):
         line = _lettering(words, int(size * fit / line.get_width()), colour)
@@ -89,16 +111,52 @@ def write(
     return place
 
 
-def panel(surface: Surface, box: Box | Rect, colour: Colour = PANEL, radius: float = 12) -> Rect:
+def panel(surface: Surface | Recorder, box: Box | Rect, colour: Colour = PANEL, radius: float = 12) -> Rect:
     """Draw a rectangle with smooth round corners."""
     place = Rect(*map(round, box))
-    if min(place.size) > 0:
-        surface.blit(_rounded(place.size, colour, round(radius)), place)
+    fill_bar(surface, place, 1, colour, radius)
     return place
 
 
-def stamp(surface: Surface, sprite: Surface, centre: Point) -> None:
-    surface.blit(sprite, sprite.get_rect(center=(round(centre[0]), round(centre[1]))))
+def fill_bar(surface: Surface | Recorder, bar: Rect, share: float, colour: Colour, radius: float) -> None:
+    """Draw only the left share of a panel."""
+    width, height = bar.size
+    if (shown := round(width * share)) <= 0 or height <= 0:
+        return
+    if isinstance(surface, Surface):
+        surface.blit(_rounded((width, height), colour, round(radius)), bar, (0, 0, shown, height))
+    else:
+        surface.panel(bar, colour, round(radius), shown)
+
+
+def stamp(surface: Surface | Recorder, sprite: Surface, centre: Point) -> None:
+    if isinstance(surface, Surface):
+        surface.blit(sprite, sprite.get_rect(center=(round(centre[0]), round(centre[1]))))
+    else:
+        surface.stamp(sprite, centre)
+
+
+def pave(surface: Surface | Recorder, tiles: Tiles, left: int, top: int) -> None:
+    """Cover a rectangle with rows of `finished` sprites, which are opaque, square and of one size."""
+    if isinstance(surface, Surface):
+        surface.blit(_paving(tiles), (left, top))
+    else:
+        surface.pave(tiles, left, top)
+
+
+def moving(surface: Target, name: str, at: Point) -> Target:
+    """What to draw a moving thing on. A browser slides all its parts from where the thing of this name last was."""
+    return surface if isinstance(surface, Surface) else surface.moving(name, at)
+
+
+def finished(sprite: Surface) -> Surface:
+    """Promise that a sprite's pixels will not change, so that a browser needs them only once."""
+    _finished.add(sprite)
+    return sprite
+
+
+def is_finished(sprite: Surface) -> bool:
+    return sprite in _finished
 
 
 class Canvas:
@@ -150,7 +208,7 @@ class Canvas:
         stamp(self._surface, sprite, (centre[0] * self._scale, centre[1] * self._scale))
 
     def sprite(self) -> Surface:
-        return pygame.transform.smoothscale(self._surface, (self.side, self.side))
+        return finished(pygame.transform.smoothscale(self._surface, (self.side, self.side)))
 
     def _rect(self, box: Box, grow: float) -> Rect:
         x, y, width, height = box
@@ -171,6 +229,14 @@ def _open_font(size: int) -> pygame.font.Font:
 @lru_cache(maxsize=1024)
 def _lettering(words: str, size: int, colour: Colour) -> Surface:
     return font(size).render(words, True, colour)
+
+
+@lru_cache(maxsize=4)
+def _paving(tiles: Tiles) -> Surface:
+    side = tiles[0][0].get_width()
+    paving = Surface((len(tiles[0]) * side, len(tiles) * side), depth=32)
+    paving.blits([(tile, (x * side, y * side)) for y, row in enumerate(tiles) for x, tile in enumerate(row)])
+    return paving
 
 
 @lru_cache(maxsize=128)

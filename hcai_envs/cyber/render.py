@@ -48,7 +48,7 @@ def draw_map(surface: Surface, scene: Scene, fraction: float = 1.0) -> dict[str,
     return _draw_map(surface, scene, ((width - _MAP_WIDTH * unit) / 2, (height - _MAP_HEIGHT * unit) / 2), unit)
 
 
-PAINTER = kit.Painter(Scene, draw_map)
+PAINTER = kit.Painter(Scene, draw_map, lambda scene: (1260, 1108))
 
 
 def _draw_map(surface: Surface, scene: Scene, corner: Point, unit: float) -> dict[str, Rect]:

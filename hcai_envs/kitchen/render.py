@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from functools import lru_cache
-from math import cos, pi, sin
+from math import ceil, cos, pi, sin
 from typing import NamedTuple
 
 import numpy as np
@@ -23,8 +23,12 @@ from hcai_envs.drawing import (
     Point,
     Rect,
     Surface,
+    Tiles,
+    fill_bar,
     mix,
+    moving,
     panel,
+    pave,
     stamp,
     to_array,
     write,
@@ -35,6 +39,9 @@ from hcai_envs.kitchen.scene import CHEER_STEPS, Cook, Order, Pot, Scene, Servin
 # The header's lengths, in a unit that follows the surface's size.
 _GAP, _HEADER_HEIGHT, _ORDER_WIDTH, _SCORE_WIDTH, _CLOCK_WIDTH = 0.6, 4.6, 5.0, 7.0, 9.0
 _LAST_STRETCH = 0.9  # of the horizon, after which the clock changes colour
+_STAGE_TILE = 256  # pixels. It is the same in every kitchen, so that all share their sprites
+_TAG_COLOURS = tuple(mix(colour, INK, 0.3) for colour in SEAT_COLOURS)
+_BONUS_COLOUR = mix(PAPER, YELLOW, 0.55)
 
 
 class _Board(NamedTuple):
@@ -68,7 +75,7 @@ def draw(surface: Surface, scene: Scene, fraction: float = 1.0) -> dict[str, Rec
     Nothing in a kitchen can be clicked, so it returns no places.
     """
     width, height = surface.get_size()
-    header_width = _SCORE_WIDTH + _CLOCK_WIDTH + len(scene.orders) * (_ORDER_WIDTH + _GAP) + 5 * _GAP
+    header_width = _header_width(scene)
     unit = min(width / header_width, height / 34, max(16, height / 44))
     top, margin = (_HEADER_HEIGHT + 3 * _GAP) * unit, 1.5 * _GAP * unit
     columns, rows = len(scene.tiles[0]), len(scene.tiles)
@@ -79,7 +86,7 @@ def draw(surface: Surface, scene: Scene, fraction: float = 1.0) -> dict[str, Rec
     surface.fill(BACKDROP)
     span = min(width - 2 * margin, max(columns * side, header_width * unit))
     _header(surface, scene, (width - span) / 2, span, unit)
-    surface.blit(_room(scene.tiles, side), (board.left, board.top))
+    pave(surface, _room(scene.tiles, side), board.left, board.top)
     for position, item in scene.items:
         board.put(sprites.item(item, round(0.66 * side)), position, y=0.46)
     for pot in scene.pots:
@@ -94,24 +101,31 @@ def draw(surface: Surface, scene: Scene, fraction: float = 1.0) -> dict[str, Rec
     return {}
 
 
-PAINTER = Painter(Scene, draw)
+def stage(scene: Scene) -> tuple[int, int]:
+    """Just large enough for the header and for tiles of the standard size."""
+    columns, rows, units_around = len(scene.tiles[0]), len(scene.tiles), _HEADER_HEIGHT + 4.5 * _GAP
+    unit = rows * _STAGE_TILE / (44 - units_around)
+    width = max(columns * _STAGE_TILE + 3 * _GAP * unit, _header_width(scene) * unit)
+    return ceil(width) + 1, ceil(44 * unit)
 
 
-@lru_cache(maxsize=4)
-def _room(tiles: tuple[tuple[int, ...], ...], side: int) -> Surface:
+PAINTER = Painter(Scene, draw, stage)
+
+
+def _header_width(scene: Scene) -> float:
+    return _SCORE_WIDTH + _CLOCK_WIDTH + len(scene.orders) * (_ORDER_WIDTH + _GAP) + 5 * _GAP
+
+
+@lru_cache(maxsize=256)
+def _room(tiles: tuple[tuple[int, ...], ...], side: int) -> Tiles:
     """All that never moves."""
-    room = Surface((len(tiles[0]) * side, len(tiles) * side), depth=32)
-    for y, row in enumerate(tiles):
-        for x, tile in enumerate(row):
-            if tile == codes.FLOOR:
-                colour = sprites.FLOORS[(x + y) % 2]
-                room.fill(colour, (x * side, y * side, side, side))
-                if tiles[y - 1][x] != codes.FLOOR:
-                    room.fill(mix(colour, INK, 0.12), (x * side, y * side, side, side // 12))
-            else:
-                floor_below = y + 1 < len(tiles) and tiles[y + 1][x] == codes.FLOOR
-                room.blit(sprites.tile(tile, floor_below, side), (x * side, y * side))
-    return room
+
+    def sprite(x: int, y: int) -> Surface:
+        if tiles[y][x] == codes.FLOOR:
+            return sprites.floor((x + y) % 2, tiles[y - 1][x] != codes.FLOOR, side)
+        return sprites.tile(tiles[y][x], y + 1 < len(tiles) and tiles[y + 1][x] == codes.FLOOR, side)
+
+    return tuple(tuple(sprite(x, y) for x in range(len(row))) for y, row in enumerate(tiles))
 
 
 def _pot(board: _Board, pot: Pot, flicker: int) -> None:
@@ -119,7 +133,7 @@ def _pot(board: _Board, pot: Pot, flicker: int) -> None:
     board.put(sprites.pot(pot.recipe, pot.started, pot.ready, flicker, side), position)
     if pot.started and not pot.ready:
         bar = panel(board.surface, (*board.point(position, 0.08, 0.7), 0.84 * side, 0.24 * side), WHITE, side)
-        _fill(board.surface, bar, pot.tick / pot.cook_time, ORANGE, side)
+        fill_bar(board.surface, bar, pot.tick / pot.cook_time, ORANGE, side)
         at = bar.centerx, bar.centery + 0.015 * side
         write(board.surface, str(pot.steps_left), at, max(0.32 * side, 14), fit=bar.width)
 
@@ -128,12 +142,14 @@ def _cheer(board: _Board, serving: Serving, age: float) -> None:
     """The points for a soup rise from where it was served, as `age` runs from 0 to 1."""
     side, rise = board.side, 1 - (1 - age) ** 3
     x, y = board.point(serving.window, y=0.7 - 0.35 * rise)
+    name = f"{serving.step}:{serving.window[0]}:{serving.window[1]}"
     for ray in range(6):
         at = x + 0.75 * side * rise * cos(ray * pi / 3), y + 0.5 * side * rise * sin(ray * pi / 3)
-        stamp(board.surface, sprites.star(side // 5), at)
-    badge = panel(board.surface, (x - 0.42 * side, y - 0.2 * side, 0.84 * side, 0.4 * side), YELLOW, 0.2 * side)
+        stamp(moving(board.surface, f"{name}:{ray}", at), sprites.star(side // 5), at)
+    rising = moving(board.surface, name, (x, y))
+    badge = panel(rising, (x - 0.42 * side, y - 0.2 * side, 0.84 * side, 0.4 * side), YELLOW, 0.2 * side)
     words = _signed(serving.points)
-    write(board.surface, words, (x, y + 0.02 * side), 0.46 * side, fit=0.9 * badge.width)
+    write(rising, words, (x, y + 0.02 * side), 0.46 * side, fit=0.9 * badge.width)
 
 
 def _on_the_way(origin: Point, goal: Point, fraction: float) -> Point:
@@ -142,21 +158,23 @@ def _on_the_way(origin: Point, goal: Point, fraction: float) -> Point:
 
 
 def _cooks(board: _Board, cooks: Sequence[Cook], places: list[Point], you: int | None) -> None:
-    side = board.side
+    side, centres = board.side, [board.point(place) for place in places]
+    layers = [moving(board.surface, str(seat), centre) for seat, centre in enumerate(centres)]
     if you is not None:
-        board.put(sprites.halo(you, side), places[you])
+        stamp(layers[you], sprites.halo(you, side), centres[you])
     for seat in sorted(range(len(cooks)), key=lambda seat: places[seat][1]):
-        board.put(sprites.cook(seat, cooks[seat].facing, cooks[seat].held, side), places[seat])
-    for seat, (cook, place) in enumerate(zip(cooks, places, strict=True)):
+        stamp(layers[seat], sprites.cook(seat, cooks[seat].facing, cooks[seat].held, side), centres[seat])
+    arrow_side = max(side // 4, min(side // 2, 14))
+    for seat, cook in enumerate(cooks):
         dx, dy = codes.DIRECTIONS[cook.facing]
-        arrow = sprites.pointer(seat, cook.facing, max(side // 4, min(side // 2, 14)))
-        board.put(arrow, place, 0.5 + 0.52 * dx, 0.5 + 0.52 * dy)
+        at = board.point(places[seat], 0.5 + 0.52 * dx, 0.5 + 0.52 * dy)
+        stamp(layers[seat], sprites.pointer(seat, cook.facing, arrow_side), at)
     if you is not None:
         height = max(0.17 * side, 12)
         x, y = board.point(places[you], 0.28, 0.1)
         box = x - 2.1 * height, y - height / 2, 2.1 * height, height
-        tag = panel(board.surface, box, mix(SEAT_COLOURS[you], INK, 0.3), height / 2)
-        write(board.surface, "YOU", (tag.centerx, tag.centery + 0.05 * height), 1.05 * height, WHITE)
+        tag = panel(layers[you], box, _TAG_COLOURS[you], height / 2)
+        write(layers[you], "YOU", (tag.centerx, tag.centery + 0.05 * height), 1.05 * height, WHITE)
 
 
 def _header(surface: Surface, scene: Scene, left: float, span: float, unit: float) -> None:
@@ -174,12 +192,12 @@ def _header(surface: Surface, scene: Scene, left: float, span: float, unit: floa
     write(surface, f"{scene.step} / {scene.horizon}", at, 2.2 * unit, WHITE, fit=clock.width - unit)
     box = clock.left + 0.7 * unit, clock.top + 3.5 * unit, clock.width - 1.4 * unit, 0.5 * unit
     share = scene.step / scene.horizon
-    _fill(surface, panel(surface, box, BACKDROP, unit), share, SKY if share < _LAST_STRETCH else ORANGE, unit)
+    fill_bar(surface, panel(surface, box, BACKDROP, unit), share, SKY if share < _LAST_STRETCH else ORANGE, unit)
 
     pitch = (_ORDER_WIDTH + _GAP) * unit
     first = (score.right + clock.left - len(scene.orders) * pitch + _GAP * unit) / 2
     for number, order in enumerate(scene.orders):
-        colour = mix(PAPER, YELLOW, 0.55) if order.bonus else PAPER
+        colour = _BONUS_COLOUR if order.bonus else PAPER
         _order(surface, card(first + number * pitch, _ORDER_WIDTH, colour), order, unit)
 
 
@@ -197,12 +215,3 @@ def _order(surface: Surface, card: Rect, order: Order, unit: float) -> None:
 
 def _signed(value: float) -> str:
     return f"+{points(value)}" if value > 0 else points(value)
-
-
-def _fill(surface: Surface, bar: Rect, share: float, colour: Colour, radius: float) -> None:
-    """Colour the left share of a bar."""
-    filled = Rect(bar.left, bar.top, round(bar.width * share), bar.height)
-    clip = surface.get_clip()
-    surface.set_clip(filled.clip(clip))
-    panel(surface, bar, colour, radius)
-    surface.set_clip(clip)

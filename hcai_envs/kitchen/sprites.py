@@ -18,6 +18,7 @@ from hcai_envs.drawing import (
     Colour,
     Point,
     Surface,
+    finished,
     mix,
 )
 from hcai_envs.kitchen import codes
@@ -35,6 +36,16 @@ TRIO = ((-1.0, 0.55), (1.0, 0.55), (0.0, -0.75))  # where three things lie in a 
 @lru_cache(maxsize=256)
 def item(code: int, side: int) -> Surface:
     return _item(code, side).sprite()
+
+
+@lru_cache(maxsize=32)
+def floor(shade: int, shadowed: bool, side: int) -> Surface:
+    """`shade` is 0 or 1. A worktop above it casts a shadow."""
+    sprite = Surface((side, side), depth=32)
+    sprite.fill(FLOORS[shade])
+    if shadowed:
+        sprite.fill(mix(FLOORS[shade], INK, 0.12), (0, 0, side, side // 12))
+    return finished(sprite)
 
 
 @lru_cache(maxsize=128)

@@ -42,7 +42,7 @@ def draw(surface: Surface, scene: Scene, fraction: float = 1.0) -> dict[str, Rec
     return {}
 
 
-PAINTER = kit.Painter(Scene, draw)
+PAINTER = kit.Painter(Scene, draw, lambda scene: (1600, 1024))
 
 
 def _draw_cards(surface: Surface, scene: Scene, strip: Rect) -> None:

@@ -10,4 +10,4 @@ def paint(surface: Surface, scene: Scene, fraction: float) -> dict[str, Rect]:
     return {}
 
 
-PAINTER = Painter(Scene, paint)
+PAINTER = Painter(Scene, paint, lambda scene: (1320, 872))

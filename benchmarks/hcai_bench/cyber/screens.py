@@ -3,6 +3,7 @@
 from hcai_bench.live.controls import TurnControls
 from hcai_bench.live.inputs import Choice, Entry, Form, Option, Pick, Prompt
 from hcai_bench.live.views import Cell, Colour, Drawing, Fact, Row, Table, View
+from hcai_envs import InputError
 from hcai_envs.cyber.actions import APPROVE, NO_HOST, TEAM_HOST
 from hcai_envs.cyber.network import HOST_NAMES
 from hcai_envs.cyber.scene import COLUMNS, ROW_ORDER, Line
@@ -66,6 +67,10 @@ class Cage2Controls(TurnControls[BoardGame]):
 
     def outcome(self) -> str:
         return f"The attack is over. Your loss was {abs(self.batch.ledger.score[self.row]):.1f}; lower is better."
+
+    def require_fair(self) -> None:
+        if self.batch.options.spectator:
+            raise InputError("The option spectator shows participants where the attacker is. Set it to false.")
 
     def _marked(self) -> tuple[str, ...]:
         return ()

@@ -12,6 +12,7 @@ _MOVES = (codes.NORTH, codes.SOUTH, codes.EAST, codes.WEST)
 _LEFT_HAND = dict(zip("wsda", _MOVES, strict=True)) | {"space": codes.INTERACT}
 _RIGHT_HAND = dict(zip(("up", "down", "right", "left"), _MOVES, strict=True)) | {"return": codes.INTERACT}
 _COLOUR_NAMES = ("blue", "orange", "green", "pink")
+_DESCRIPTION = "The kitchen, seen from above."
 
 
 class KitchenControls(RealTimeControls[Kitchen]):
@@ -75,7 +76,8 @@ class KitchenControls(RealTimeControls[Kitchen]):
         if not self.batch.finished[self.row]:
             you = self.seat if self._alone else None
             scene = scene._replace(you=you, previous=self._previous, servings=tuple(self._servings))
-        return View(picture=Drawing(painter="kitchen", scene=scene, description="The kitchen, seen from above."))
+        # The task's own scene needs no check, which would take longer than drawing it.
+        return View(picture=Drawing.model_construct(painter="kitchen", scene=scene, description=_DESCRIPTION))
 
     def outcome(self) -> str:
         soups = "1 soup" if self._soups == 1 else f"{self._soups} soups"

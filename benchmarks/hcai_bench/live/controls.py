@@ -88,6 +88,9 @@ class Controls(ABC, Generic[Game]):
         """What to show after a turn that did not end the game, if anything. The game waits until it has been read."""
         return None
 
+    def require_fair(self) -> None:
+        """Raise `InputError` if the options would show a participant what the rules hide. By default none does."""
+
     def begin_episode(self) -> None:
         """Called when the game is at its start."""
 
