@@ -1,8 +1,8 @@
 """How a task describes its screens. Register a subclass under the task's name, in the entry points `hcai.controls`."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
-from typing import ClassVar, Generic, NamedTuple, TypeVar
+from collections.abc import Mapping, Sequence
+from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
 
 from hcai_bench.live.inputs import Choice, Entry, Form, Number, Prompt, number_keys
 from hcai_bench.live.views import Image, View
@@ -12,6 +12,7 @@ from hcai_envs.errors import InputError
 from hcai_envs.registry import find_extension
 
 MOST_DEFAULT_BUTTONS = 24
+PARTNER = "your partner"
 Game = TypeVar("Game", bound=Batch)
 
 
@@ -38,7 +39,14 @@ class Controls(ABC, Generic[Game]):
 
     Attributes:
         ai_seats: The seats that no live person fills.
+        partner_name: What to call the partner, as it stands in the middle of a sentence.
+        partner_named: Whether the study gave that name. If it did, say nothing else about who the partner is.
+        guided: Whether this is the person's first episode of the game, and is not a study's scored one.
     """
+
+    partner_name: str = PARTNER
+    partner_named: bool = False
+    guided: bool = False
 
     def __init__(self, batch: Game, seat: int, people: Mapping[int, str] | None = None, row: int = 0) -> None:
         self.batch, self.seat, self.row = batch, seat, row
@@ -65,8 +73,26 @@ class Controls(ABC, Generic[Game]):
         """If the options list the games to be played: after how many episodes the list begins again."""
         return None
 
+    @classmethod
+    def shows_score(cls, options: Any) -> bool:
+        """Whether a player learns each episode's score. If not, no running total or bonus gives it away.
+
+        Args:
+            options: The game's options.
+        """
+        return True
+
+    @classmethod
+    def total(cls, scores: Sequence[float]) -> str:
+        """A study's running total, in a few words.
+
+        Args:
+            scores: Those of the scored episodes so far, which may be none.
+        """
+        return f"Total score {round(sum(scores), 2) + 0:.10g}"
+
     def goal(self) -> str:
-        """The rules, for someone who has never played."""
+        """The rules, in Markdown, for someone who has never played."""
         return f"Score as highly as you can. The score counts: {self.batch.scale}."
 
     @abstractmethod

@@ -2,14 +2,15 @@
 
 import copy
 import time
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from math import nan
 from typing import Any
 
 import numpy as np
 
 from hcai_bench.live.controls import Outcome, RealTimeControls, TurnControls, find_controls
-from hcai_bench.live.machine import Script, State, announce_work, ask
+from hcai_bench.live.machine import Script, State, announce_work, ask, offer_instructions, waiting_for
+from hcai_bench.live.prose import capitalised
 from hcai_bench.live.screens import (
     NoticeScreen,
     OutcomeScreen,
@@ -44,6 +45,10 @@ class LiveGame:
         row: Which row of the seed's endless batch is played.
         step_ms: The length of a step of a real-time task, if not the task's own.
         shared_keyboard: Whether the people sit at one keyboard. If they do not, no screen names another person.
+        partner_name: What the screens call the partner, such as "an AI", if not "your partner".
+
+    Attributes:
+        tally: The running total that the screens show. It is empty until it is set.
     """
 
     def __init__(
@@ -55,6 +60,7 @@ class LiveGame:
         row: int = 0,
         step_ms: int | None = None,
         shared_keyboard: bool = False,
+        partner_name: str = "",
     ) -> None:
         task_type = find_task(task)
         parsed = options if isinstance(options, Options) else task_type.options_type.parse(dict(options))
@@ -76,8 +82,11 @@ class LiveGame:
         }
         for controls in self.controls.values():
             controls.ai_seats = set(self._ais)
+            if partner_name:
+                controls.partner_name, controls.partner_named = partner_name, True
         self._step_ms = None if step_ms is None else whole_number("step_ms", step_ms, 1, 10_000)
-        self._heading = ""
+        self._heading = self.tally = ""
+        self._partner_name, self._has_played = partner_name, False
 
     @property
     def distinct_games(self) -> int | None:
@@ -101,13 +110,20 @@ class LiveGame:
         for _ in range(2):  # a learner's second episode takes paths that its first does not
             yield from throwaway._play_at_random()
 
-    def explain(self) -> Script[None]:
-        """Show each person the start screen, with the goal and the keys."""
+    def explain(self, instructions: Sequence[NoticeScreen] = ()) -> Script[None]:
+        """Show each person the start screen, with the goal and the keys. From then on they may read it again.
+
+        Args:
+            instructions: What else they may read again.
+        """
         screens = {}
         for name, controls in self.controls.items():
             text = f"{controls.goal()}\n\n{controls.keys()} Esc pauses."
+            if controls.partner_named and self.batch.seats > 1:
+                text = f"You play with **{controls.partner_name}**.\n\n{text}"
             screens[name] = [NoticeScreen(kind="explain", title=controls.title, text=text, button="Start")]
-        yield from ask(screens)
+        yield from offer_instructions({name: (*instructions, *own) for name, own in screens.items()})
+        yield from ask(screens, waiting=self._waiting_for_others())
 
     def catch_up(self, episodes: Iterable[Episode]) -> Script[None]:
         """Take the partners through recorded episodes again, with nothing shown.
@@ -124,16 +140,27 @@ class LiveGame:
                 self.batch.seeds.episode[0] = episode.start.episode
             else:
                 yield from self._replay(episode)
+                self._has_played = True
 
-    def play_episode(self, writer: RecordWriter, label: Label | None = None, heading: str = "") -> Script[float]:
+    def play_episode(
+        self,
+        writer: RecordWriter,
+        label: Label | None = None,
+        heading: str = "",
+        on_stored: Callable[[float], None] = lambda _: None,
+    ) -> Script[float]:
         """Play the next episode, record it as it goes, show how it ended, and return its score.
 
         Args:
             writer: The record.
             label: Where the episode stands in a study.
             heading: The heading of its screens.
+            on_stored: Called with the score once it is stored, before the last screen is made.
         """
         self._heading = heading
+        for controls in self.controls.values():
+            controls.guided = not self._has_played and (label is None or label.practice)
+        self._has_played = True
         yield from self._reset()
         writer.start(Start.of(self.batch, self._holders, label=label))
         while not self.batch.finished[0]:
@@ -143,6 +170,7 @@ class LiveGame:
                 yield from self._show({name: controls.round_outcome() for name, controls in self.controls.items()})
         score = float(self.batch.ledger.score[0])
         writer.finish(score, self.batch.ledger.round[0])
+        on_stored(score)
         yield from self._show({name: self._outcome(name) for name in self.people})
         return score
 
@@ -183,7 +211,11 @@ class LiveGame:
         return self._waiting_screen(name)
 
     def _waiting_screen(self, name: str) -> Screen:
-        return WaitingScreen(text="Your partner is thinking...", **self._shown_by(self.controls[name]))
+        controls = self.controls[name]
+        return WaitingScreen(text=f"{capitalised(controls.partner_name)} is thinking...", **self._shown_by(controls))
+
+    def _waiting_for_others(self) -> dict[str, Screen]:
+        return dict.fromkeys(self.people, waiting_for(self._partner_name, self.tally))
 
     def _outcome(self, name: str) -> Outcome | None:
         text = self.controls[name].outcome()
@@ -196,11 +228,12 @@ class LiveGame:
                 shown = self._shown_by(self.controls[name], outcome.view)
                 screens[name].append(OutcomeScreen(text=outcome.text, **shown))
         if any(screens.values()):
-            yield from ask(screens)
+            yield from ask(screens, waiting=self._waiting_for_others())
 
     def _shown_by(self, controls: TurnControls | RealTimeControls, view: View | None = None) -> dict[str, Any]:
         return {
             "heading": self._heading,
+            "tally": self.tally,
             "instructions": controls.keys(),
             "private": controls.private,
             "view": view or controls.view(),

@@ -9,7 +9,8 @@ from collections import deque
 from collections.abc import Callable, Generator, Mapping, Sequence
 from typing import NamedTuple, Self, TypeVar
 
-from hcai_bench.live.screens import RealTimeScreen, Reply, Screen, WaitingScreen
+from hcai_bench.live.controls import PARTNER
+from hcai_bench.live.screens import NoticeScreen, RealTimeScreen, Reply, Screen, WaitingScreen
 from hcai_envs.errors import InputError, quote
 
 Result = TypeVar("Result")
@@ -19,6 +20,7 @@ Shown = TypeVar("Shown", bound=Screen)
 class State(NamedTuple):
     screens: Mapping[str, Screen]  # by person
     ready: Callable[[float], bool] | None = None  # if it waits for work: whether that ends within so many seconds
+    instructions: Mapping[str, tuple[NoticeScreen, ...]] | None = None  # only from `offer_instructions`
 
 
 Script = Generator[State, Mapping[str, Reply], Result]
@@ -41,7 +43,8 @@ class StateMachine:
         self._numbers = dict.fromkeys(people, 0)
         self._screens: dict[str, Screen] = {}
         self._state: State | None = None
-        self._enter(next(script, None))
+        self._instructions: dict[str, tuple[NoticeScreen, ...]] = {}
+        self._advance(None)
 
     def __enter__(self) -> Self:
         return self
@@ -65,6 +68,14 @@ class StateMachine:
         if person not in self._screens:
             raise Refused(f"Nobody here has the id {quote(person)}.")
         return self._screens[person]
+
+    def instructions(self, person: str) -> tuple[NoticeScreen, ...]:
+        """What a person may read again now: the study's, the arm's and the game's. It is one object until it changes.
+
+        Args:
+            person: One of `people`.
+        """
+        return self._instructions.get(person, ())
 
     def answer(self, person: str, reply: Reply) -> None:
         """Take a person's reply to their screen, or raise `Refused`.
@@ -125,19 +136,24 @@ class StateMachine:
             self.close()
             raise
 
-    def _advance(self, replies: Mapping[str, Reply]) -> None:
+    def _advance(self, replies: Mapping[str, Reply] | None) -> None:
         try:
-            self._enter(self._script.send(replies))
+            state = next(self._script) if replies is None else self._script.send(replies)
+            while state.instructions is not None:
+                offered = state.instructions.items()
+                self._instructions |= {one: pages for one, pages in offered if pages != self.instructions(one)}
+                state = self._script.send({})
+            self._enter(state)
         except StopIteration:
             self.close()
         except BaseException:
             self.close()
             raise
 
-    def _enter(self, state: State | None) -> None:
+    def _enter(self, state: State) -> None:
         """A screen that is carried over keeps its number, so one person's reply never makes another's stale."""
         before = self._state.screens if self._state else {}
-        for person, screen in state.screens.items() if state else ():
+        for person, screen in state.screens.items():
             if screen is not before.get(person):
                 if screen.takes_reply:
                     self._numbers[person] += 1
@@ -155,7 +171,7 @@ def ask(
     `screens` names everybody. Whoever has none left is shown their screen in `waiting`.
     """
     queues, last = {person: deque(queue) for person, queue in screens.items()}, {}
-    waiting = waiting or dict.fromkeys(screens, WaitingScreen(text="Waiting for your partner..."))
+    waiting = waiting or dict.fromkeys(screens, waiting_for())
     while any(queues.values()):
         replies = yield State({person: queue[0] if queue else waiting[person] for person, queue in queues.items()})
         for person, reply in replies.items():
@@ -164,9 +180,19 @@ def ask(
     return last
 
 
-def tell(people: Sequence[str], *screens: Screen) -> Script[None]:
+def tell(people: Sequence[str], *screens: Screen, waiting: Screen | None = None) -> Script[None]:
     """Show everybody the same screens."""
-    yield from ask(dict.fromkeys(people, screens))
+    yield from ask(dict.fromkeys(people, screens), waiting=dict.fromkeys(people, waiting) if waiting else None)
+
+
+def waiting_for(partner_name: str = "", tally: str = "") -> WaitingScreen:
+    """The screen of someone who is ready before the others."""
+    return WaitingScreen(text=f"Waiting for {partner_name or PARTNER}...", tally=tally)
+
+
+def offer_instructions(pages: Mapping[str, tuple[NoticeScreen, ...]]) -> Script[None]:
+    """Set what each person may read again from now on. Nothing is shown."""
+    yield State({}, instructions=pages)
 
 
 def announce_work(people: Sequence[str], text: str) -> Script[None]:

@@ -1,10 +1,11 @@
 """Every kind of screen, as plain data, and the reply that a front end sends back."""
 
-from typing import Annotated, ClassVar, Literal
+from typing import Annotated, Any, ClassVar, Literal
 
-from pydantic import Field, StrictBool, StrictInt, StrictStr
+from pydantic import Field, StrictBool, StrictInt, StrictStr, model_validator
 
 from hcai_bench.live.inputs import Prompt
+from hcai_bench.live.prose import Block, blocks_of
 from hcai_bench.live.views import Data, View
 
 LONGEST_ANSWER = 2000  # characters
@@ -32,6 +33,7 @@ class BaseScreen(Data):
     Attributes:
         number: It rises with each screen that takes a reply from this person, and the reply must quote it.
         heading: Where the person is, such as "Episode 2 of 5".
+        tally: The running total and bonus, such as "Total 140 points. Bonus $0.70", to show near the heading.
         instructions: How to play, for as long as a game is shown.
         private: Whether others at the same keyboard must look away.
     """
@@ -39,6 +41,7 @@ class BaseScreen(Data):
     takes_reply: ClassVar[bool] = True
     number: int = 0
     heading: str = ""
+    tally: str = ""
     instructions: str = ""
     private: bool = False
 
@@ -51,31 +54,43 @@ class BaseScreen(Data):
         return value is None
 
 
-class NoticeScreen(BaseScreen):
+class _ProseScreen(BaseScreen):
+    text: str
+    blocks: tuple[Block, ...] = ()
+
+    @model_validator(mode="before")
+    @classmethod
+    def _fill_blocks(cls, data: Any) -> Any:
+        if isinstance(data, dict) and not data.get("blocks") and isinstance(data.get("text"), str):
+            return data | {"blocks": blocks_of(data["text"])}
+        return data
+
+
+class NoticeScreen(_ProseScreen):
     """A text to read. The reply has no value.
 
     Attributes:
         kind: "explain" for the start screen of a game, and otherwise "notice".
         title: Its title.
-        text: The text.
+        text: The text, in Markdown.
+        blocks: What a front end shows. They are made from the text, unless they are given.
         button: The label of the button that goes on.
     """
 
     kind: Literal["notice", "explain"] = "notice"
     title: str
-    text: str
     button: str = "Go on"
 
 
-class ConsentScreen(BaseScreen):
+class ConsentScreen(_ProseScreen):
     """The consent form. The reply is True to agree, or False to decline.
 
     Attributes:
-        text: The form's text.
+        text: The form's text, in Markdown.
+        blocks: What a front end shows. They are made from the text, unless they are given.
     """
 
     kind: Literal["consent"] = "consent"
-    text: str
 
     def accepts(self, value: Value) -> bool:
         return isinstance(value, bool)
@@ -91,6 +106,7 @@ class QuestionScreen(BaseScreen):
         points: How many points a Likert scale has. They count from 1.
         ends: The labels of the scale's two ends.
         choices: The possible answers, if the style is "choice".
+        note: A line to show with the question, such as how many tries a quiz has left.
     """
 
     kind: Literal["question"] = "question"
@@ -100,6 +116,7 @@ class QuestionScreen(BaseScreen):
     points: int = 7
     ends: tuple[str, str] = ("", "")
     choices: tuple[str, ...] = ()
+    note: str = ""
 
     def accepts(self, value: Value) -> bool:
         if self.style == "likert":

@@ -1,20 +1,32 @@
-"""What enrolled participants do: instructions, then the practice, episodes and questions of each block."""
+"""What enrolled participants do: the briefing, then the instructions, episodes and questions of each block."""
+
+from collections.abc import Callable
+from functools import partial
 
 from hcai_bench.live.game import LiveGame, Person
-from hcai_bench.live.machine import Script, announce_work, ask, tell
-from hcai_bench.live.screens import NoticeScreen, QuestionScreen, Reply
+from hcai_bench.live.machine import Script, announce_work, offer_instructions, tell, waiting_for
+from hcai_bench.live.screens import NoticeScreen, WaitingScreen
 from hcai_bench.session.assignment import Block, assign
+from hcai_bench.session.briefing import brief, instruction_pages
+from hcai_bench.session.questions import Questionnaire
+from hcai_bench.session.quiz import Quiz
 from hcai_bench.session.shares import ItemShares, Share
-from hcai_bench.study.participants.notes import Answer, Opening, answers_in
+from hcai_bench.session.tally import Tally
+from hcai_bench.study.participants.bonus import Score, scores_in
+from hcai_bench.study.participants.notes import Opening, failed_quiz
 from hcai_bench.study.planning.plan import LIVE, Plan, seed_for
-from hcai_bench.study.protocol import Protocol, Question
+from hcai_bench.study.protocol import Protocol
 from hcai_envs.records import Episode, Label, Record, RecordWriter
 
 ROWS_APART = 1_048_583  # a prime, so that participants take turns at any number of lists of games
 
 
 class Procedure:
-    """It skips whatever the record already holds."""
+    """It skips whatever the record already holds.
+
+    Without `warm_up`, no throwaway game is played. `after_episode` is given an episode's index in the record, as soon
+    as the episode is finished and stored.
+    """
 
     def __init__(
         self,
@@ -24,32 +36,52 @@ class Procedure:
         writer: RecordWriter,
         shared_keyboard: bool,
         items: ItemShares,
+        *,
+        warm_up: bool = True,
+        after_episode: Callable[[int], None] | None = None,
     ) -> None:
         self.plan, self.protocol, self.writer, self.shared_keyboard = plan, protocol, writer, shared_keyboard
+        self._warm_up, self._after_episode = warm_up, after_episode
         self.opening = Opening.parse(record.notes[0])
-        self.earlier = record.episodes
-        self.answered = {(answer.participant, answer.question, answer.block) for answer in answers_in(record)}
+        self.earlier, self._notes = record.episodes, record.notes
         self.people = self.opening.participants
+        self.seed = seed_for(LIVE, plan.study) if self.opening.seed is None else self.opening.seed
         self.blocks = assign(plan, protocol, len(self.people), self.opening.place)
-        self.shares = items.deal(self.blocks, [seed_for(LIVE, plan.study), len(self.people), self.opening.place])
+        self.shares = items.deal(self.blocks, [self.seed, len(self.people), self.opening.place])
+        self._episodes = len(record.episodes)  # in the record, finished or not
+        self._questions = Questionnaire(protocol.questions, self.people, record.notes, writer.note)
+        self._tally = Tally(protocol, self.blocks, scores_in(record.episodes))
+        self._general = instruction_pages(plan, protocol.instructions)
+        self._introduced: str | None = None  # the arm whose instructions were shown last
 
-    def run(self, resuming: bool) -> Script[None]:
-        blocks = self.blocks
+    @property
+    def tally(self) -> str:
+        """For the last screen: a sentence that states the bonus, or nothing if the study pays none."""
+        return self._tally.final()
+
+    def run(self, resuming: bool, briefed: bool = False) -> Script[bool]:
+        """Returns False if somebody has failed a quiz for good. If they are `briefed`, `brief` has been run already."""
+        if failed_quiz(self._notes):
+            return False
+        waiting = waiting_for(self.protocol.partner_name)
         if resuming:
-            yield from self._notice("Welcome back", "The session goes on from where it stopped.")
-        if self.protocol.instructions:
-            yield from self._notice("Instructions", self.protocol.instructions)
-        for number, block in enumerate(blocks):
-            yield from self._play(number, block, f"Part {number + 1} of {len(blocks)}. " if len(blocks) > 1 else "")
-            yield from self._ask({"block", "team_block"} if block.arm.role == "team" else {"block"}, number)
-        yield from self._ask({"session"}, None)
+            welcome = NoticeScreen(title="Welcome back", text="The session goes on from where it stopped.")
+            yield from tell(self.people, welcome, waiting=waiting)
+        if not (briefed or (yield from brief(self.plan, self.people, self._notes, self.writer.note))):
+            return False
+        for number in range(len(self.blocks)):
+            yield from offer_instructions(dict.fromkeys(self.people, self._general))
+            yield from self._ask_about_earlier_episodes(number)
+            if not (yield from self._play(number)):
+                return False
+            yield from self._questions.ask(self._moments("block", number), self._waiting(number), number)
+        yield from self._questions.ask({"session"}, waiting)
+        return True
 
-    def _notice(self, title: str, text: str) -> Script[None]:
-        yield from tell(self.people, NoticeScreen(title=title, text=text))
-
-    def _play(self, number: int, block: Block, part: str) -> Script[None]:
+    def _play(self, number: int) -> Script[bool]:
         """Practice has games and partners of its own, so it teaches a learning partner nothing."""
-        explained = False
+        block, explained = self.blocks[number], False
+        part = f"Part {number + 1} of {len(self.blocks)}. " if len(self.blocks) > 1 else ""
         for practice, episodes in ((True, self.protocol.practice), (False, block.seating.match.episodes)):
             label = Label(setting=block.setting.name, arm=block.arm.name, block=number, practice=practice)
             begun = [episode for episode in self.earlier if episode.start.label == label]
@@ -61,17 +93,40 @@ class Procedure:
             game = self._game(block, label, begun, share)
             if not (to_play := _still_to_play(episodes, begun, share.games if share else game.distinct_games)):
                 continue
-            if not explained:
+            if not (explained or (yield from self._introduce_arm(number))):
+                return False
+            if self._warm_up and not explained:
                 yield from game.warm_up()
             yield from game.catch_up(begun)
             if explained:
-                yield from self._notice("Practice is over", "From now on, every score counts.")
+                notice = NoticeScreen(title="Practice is over", text="From now on, every score counts.")
+                yield from tell(self.people, notice, waiting=self._waiting(number))
             else:
-                yield from game.explain()
+                yield from game.explain(self._general + self._arm_pages(number))
             explained = True
+            game.tally = "" if practice else self._tally.during(number)
             for episode in range(episodes - to_play, episodes):
                 heading = f"{part}{'Practice' if practice else game.episode_noun} {episode + 1} of {episodes}"
-                yield from game.play_episode(self.writer, label, heading)
+                yield from game.play_episode(self.writer, label, heading, partial(self._count, game, label))
+                if not practice:
+                    yield from self._ask_about_episode(number, self._episodes - 1, f"{heading}. ")
+        return True
+
+    def _introduce_arm(self, number: int) -> Script[bool]:
+        """Its instructions are shown whenever the arm changes, and its quiz is given once."""
+        name, own_pages, waiting = self.blocks[number].arm.name, self._arm_pages(number), self._waiting(number)
+        yield from offer_instructions(dict.fromkeys(self.people, self._general + own_pages))
+        if name != self._introduced:
+            yield from tell(self.people, *own_pages, waiting=waiting)
+        self._introduced = name
+        if any(block.arm.name == name for block in self.blocks[:number]):
+            return True
+        quiz = Quiz(self.protocol.of_arm(name).quiz, self.protocol.quiz_tries, number, self.writer.note)
+        return (yield from quiz.run(self.people, self._notes, own_pages or self._general, waiting))
+
+    def _arm_pages(self, number: int) -> tuple[NoticeScreen, ...]:
+        title = "About this part" if len(self.blocks) > 1 else "About your game"
+        return instruction_pages(self.plan, self.protocol.of_arm(self.blocks[number].arm.name).instructions, title)
 
     def _game(self, block: Block, label: Label, begun: list[Episode], share: Share | None) -> LiveGame:
         match, people = block.seating.match, dict(zip(block.seating.people, self.people, strict=True))
@@ -84,38 +139,32 @@ class Procedure:
             options = share.options
         elif label.practice:  # it must not show games that the options list for scoring
             options = type(options).parse(begun[0].start.options) if begun else options.for_partners()
-        seed = seed_for(LIVE, self.plan.study)
-        return LiveGame(match.task, options, team, seed, row, self.protocol.step_ms, self.shared_keyboard)
+        name = self.protocol.of_arm(block.arm.name).partner_name
+        return LiveGame(match.task, options, team, self.seed, row, self.protocol.step_ms, self.shared_keyboard, name)
 
-    def _ask(self, moments: set[str], block: int | None) -> Script[None]:
-        questions = [question for question in self.protocol.questions if question.after in moments]
-        screens = [
-            _question_screen(question, f"Question {number} of {len(questions)}")
-            for number, question in enumerate(questions, 1)
-        ]
+    def _count(self, game: LiveGame, label: Label, score: float) -> None:
+        self._episodes += 1
+        if not label.practice:
+            self._tally.scores.append(Score(label.setting, game.batch.name, score))
+            game.tally = self._tally.during(label.block)
+        if self._after_episode:
+            self._after_episode(self._episodes - 1)
 
-        def store(person: str, screen: QuestionScreen, reply: Reply) -> None:
-            answer = {"participant": person, "question": screen.name, "block": block, "value": reply.value}
-            self.writer.note(Answer.parse(answer | {"ms": round(reply.ms)}).model_dump())
+    def _ask_about_earlier_episodes(self, number: int) -> Script[None]:
+        """The session may have stopped between an episode and its questions."""
+        for index, episode in enumerate(self.earlier):
+            label = episode.start.label
+            if label and label.block == number and not label.practice and episode.score is not None:
+                yield from self._ask_about_episode(number, index, "About your last game. ")
 
-        unanswered = {
-            person: [screen for screen in screens if (person, screen.name, block) not in self.answered]
-            for person in self.people
-        }
-        yield from ask(unanswered, store)
+    def _ask_about_episode(self, number: int, index: int, about: str) -> Script[None]:
+        yield from self._questions.ask(self._moments("episode", number), self._waiting(number), number, index, about)
 
+    def _moments(self, moment: str, number: int) -> set[str]:
+        return {moment, f"team_{moment}"} if self.blocks[number].arm.role == "team" else {moment}
 
-def _question_screen(question: Question, heading: str) -> QuestionScreen:
-    """The expected answer of an attention check stays behind."""
-    return QuestionScreen(
-        heading=heading,
-        name=question.name,
-        text=question.text,
-        style=question.kind,
-        points=question.points,
-        ends=question.ends,
-        choices=question.choices,
-    )
+    def _waiting(self, number: int) -> WaitingScreen:
+        return waiting_for(self.protocol.of_arm(self.blocks[number].arm.name).partner_name, self._tally.during(number))
 
 
 def _still_to_play(episodes: int, begun: list[Episode], distinct_games: int | None) -> int:

@@ -1,8 +1,10 @@
 """What a session writes into a record besides play, and the exclusions that follow from it."""
 
+from collections.abc import Iterable
 from typing import Any, Literal
 
 import numpy as np
+from pydantic import Field
 
 from hcai_bench.study.file import Study
 from hcai_bench.study.protocol import Protocol
@@ -22,15 +24,44 @@ class Opening(Settings):
     study: Study  # its protocol, and the arms that nobody plays live, with no path in it
     assigned: tuple[Cell, ...] = ()  # the blocks to be played, in order; release 0.1.0 did not store them
     nonce: str = ""  # random, so that no two sessions begin alike
+    seed: int | None = None  # of the games, with the folder's secret mixed in. If None, the study's live seed
+    consented: dict[str, str] = Field(default_factory=dict)  # each participant's date of consent, in UTC
+    front_end: Literal["window", "browser"] = "window"
 
 
 class Answer(Settings):
     kind: Literal["answer"] = "answer"
     participant: str
     question: str
-    block: int | None  # None after the whole session
+    block: int | None  # None before the first block, and after the whole session
+    episode: int | None = None  # its index in the record, for a question after an episode
     value: int | str
     ms: int
+
+
+class QuizAnswer(Settings):
+    """One try. A wrong one with no tries left ends the session."""
+
+    kind: Literal["quiz"] = "quiz"
+    participant: str
+    question: str
+    block: int | None  # None for the quiz of the whole study
+    value: str
+    right: bool
+    ms: int
+    tries_left: int | None = None
+
+
+class Connection(Settings):
+    """How a participant's browser fared during an episode."""
+
+    kind: Literal["connection"] = "connection"
+    participant: str
+    episode: int  # its index in the record
+    round_trip_ms: int | None
+    hidden: int  # how often the page was hidden,
+    blurred: int  # lost the focus,
+    dropped: int  # or lost its connection
 
 
 class Excluded(Settings):
@@ -42,6 +73,7 @@ class Excluded(Settings):
 
 END = {"kind": "end"}
 UNFINISHED = "for not finishing"
+FAILED_QUIZ = "for failing the quiz"
 
 
 def opening_of(notes: list[dict[str, Any]]) -> Opening | None:
@@ -50,6 +82,15 @@ def opening_of(notes: list[dict[str, Any]]) -> Opening | None:
 
 def answers_in(record: Record) -> list[Answer]:
     return [Answer.parse(note) for note in record.notes if note.get("kind") == "answer"]
+
+
+def quiz_answers_in(notes: Iterable[dict[str, Any]]) -> list[QuizAnswer]:
+    return [QuizAnswer.parse(note) for note in notes if note.get("kind") == "quiz"]
+
+
+def failed_quiz(notes: Iterable[dict[str, Any]]) -> set[str]:
+    """The ids of those who ran out of tries."""
+    return {answer.participant for answer in quiz_answers_in(notes) if not answer.right and answer.tries_left == 0}
 
 
 def noted_exclusion(record: Record) -> str | None:
@@ -63,6 +104,8 @@ def reason_to_exclude(record: Record, protocol: Protocol | None = None) -> str |
         return None
     if {name.lower() for name in opening.participants} & {name.lower() for name in protocol.exclude.ids}:
         return "by id"
+    if failed_quiz(record.notes):
+        return FAILED_QUIZ
     if protocol.exclude.dropouts and END not in record.notes:
         return UNFINISHED
     asked = opening.study.session.questions if opening.study.session else ()

@@ -26,6 +26,7 @@ from hcai_bench.study.planning.baselines import with_held_baselines, with_own_ai
 from hcai_bench.study.planning.changed_partners import changed_partners
 from hcai_bench.study.planning.familiar import familiar_people
 from hcai_bench.study.planning.overrides import as_assignments, with_options
+from hcai_bench.study.planning.pictures import read_pictures
 from hcai_bench.study.planning.plan import (
     AI,
     PEOPLE,
@@ -38,6 +39,7 @@ from hcai_bench.study.planning.plan import (
     pairing,
     seed_for,
 )
+from hcai_bench.study.planning.protocol_checks import check_protocol
 from hcai_bench.study.planning.real_teams import real_result
 from hcai_bench.study.planning.recorded_arms import recorded_arm, select_episodes
 from hcai_bench.study.planning.seed_lists import require_distinct_networks, seed_names
@@ -67,6 +69,10 @@ def plan_study(
             if {arm.role for arm in setting.arms} != {"pair"}:
                 check_roles(setting)
         require_able_people(plan.settings)
+        if live and study.session:
+            with error_context("session"):
+                check_protocol(study.session, plan.settings)
+                plan = replace(plan, pictures=read_pictures(study.session, path.parent))
     return replace(plan, overrides=as_assignments(options or {}))
 
 

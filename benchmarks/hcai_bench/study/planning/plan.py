@@ -15,6 +15,7 @@ from hcai_bench.stats.rho import Complementarity
 from hcai_bench.study.exhibits import Exhibit
 from hcai_bench.study.file import RealResult, Role, Study
 from hcai_bench.study.matches import Match
+from hcai_bench.study.planning.pictures import Picture
 from hcai_bench.study.saved_people import fits_in
 from hcai_envs import Batch, InputError, Options
 from hcai_envs.records import Episode
@@ -131,9 +132,10 @@ class Plan:
     attendance: dict[str, Any] = field(default_factory=dict)  # of live participants
     sources: tuple[Path, ...] = ()  # the user's records that it was made from
     overrides: tuple[str, ...] = ()  # the options that replaced those in its text, as KEY=VALUE
+    pictures: dict[str, Picture] = field(default_factory=dict, repr=False)  # by path, if people will read them
 
     def fingerprint(self) -> str:
-        """Changes with the study, and with the content of the layouts, partners and records that it names."""
+        """Changes with the study, and with the content of the layouts, partners, records and pictures that it names."""
         digest = hashlib.sha256(self.study.model_dump_json(exclude=_ANALYSIS).encode())
         for setting in self.settings:
             digest.update(
@@ -146,6 +148,8 @@ class Plan:
                     digest.update(seating.match.options.model_dump_json().encode())
                     for file in seating.partner_files():
                         digest.update(file.read_bytes())
+        for picture in self.pictures.values():
+            digest.update(picture.digest)
         return digest.hexdigest()
 
 

@@ -2,9 +2,11 @@
 
 from typing import Any
 
+from hcai_bench.live.prose import without_picture_paths
 from hcai_bench.names import without_folders
 from hcai_bench.study.file import Arm, Study, TaskEntry, partners_in
 from hcai_bench.study.planning.plan import Plan, PlannedArm, Setting
+from hcai_bench.study.protocol import ArmProtocol, Protocol
 from hcai_envs import InputError, Options
 from hcai_envs.registry import find_task, partner_entries, shipped_records
 
@@ -15,7 +17,8 @@ def portable_study(plan: Plan) -> Study:
     """The study without its live arms or any path. Sweeps and layouts are written out."""
     entries = [entry for task in plan.study.tasks for entry in task.swept()]
     tasks = (_entry(entry, setting, plan.study) for entry, setting in zip(entries, plan.settings, strict=True))
-    return plan.study.model_copy(update={"tasks": tuple(tasks), "arms": ()})
+    session = plan.study.session and _protocol(plan.study.session)
+    return plan.study.model_copy(update={"tasks": tuple(tasks), "arms": (), "session": session})
 
 
 def require_no_files(study: Study) -> None:
@@ -32,6 +35,14 @@ def require_no_files(study: Study) -> None:
                     f"The arm {arm.label} plays all of {pool.name}, and records hold only the items that were shown. "
                     "Add --study FILE."
                 )
+
+
+def _protocol(protocol: Protocol) -> Protocol:
+    def instructions(told: Protocol | ArmProtocol) -> dict[str, Any]:
+        return {"instructions": without_picture_paths(told.instructions)}
+
+    arms = {name: arm.model_copy(update=instructions(arm)) for name, arm in protocol.for_arm.items()}
+    return protocol.model_copy(update=instructions(protocol) | {"for_arm": arms})
 
 
 def _entry(entry: TaskEntry, setting: Setting, study: Study) -> TaskEntry:
