@@ -73,18 +73,17 @@ class Kitchen(Batch[KitchenOptions]):
             row: Which game of the batch.
             seat: Whose view. Every cook sees the whole kitchen.
         """
-        row, plan, layout = self.checked_row(row), self.plan, self.options.layout
+        row, plan = self.checked_row(row), self.plan
         cells, facings, hands, counters, recipes, ticks = (array[row].tolist() for array in self.state)
-        bonus = {order.recipe for order in layout.start.bonus_orders}
         return Scene(
-            tiles=tuple(map(tuple, plan.tile.reshape(plan.width, plan.height).T.tolist())),
+            tiles=self._tiles,
             cooks=tuple(map(Cook, map(plan.position, cells), facings, hands)),
             pots=tuple(
                 Pot(plan.position(cell), recipe, tick, int(plan.cook_time[recipe]))
                 for cell, recipe, tick in zip(plan.pot_cells.tolist(), recipes, ticks, strict=True)
             ),
             items=tuple((plan.position(cell), item) for cell, item in enumerate(counters) if item),
-            orders=tuple(Order(recipe, value, recipe in bonus) for recipe, value in layout.payouts().items()),
+            orders=self._orders,
             score=float(self.ledger.score[row]),
             step=int(self.ledger.round[row]),
             horizon=plan.horizon,
@@ -97,6 +96,16 @@ class Kitchen(Batch[KitchenOptions]):
 
     def text(self, row: int = 0, seat: int = 0) -> str:
         return text_of(self.scene(row, seat))
+
+    @cached_property
+    def _tiles(self) -> tuple[tuple[int, ...], ...]:
+        return tuple(map(tuple, self.plan.tile.reshape(self.plan.width, self.plan.height).T.tolist()))
+
+    @cached_property
+    def _orders(self) -> tuple[Order, ...]:
+        layout = self.options.layout
+        bonus = {order.recipe for order in layout.start.bonus_orders}
+        return tuple(Order(recipe, value, recipe in bonus) for recipe, value in layout.payouts().items())
 
     @cached_property
     def _goals(self) -> Goals:

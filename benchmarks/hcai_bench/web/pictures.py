@@ -6,7 +6,7 @@ import threading
 from collections.abc import Mapping
 from functools import lru_cache
 from typing import Any, cast
-from weakref import WeakKeyDictionary
+from weakref import WeakKeyDictionary, ref
 
 from PIL import Image as Pillow
 
@@ -24,21 +24,24 @@ _DRAWING = threading.Lock()  # pygame's fonts serve one thread at a time
 class Pictures:
     """Encodes pictures, and keeps the files that they refer to. Any thread may call it.
 
-    A file is kept while any result of `encode` refers to it, and after that until `spare_bytes` of newer files have
-    pushed it out. So keep the encoded picture for as long as somebody is looking at it.
+    A file is kept for as long as anything holds a picture that needs it, whether as it was given or as it was encoded.
+    After that it stays until `spare_bytes` of newer files have pushed it out.
     """
 
     def __init__(self, spare_bytes: int = SPARE_BYTES) -> None:
         self._assets = Assets(spare_bytes)
         self._sprites: WeakKeyDictionary[Surface, str] = WeakKeyDictionary()
+        self._encoded: dict[int, tuple[object, dict[str, Any]]] = {}  # by the id of each picture that is still alive
         self._paving_of = lru_cache(maxsize=256)(self._paving)
 
     def encode(self, picture: Drawing | Image) -> dict[str, Any]:
         """The `PictureData` of picture.js, ready for JSON."""
+        key, encoded = id(picture), self._encoded
         with _DRAWING:
-            drawn = self._image(picture) if isinstance(picture, Image) else self._drawing(picture)
-        drawn["description"] = picture.description
-        return drawn
+            if key not in encoded:
+                drawn = self._image(picture) if isinstance(picture, Image) else self._drawing(picture)
+                encoded[key] = ref(picture, lambda _: encoded.pop(key)), drawn
+            return encoded[key][1] | {"description": picture.description}
 
     def asset(self, name: str) -> bytes | None:
         """A PNG file, or None if no picture has one of this name."""

@@ -67,7 +67,7 @@ class Recording:
         self._add(("s", x, y, width, height, self._name_of(sprite)))
 
     def pave(self, tiles: Tiles, left: int, top: int) -> None:
-        self._add(("g", round(left), round(top), tiles[0][0].get_width(), *self._paving_of(tiles)))
+        self._add(("g", left, top, tiles[0][0].get_width(), *self._paving_of(tiles)))
 
     def moving(self, name: str, at: Point) -> Self:
         self.movers[name] = round(at[0]), round(at[1])
