@@ -14,7 +14,7 @@ from hcai_bench.live.views import Data, Image
 
 _LINK = r"^(?i:https?://|mailto:)\S+$"
 _LONGEST_UNDERLINED_HEADING = 80  # characters. A longer text above a line of dashes is a paragraph above a rule
-_BREAK_TO_FIT_A_FILE = re.compile(r"(?<=[^\n]{59}[^\n.:?!\\ ])\n(?!\s*(?:[-*]|\d+[.)]) ) *")
+_BREAK_TO_FIT_A_FILE = re.compile(r"(?<=[^\n]{59}[^\n.:?!\\ ])\n(?!\n|\s*(?:[-*]|\d+[.)]) ) *")
 
 
 class Span(Data):
@@ -81,6 +81,11 @@ def without_picture_paths(text: str) -> str:
     return text
 
 
+def reflowed(text: str) -> str:
+    """Join lines that were broken only to fit a file: long ones, unless a gap or an item of a list follows."""
+    return _BREAK_TO_FIT_A_FILE.sub(" ", text.strip())
+
+
 def capitalised(words: str) -> str:
     """As they stand at the start of a sentence. Unlike `str.capitalize`, it keeps "AI"."""
     return words[:1].upper() + words[1:]
@@ -126,7 +131,7 @@ def _markers(listing: SyntaxTreeNode) -> list[str]:
 
 
 def _inline(content: str) -> SyntaxTreeNode:
-    return SyntaxTreeNode(_markdown().parseInline(_BREAK_TO_FIT_A_FILE.sub(" ", content))).children[0]
+    return SyntaxTreeNode(_markdown().parseInline(reflowed(content))).children[0]
 
 
 def _pieces(parent: SyntaxTreeNode, style: Span, pictures: Mapping[str, Image]) -> Iterator[Span | Image]:

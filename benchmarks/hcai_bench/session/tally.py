@@ -23,12 +23,11 @@ class Tally:
             parts.append(find_controls(task).total([score.value for score in self.scores if score.task == task]))
         if rule and rule.running:
             parts.append("Your bonus is shown at the end" if withheld else f"Bonus {self._money(rule)}")
-        return ". ".join(parts)
+        return ". ".join(filter(None, parts))
 
     def final(self) -> str:
         rule = self._protocol.bonus
         return f"Your bonus is {self._money(rule)}." if rule else ""
 
     def _money(self, rule: Bonus) -> str:
-        amount = bonus_for(self.scores, rule)
-        return f"{amount} {rule.currency}" if rule.currency.isalpha() else f"{rule.currency}{amount}"
+        return rule.written(bonus_for(self.scores, rule))

@@ -1,65 +1,58 @@
 """The screens around a game: notices, consent and questions."""
 
-import re
+from collections.abc import Sequence
 from math import ceil
 
-from hcai_bench.live.screens import LONGEST_ANSWER, QuestionScreen
+from hcai_bench.live.prose import Block, reflowed
+from hcai_bench.live.screens import LONGEST_ANSWER, NoticeScreen, QuestionScreen
 from hcai_bench.window.display import Display
 from hcai_bench.window.page import ENTER, MIDDLE, Page, key_of, printable
-from hcai_bench.window.scrolling import PADDING, ScrollingText
+from hcai_bench.window.reader import Reader
 from hcai_envs import drawing as kit
 from hcai_envs.drawing import pygame
 
 _MAIN_BUTTON = (MIDDLE - 150, 630, 300, 60)
 
 
-class _Reader:
-    """A title above a text that scrolls, a page at a time with its button."""
-
-    SIZE, PITCH, LINES = 29, 28, 17
-
-    def __init__(self, title: str, text: str) -> None:
-        self.title, self.words, self.text = title, _reflowed(text), ScrollingText()
-
-    def draw(self, page: Page) -> None:
-        lines = page.wrap(self.words, self.SIZE, 980)
-        shown = min(len(lines), self.LINES)
-        top = 96 + (self.LINES - shown) * self.PITCH / 2
-        page.write(self.title, (MIDDLE, top - 42), 52)
-        if lines:
-            self.text.draw(page, lines, (110, top, 1060, shown * self.PITCH + 2 * PADDING[1]), self.SIZE, self.PITCH)
-        if not self.text.at_end:
-            page.button("Read on", _MAIN_BUTTON, "more", ENTER, lit=True)
-
-    def scroll(self, press: object) -> None:
-        self.text.scroll(press)
-        self.text.move({"up": -3, "down": 3}.get(key_of(press), 0))
-        if press == "more":
-            self.text.turn_page()
-
-
-def notice(display: Display, title: str, text: str, *, name: str = "notice", button: str = "Go on") -> None:
-    reader = _Reader(title, text)
+def notice(display: Display, screen: NoticeScreen, who: str = "", name: str = "") -> None:
+    """`who` comes before the title."""
+    reader = Reader(who + screen.title, screen.blocks)
 
     def draw(page: Page) -> None:
-        reader.draw(page)
-        if reader.text.at_end:
-            page.button(button, _MAIN_BUTTON, "done", ENTER, lit=True)
+        _draw_reader(page, reader, screen.button)
+        page.write(screen.tally, (110, 660), 32, kit.YELLOW, "midleft", 360)
 
-    for press in display.inputs(name, draw):
+    for press in display.inputs(name or screen.kind, draw):
         if press == "done":
             return
         reader.scroll(press)
 
 
-def consent(display: Display, title: str, text: str) -> bool:
-    """Whether the person agrees. Enter gives no answer, and agreeing is offered only at the end of the text."""
-    reader = _Reader(title, text)
+def read_again(display: Display, pages: Sequence[NoticeScreen]) -> None:
+    """From the pause screen, to which Esc leads back."""
+    readers, place = [Reader(one.title, one.blocks) for one in pages], 0
 
     def draw(page: Page) -> None:
-        reader.draw(page)
+        _draw_reader(page, readers[place], "Next page" if place + 1 < len(pages) else "Done")
+        page.button("Close", (950, 630, 220, 60), "close", "escape")
+        if place:
+            page.button("Back", (110, 630, 220, 60), "back", "left")
+
+    for press in display.inputs("instructions", draw, guard=0):
+        place += 1 if press == "done" else -1 if press == "back" else 0
+        if press == "close" or place == len(pages):
+            return
+        readers[place].scroll(press)
+
+
+def consent(display: Display, title: str, blocks: Sequence[Block]) -> bool:
+    """Whether the person agrees. Enter gives no answer, and agreeing is offered only at the end of the text."""
+    reader = Reader(title, blocks)
+
+    def draw(page: Page) -> None:
+        _draw_reader(page, reader)
         page.button("I decline", (170, 630, 300, 60), "decline", "n")
-        page.button("I agree", (810, 630, 300, 60), "agree", "y", enabled=reader.text.at_end)
+        page.button("I agree", (810, 630, 300, 60), "agree", "y", enabled=reader.at_end)
 
     for press in display.inputs("consent", draw):
         if press in ("agree", "decline"):
@@ -120,9 +113,19 @@ def _typed(display: Display, question: QuestionScreen, heading: str) -> str:
     return answer.strip()
 
 
+def _draw_reader(page: Page, reader: Reader, last_button: str = "") -> None:
+    reader.draw(page)
+    if not reader.at_end:
+        page.button("Read on", _MAIN_BUTTON, "more", ENTER, lit=True)
+    elif last_button:
+        page.button(last_button, _MAIN_BUTTON, "done", ENTER, lit=True)
+
+
 def _draw_question(page: Page, question: QuestionScreen, heading: str, answered: bool) -> None:
     page.write(heading, (MIDDLE, 44), 28, kit.MUTED)
-    page.paragraph(_reflowed(question.text), (140, 76, 1000, 164), 42, centred=True)
+    page.write(question.tally, (MIDDLE, 18), 26, kit.YELLOW)
+    page.paragraph(reflowed(question.text), (140, 76, 1000, 130 if question.note else 164), 42, centred=True)
+    page.write(question.note, (MIDDLE, 226), 28, kit.YELLOW)
     page.button("Next" if answered else "Choose an answer", _MAIN_BUTTON, "done", ENTER, lit=True, enabled=answered)
 
 
@@ -144,8 +147,3 @@ def _draw_choices(page: Page, question: QuestionScreen, chosen: int | None) -> N
         column, row = divmod(number, rows)
         box = MIDDLE + (column - columns / 2) * width + 6, 256 + 70 * row, width - 12, 60
         page.button(choice, box, number, str(number + 1), lit=number == chosen)
-
-
-def _reflowed(text: str) -> str:
-    """Join lines that were broken only to fit a file: long ones, unless a gap or an item of a list follows."""
-    return re.sub(r"(?<=[^\n]{59}[^\n.:?!])\n(?!\n|\s*(?:[-*]|\d+[.)]) ) *", " ", text.strip())

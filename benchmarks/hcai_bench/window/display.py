@@ -44,6 +44,7 @@ class Display:
         self.page = Page(self.surface)
         self.held: dict[str, float] = {}  # each key that is down, and since when
         self.reminder = ""  # of the controls, for the pause screen
+        self.reread: Callable[[], None] | None = None  # shows the instructions, if there are any
         self._shown_at = inf  # when the screen's first frame was shown
         self._held_over = False  # a key has been down since the last screen
         self._paused_for = self._deaf_until = self._next_frame = 0.0
@@ -111,7 +112,7 @@ class Display:
         while True:
             self.paint(draw)
             for event in self.frame():
-                if key_of(event) == "escape" and name != "pause":
+                if key_of(event) == "escape" and name not in ("pause", "instructions"):
                     self.pause()
                     break
                 yield self.page.pressed(event)
@@ -126,9 +127,17 @@ class Display:
             page.paragraph(self.reminder, (190, 220, 900, 220), 30, kit.MUTED, centred=True)
             page.button("Go on", (330, 480, 300, 64), "resume", ENTER, "escape", lit=True)
             page.button("Quit", (650, 480, 300, 64), "quit", "q")
+            if self.reread:
+                page.button("Read the instructions", (330, 564, 620, 64), "instructions", "i")
+
+        def choose() -> str:
+            presses = self.inputs("pause", draw, guard=0)
+            return next(press for press in presses if press in ("resume", "quit", "instructions"))
 
         interrupted, shown_at, began = self.showing, self._shown_at, self.now()
-        if next(press for press in self.inputs("pause", draw, guard=0) if press in ("resume", "quit")) == "quit":
+        while (choice := choose()) == "instructions" and self.reread:
+            self.reread()
+        if choice == "quit":
             raise Quit
         self._paused_for += self.now() - began
         self._next_frame = self.now()

@@ -1,6 +1,7 @@
 """The window as a front end: it shows the screens of everybody at one keyboard, in turn."""
 
 from contextlib import suppress
+from functools import partial
 
 from hcai_bench.live.machine import StateMachine
 from hcai_bench.live.screens import (
@@ -53,6 +54,8 @@ class Window:
             person = next(asked, self._watching or machine.people[0])
             screen = screens[person]
             self.display.reminder = screen.instructions
+            pages = machine.instructions(person)
+            self.display.reread = partial(dialogs.read_again, self.display, pages) if pages else None
             if isinstance(screen, RealTimeScreen):
                 play_in_real_time(self.display, machine)
             elif isinstance(screen, WaitingScreen):
@@ -68,14 +71,14 @@ class Window:
         """`person` is None if the screen is for everybody at the keyboard."""
         if person and screen.private and person != self._watching:
             text = "What comes next is for your eyes only. Ask the other player to look away."
-            dialogs.notice(self.display, f"Over to {person}", text, name="handover")
+            dialogs.notice(self.display, NoticeScreen(title=f"Over to {person}", text=text), name="handover")
         self._watching = person if isinstance(screen, TurnScreen) else None
         who = f"{person}: " if person else ""
         match screen:
             case NoticeScreen():
-                dialogs.notice(self.display, who + screen.title, screen.text, name=screen.kind, button=screen.button)
+                dialogs.notice(self.display, screen, who)
             case ConsentScreen():
-                return dialogs.consent(self.display, f"Consent: {person}" if person else "Consent", screen.text)
+                return dialogs.consent(self.display, f"Consent: {person}" if person else "Consent", screen.blocks)
             case QuestionScreen():
                 return dialogs.ask(self.display, screen, (f"For {who}" if person else "") + screen.heading)
             case TurnScreen():
@@ -90,7 +93,7 @@ class Window:
 
         def draw(page: Page) -> None:
             layout.draw(page)
-            page.heading(screen.heading)
+            page.heading(screen.heading, screen.tally)
 
         actions = map(layout.respond, self.display.inputs(screen.kind, draw, TURN_GUARD))
         return next(action for action in actions if action is not None)
@@ -103,7 +106,7 @@ class Window:
             page.panel((24, 624, 1232, 80))
             page.paragraph(who + screen.text, (50, 628, 920, 74), 38, kit.YELLOW, middle=True)
             page.button("Go on", (1000, 636, 244, 56), "done", ENTER, lit=True)
-            page.heading(screen.heading)
+            page.heading(screen.heading, screen.tally)
 
         guard = FINAL_GUARD if self.display.showing == "real_time" else GUARD
         for press in self.display.inputs(screen.kind, draw, guard):
@@ -128,7 +131,7 @@ class Window:
         def draw(page: Page) -> None:
             layout.draw(page, self._view_bottom)
             page.write(screen.text, (MIDDLE, (self._view_bottom + 720) / 2), 32, kit.MUTED)
-            page.heading(screen.heading)
+            page.heading(screen.heading, screen.tally)
 
         if not over_within(4 * FRAME):  # a quick answer needs no screen of its own
             for _ in self.display.inputs(screen.kind, draw, guard=0):

@@ -53,8 +53,9 @@ class Page:
     def wrap(self, text: str, size: float, width: float) -> tuple[str, ...]:
         return wrapped(text, round(size * self.scale), max(round(width * self.scale), 1))
 
-    def heading(self, words: str) -> None:
+    def heading(self, words: str, tally: str = "") -> None:
         """The line at the top of a game's screens."""
+        self.write(tally, (MIDDLE, 22), 26, kit.YELLOW, fit=390)
         self.write(words, (24, 22), 26, kit.MUTED, "midleft", 400)
         self.write("Esc pauses", (1256, 22), 22, kit.MUTED, "midright")
 

@@ -23,7 +23,16 @@ def draw_picture(page: Page, picture: Drawing | Image, box: Box, fraction: float
     return {name: place.move(area.get_abs_offset()) for name, place in places.items()}
 
 
+def image_size(image: Image) -> tuple[int, int]:
+    return _decoded(image.png).get_size()
+
+
 @lru_cache(maxsize=2)
+def _decoded(png: str) -> Surface:
+    return pygame.image.load(io.BytesIO(base64.b64decode(png)))
+
+
+@lru_cache(maxsize=8)
 def _fitted(png: str, size: tuple[int, int]) -> Surface:
-    image = pygame.image.load(io.BytesIO(base64.b64decode(png))).convert_alpha()
+    image = _decoded(png).convert_alpha()
     return pygame.transform.smoothscale(image, image.get_rect().fit(Rect((0, 0), size)).size)

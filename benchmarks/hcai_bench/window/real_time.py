@@ -52,7 +52,7 @@ def _screens(machine: StateMachine) -> dict[str, RealTimeScreen]:
 def _draw(page: Page, screen: RealTimeScreen, fraction: float) -> None:
     ViewLayout(screen.view).draw(page, 686, fraction)
     page.write(screen.instructions, (MIDDLE, 699), 24, kit.MUTED)
-    page.heading(screen.heading)
+    page.heading(screen.heading, screen.tally)
 
 
 def _count_down(display: Display, screen: RealTimeScreen) -> None:

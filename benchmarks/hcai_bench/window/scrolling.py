@@ -28,7 +28,7 @@ class ScrollingText:
 
     def draw_lines(self, page: Page, lines: tuple[str, ...], box: Box, size: float, pitch: float) -> None:
         """On a panel that is already there. The box is as wide as the panel, and as tall as the lines may be."""
-        x, y, width, height = box
+        x, y, _, height = box
         room = max(int(height / pitch + 1e-6), 1)
         self._last_first, self._leaf = max(len(lines) - room, 0), max(room - 2, 1)
         self._first = min(self._first, self._last_first)
@@ -36,22 +36,25 @@ class ScrollingText:
         for number, line in enumerate(lines[self._first : self._first + room]):
             page.write(line, (x + PADDING[0], y + 1 + (number + 0.5) * pitch), size, anchor="midleft")
         if self._last_first:
-            left, top, track = x + width - 22, y - 8, height + 16
-            thumb = max(track * room / len(lines), 24)
-            page.panel((left, top, 10, track), kit.BACKDROP, 5)
-            page.panel((left, top + (track - thumb) * self._first / self._last_first, 10, thumb), kit.SKY, 5)
+            draw_scroll_bar(page, box, room / len(lines), self._first / self._last_first)
 
     def scroll(self, press: object) -> None:
         """By the wheel, Page Up, Page Down or Space."""
         if isinstance(press, pygame.Event) and press.type == pygame.MOUSEWHEEL:
-            self.move(-3 * press.y)
+            self._move(-3 * press.y)
         elif key_of(press) in ("page down", "space"):
-            self.turn_page()
+            self._move(self._leaf)
         elif key_of(press) == "page up":
-            self.move(-self._leaf)
+            self._move(-self._leaf)
 
-    def turn_page(self) -> None:
-        self.move(self._leaf)
-
-    def move(self, lines: int) -> None:
+    def _move(self, lines: int) -> None:
         self._first = min(max(self._first + lines, 0), self._last_first)
+
+
+def draw_scroll_bar(page: Page, box: Box, shown: float, progress: float) -> None:
+    """At the right of a box that shows the share `shown` of a text. `progress` runs from 0 to 1."""
+    x, y, width, height = box
+    left, top, track = x + width - 22, y - 8, height + 16
+    thumb = max(track * shown, 24)
+    page.panel((left, top, 10, track), kit.BACKDROP, 5)
+    page.panel((left, top + (track - thumb) * progress, 10, thumb), kit.SKY, 5)

@@ -7,9 +7,12 @@ from itertools import groupby
 from hcai_envs import drawing as kit
 from hcai_envs.drawing import Colour, Surface, pygame
 
-_FONT_FILE = "matplotlib/mpl-data/fonts/ttf/DejaVuSans-Bold.ttf"
 _SCALE = 0.6875  # pygame shrinks its own font by this much
 _NO_CHARACTER = "\ue000"
+
+
+def font_file(name: str) -> str:
+    return str(distribution("matplotlib").locate_file(f"matplotlib/mpl-data/fonts/ttf/{name}.ttf"))
 
 
 def has_symbols(words: str) -> bool:
@@ -50,4 +53,4 @@ def _is_symbol(letter: str) -> bool:
 @lru_cache(maxsize=32)
 def _dejavu(beside: pygame.font.Font, size: int) -> pygame.font.Font:
     """Cached by the font that it stands `beside`, since `pygame.quit` closes both."""
-    return pygame.font.Font(str(distribution("matplotlib").locate_file(_FONT_FILE)), max(round(size * _SCALE), 1))
+    return pygame.font.Font(font_file("DejaVuSans-Bold"), max(round(size * _SCALE), 1))

@@ -1,6 +1,7 @@
 import pytest
 
-from hcai_bench.live.screens import LONGEST_ANSWER, QuestionScreen
+from hcai_bench.live.prose import blocks_of
+from hcai_bench.live.screens import LONGEST_ANSWER, NoticeScreen, QuestionScreen
 from hcai_bench.window import dialogs
 from hcai_bench.window.display import Display, Quit
 from hcai_envs import InputError
@@ -51,7 +52,7 @@ def test_questions_take_keys_and_clicks(question, moves, answer):
 
 def test_consent_has_no_default_and_is_given_only_at_the_end_of_the_text():
     def consent(display):
-        return dialogs.consent(display, "Consent", LONG)
+        return dialogs.consent(display, "Consent", blocks_of(LONG))
 
     assert scripted(consent, "n") is False
     assert scripted(consent, *["return"] * 6, "y") is True
@@ -62,16 +63,16 @@ def test_consent_has_no_default_and_is_given_only_at_the_end_of_the_text():
 
 def test_queued_keys_do_not_answer_the_next_screen():
     def two_screens(display):
-        dialogs.notice(display, "First", "")
+        dialogs.notice(display, NoticeScreen(title="First", text=""))
         tap("y")
-        return dialogs.consent(display, "Second", "")
+        return dialogs.consent(display, "Second", ())
 
     assert scripted(two_screens, lambda _: tap("return", "y"), "n") is False
 
 
 def test_a_held_key_does_not_type_into_the_next_question():
     def two_screens(display):
-        dialogs.notice(display, "First", "")
+        dialogs.notice(display, NoticeScreen(title="First", text=""))
         return dialogs.ask(display, TEXT)
 
     def hold(_):
@@ -92,7 +93,7 @@ def test_pause_hides_the_screen_stops_the_clock_and_can_quit(monkeypatch):
         seen.append(display.showing)
 
     def read(display):
-        dialogs.notice(display, "Read this", "")
+        dialogs.notice(display, NoticeScreen(title="Read this", text=""))
         return display.now()
 
     assert scripted(read, "escape", linger, "escape", "return") == 0
@@ -104,7 +105,7 @@ def test_pause_hides_the_screen_stops_the_clock_and_can_quit(monkeypatch):
 @pytest.mark.parametrize("size", [(1, 1), (40, 900), (900, 40)])
 def test_any_text_is_drawn_in_any_window(size):
     def read(display):
-        dialogs.notice(display, "\0\u200b", "\u0301\n\t猫 🐈 " + "w" * 300)
+        dialogs.notice(display, NoticeScreen(title="\0\u200b", text="\u0301\n\t猫 🐈 " + "w" * 300))
         return display.showing
 
     assert scripted(read, *["return"] * 30, size=size) == "notice"
