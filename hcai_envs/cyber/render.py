@@ -14,6 +14,7 @@ _UNIT = 17.5  # pixels in the picture's unit of length
 _MAP_WIDTH, _MAP_HEIGHT = 30.5, 26.7
 _ACTIVITY_COLOURS = (kit.MUTED, kit.SKY, kit.ORANGE)
 _COMPROMISE_COLOURS = (kit.MUTED, kit.PURPLE, kit.YELLOW, kit.VERMILION)
+_DECOY_COLOUR = kit.mix(kit.GREEN, kit.WHITE, 0.3)
 _COMPROMISE_SIGNS = ("", "?", "!", "!!")  # so that no state is told by colour alone
 _COLUMNS = dict(zip(COLUMNS, (0.8, 8.0, 15.6, 22.2), strict=True))
 
@@ -91,6 +92,9 @@ def _draw_tile(surface: Surface, line: Line, host: int, tile: Rect, unit: float)
     if line.truth:
         note, colour = f"is {line.truth}", kit.ORANGE
     write(surface, note, (tile.centerx, tile.top + 5.45 * unit), 1.05 * unit, colour, fit=tile.width - unit / 4)
+    if line.decoys:
+        tag = panel(surface, (tile.left, tile.top + 2.7 * unit, tile.width, 1.1 * unit), _DECOY_COLOUR, unit / 3)
+        write(surface, "1 decoy" if line.decoys == 1 else f"{line.decoys} decoys", tag.center, 1.2 * unit)
     if line.activity != QUIET:
         tag = panel(
             surface,

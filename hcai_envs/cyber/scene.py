@@ -17,6 +17,7 @@ class Line(NamedTuple):
     activity: int
     compromised: int
     truth: str  # the attacker's real access; only a spectator is told
+    decoys: int = 0  # only live play fills it in
 
     def cells(self) -> tuple[str, ...]:
         return self.subnet, self.host, observe.ACTIVITY_NAMES[self.activity], observe.COMPROMISE_NAMES[self.compromised]

@@ -1,13 +1,14 @@
 """The advice task's screens: answering, advising, deciding, and feedback."""
 
 import base64
+from collections.abc import Sequence
 from functools import lru_cache
 
 from hcai_bench.advice.items.pictures import pixels_of
 from hcai_bench.live.controls import Outcome, TurnControls
 from hcai_bench.live.inputs import Choice, Entry, Form, Number, Option, Pick, Prompt
-from hcai_bench.live.views import Drawing, Fact, Image, View
-from hcai_envs.advice import CARDS_SEEN, Advice, Scene
+from hcai_bench.live.views import Drawing, Fact, Image, View, sentence_case
+from hcai_envs.advice import CARDS_SEEN, Advice, AdviceOptions, Scene
 from hcai_envs.advice.cards import PILE
 from hcai_envs.advice.scene import Answer
 from hcai_envs.trials import AI, ASK, NO_ANSWER, PERSON, encode_answer
@@ -61,6 +62,14 @@ class AdviceControls(TurnControls[Advice]):
         has_ended = self._phase == ANSWERING and self.batch.ledger.round[self.row] > 0
         return Outcome(self._ended_view(), text) if has_ended and (text := self._verdict()) else None
 
+    @classmethod
+    def shows_score(cls, options: AdviceOptions) -> bool:
+        return options.feedback
+
+    @classmethod
+    def total(cls, scores: Sequence[float]) -> str:
+        return f"Average score {sum(scores) / len(scores):.0%}" if scores else ""
+
     def outcome(self) -> str:
         options = self.batch.options
         if options.rounds == 1:
@@ -78,7 +87,8 @@ class AdviceControls(TurnControls[Advice]):
 
     @property
     def _other(self) -> str:
-        return "the AI" if self.seat == PERSON and AI in self.ai_seats else "your partner"
+        is_the_ai = self.seat == PERSON and AI in self.ai_seats and not self.partner_named
+        return "the AI" if is_the_ai else self.partner_name
 
     def _task(self) -> str:
         if self.batch.options.bank:
@@ -98,11 +108,11 @@ class AdviceControls(TurnControls[Advice]):
         if self.batch.seats == 1:
             return ""
         if self.seat != self._decider and self.seat == AI:
-            return "Your answer is advice for your partner, who gives the final answer."
+            return f"Your answer is advice for {other}, who gives the final answer."
         if self.seat != self._decider:
             return f"Then {other} sees your answer, and gives the final answer for you both."
         if self.seat == AI:
-            return "Then you see your partner's answer, and give the final answer for you both."
+            return f"Then you see {other}'s answer, and give the final answer for you both."
         sees = f"may ask for {other}'s advice" if options.on_request else f"see {other}'s advice"
         if options.order == "advice_first":
             return f"Before you answer, you {sees}. You need not follow it."
@@ -115,7 +125,7 @@ class AdviceControls(TurnControls[Advice]):
     def _view(self, scene: Scene, cards: list[Fact]) -> View:
         picture: Drawing | Image | None = _image(scene.picture) if scene.picture else None
         if scene.cards:
-            seen = " ".join(scene.options[colour] for colour in scene.cards)
+            seen = f"The {len(scene.cards)} cards that you see: {', '.join(scene.options[one] for one in scene.cards)}."
             picture = Drawing(painter="cards", scene=scene._replace(result=None), description=seen)
         tally = self._right_so_far() if self.batch.options.feedback and scene.trials > 1 else ""
         return View(
@@ -132,15 +142,15 @@ class AdviceControls(TurnControls[Advice]):
         if scene.opinion:
             cards.append(Fact(label="An AI thinks", value=_said(scene, scene.opinion), detail=scene.explanation))
         if deciding and self.seat == self._decider == AI:
-            cards.append(Fact(label="Your partner's answer", value=_said(scene, scene.first)))
+            cards.append(Fact(label=f"{sentence_case(self._other)}'s answer", value=_said(scene, scene.first)))
         elif deciding and self.seat == self._decider and not scene.can_ask:
-            label = f"{_sentence(self._other)}'s advice"
+            label = f"{sentence_case(self._other)}'s advice"
             cards.append(Fact(label=label, value=_said(scene, scene.advice), detail=scene.explanation))
         return cards
 
     def _ended_view(self) -> View:
         scene, (final, truth) = self.batch.scene(self.row, self.seat, ended=True), self._last_trial()
-        whose = "Your answer" if self.seat == self._decider else f"{_sentence(self._other)} decided"
+        whose = "Your answer" if self.seat == self._decider else f"{sentence_case(self._other)} decided"
         cards = [Fact(label=whose, value=_said(scene, None if final == NO_ANSWER else Answer(final, None)))]
         if self.batch.options.feedback:
             label = "The card drawn" if scene.is_cards else "The right answer"
@@ -152,7 +162,7 @@ class AdviceControls(TurnControls[Advice]):
         final, truth = self._last_trial()
         if self.batch.options.feedback:
             return "Right!" if final == truth else "There was no answer." if final == NO_ANSWER else "Wrong."
-        return "" if self.seat == self._decider else f"{_sentence(self._other)} has decided."
+        return "" if self.seat == self._decider else f"{sentence_case(self._other)} has decided."
 
     def _last_trial(self) -> tuple[int, int]:
         """Its final answer and its truth."""
@@ -164,15 +174,11 @@ class AdviceControls(TurnControls[Advice]):
         return f"{(log.final == log.truth)[self.row, :ended].sum()} of {ended}" if ended else ""
 
 
-def _sentence(words: str) -> str:
-    return words[0].upper() + words[1:]
-
-
 def _said(scene: Scene, answer: Answer | None) -> str:
     if answer is None:
         return "No answer"
     label, words = scene.label(answer.option), " ".join(scene.options[answer.option].split())
-    named = _sentence(words) if label == words else f"{label}: {words}"
+    named = sentence_case(words) if label == words else f"{label}: {words}"
     return named if answer.percent is None else f"{named} ({answer.percent}% sure)"
 
 
@@ -187,7 +193,7 @@ def _form(options: tuple[str, ...], is_cards: bool) -> Form:
     names = options if is_cards else "ABCDEFGHIJ"[: len(options)]
     percents = range(100 // len(options), 101)
     picks = (
-        Option(label=_sentence(words) if is_cards else " ".join(words.split()), keys=(name[0].lower(),))
+        Option(label=sentence_case(words) if is_cards else " ".join(words.split()), keys=(name[0].lower(),))
         for name, words in zip(names, options, strict=True)
     )
     entries = (

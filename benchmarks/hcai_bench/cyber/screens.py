@@ -1,12 +1,18 @@
 """The cyber games' screens: choose an action and a host, then confirm."""
 
+from collections.abc import Sequence
+
+import numpy as np
+
+from hcai_bench.cyber.guide import review_guide, round_guide, settle_guide
 from hcai_bench.live.controls import TurnControls
 from hcai_bench.live.inputs import Choice, Entry, Form, Option, Pick, Prompt
-from hcai_bench.live.views import Cell, Colour, Drawing, Fact, Row, Table, View
+from hcai_bench.live.views import Cell, Colour, Drawing, Fact, Row, Table, View, sentence_case
 from hcai_envs import InputError
 from hcai_envs.cyber.actions import APPROVE, NO_HOST, TEAM_HOST
-from hcai_envs.cyber.network import HOST_NAMES
-from hcai_envs.cyber.scene import COLUMNS, ROW_ORDER, Line
+from hcai_envs.cyber.network import HOST_NAMES, OPEN_PORTS
+from hcai_envs.cyber.rules import IMPACT_COST, MISINFORM_COST, RESTORE_COST
+from hcai_envs.cyber.scene import COLUMNS, ROW_ORDER, Line, Scene
 from hcai_envs.cyber.task import BoardGame
 from hcai_envs.cyber.team_rules import AI, INTEND, PERSON, REVIEW
 
@@ -18,19 +24,21 @@ _COLOURS: dict[str, Colour] = {
     "User": "yellow",
     "Privileged": "red",
 }
+_COSTS = {"Restore": RESTORE_COST / 10, "Misinform": MISINFORM_COST / 10}  # all else is free
 _EFFECTS = {
     "Sleep": "does nothing.",
     "Monitor": "only watches, and is free.",
     "Analyse": "searches a host for the attacker's files, and is free.",
     "Remove": "is free, and can throw out an attacker who has only User access.",
-    "Restore": "wipes a host clean, whatever the attacker's access. It costs 1.",
-    "Misinform": "sets a decoy on a host, which can make an attack on it fail. It costs 0.5.",
+    "Restore": f"clears a host of the attacker, whatever its access, and of decoys. It costs {_COSTS['Restore']:g}.",
+    "Misinform": f"sets a decoy on a host, which can make an attack on it fail. It costs {_COSTS['Misinform']:g}.",
     "Decoy": "opens a fake service, on which an attack fails. It is free, but not every decoy fits every host.",
 }
+_MAP = "A map of the hosts in the table. User0 is the attacker's base, and Op_Server0 is the key server."
 _STORY = (
     "An attacker starts on User0, and breaks into one host after another to reach the key server, Op_Server0. Keep "
     "your loss low for {rounds} rounds. In each round you lose 0.1 for every computer and 1 for every server where "
-    "the attacker has Privileged access, and 10 while it disrupts the key server.\n\n"
+    "the attacker has Privileged access, and {impact:g} while it disrupts the key server.\n\n"
     "The table shows signs of the attacker, but can miss some. A Scan is a look at a host{green}; an Exploit is a "
     "break-in. In each round, choose one action:\n"
 )
@@ -45,25 +53,33 @@ class Cage2Controls(TurnControls[BoardGame]):
 
     def goal(self) -> str:
         options = self.batch.options
-        story = _STORY.format(rounds=options.horizon, green=", perhaps by an ordinary user" if options.green else "")
+        green = ", perhaps by an ordinary user" if options.green else ""
+        story = _STORY.format(rounds=options.horizon, impact=IMPACT_COST / 10, green=green)
         return story + "\n".join(f"- {kind} {_EFFECTS[kind]}" for kind in self.explained)
 
     def keys(self) -> str:
-        return "Click an action and a host, or use the arrow keys. Enter confirms."
+        return "Click an action and a host, or choose them with the arrow keys. Enter confirms."
 
     def view(self) -> View:
-        scene = self.batch.scene(self.row, self.seat)
+        scene = self._scene()
+        rows = tuple(_row(scene.lines[host]) for host in ROW_ORDER)
+        partner = sentence_case(self.partner_name)
         return View(
             title=scene.status,
             score=Fact(label="Loss", value=scene.loss_so_far),
-            facts=tuple(Fact(label=who, value=action) for who, action in scene.spoken),
-            tables=(Table(columns=COLUMNS, rows=tuple(_row(scene.lines[host]) for host in ROW_ORDER)),),
-            picture=Drawing(painter="cyber", scene=scene, description="A map of the hosts in the table."),
+            facts=tuple(Fact(label=who.replace("Partner", partner), value=action) for who, action in scene.spoken),
+            tables=(Table(columns=(*COLUMNS, "Decoys"), rows=rows),),
+            cards=self._guide(scene) if self.guided and not self.batch.finished[self.row] else (),
+            picture=Drawing(painter="cyber", scene=scene, description=_describe(scene)),
             marked=self._marked(),
         )
 
     def prompt(self) -> Prompt:
         return Prompt(text="What will you do in this round?", form=self._form())
+
+    @classmethod
+    def total(cls, scores: Sequence[float]) -> str:
+        return f"Total loss {abs(sum(scores)):.1f}"
 
     def outcome(self) -> str:
         return f"The attack is over. Your loss was {abs(self.batch.ledger.score[self.row]):.1f}; lower is better."
@@ -71,6 +87,16 @@ class Cage2Controls(TurnControls[BoardGame]):
     def require_fair(self) -> None:
         if self.batch.options.spectator:
             raise InputError("The option spectator shows participants where the attacker is. Set it to false.")
+
+    def _scene(self) -> Scene:
+        """How many fake ports a host has follows from the defenders' own actions. Which of them work is hidden."""
+        scene = self.batch.scene(self.row, self.seat)
+        counts = np.bitwise_count(self.batch.boards["ports"][self.row] & ~OPEN_PORTS).tolist()
+        lines = (line._replace(decoys=count) for line, count in zip(scene.lines, counts, strict=True))
+        return scene._replace(lines=tuple(lines))
+
+    def _guide(self, scene: Scene) -> tuple[Fact, ...]:
+        return round_guide(scene.rounds_played)
 
     def _marked(self) -> tuple[str, ...]:
         return ()
@@ -100,9 +126,10 @@ class CyberControls(Cage2Controls):
     def goal(self) -> str:
         if self.batch.seats == 1:
             return super().goal()
-        team = "\n\nYour partner also acts in each round, and you share the loss."
+        partner = self.partner_name
+        team = f"\n\n{sentence_case(partner)} also acts in each round, and you share the loss."
         if self.batch.options.approval:
-            reviewer, reviewed = ("you", "your partner") if PERSON in self.people else ("your partner", "you")
+            reviewer, reviewed = ("you", partner) if PERSON in self.people else (partner, "you")
             if len(self.people) > 1:
                 reviewer, reviewed = self.people.values()
             team += (
@@ -117,16 +144,30 @@ class CyberControls(Cage2Controls):
             return super().prompt()
         yours, theirs = (self.batch.action_names[self.seat][intended[seat]] for seat in (PERSON, AI))
         if phase == REVIEW:
-            text = f"Your partner wants to {theirs}. Approve, or choose another action for them."
-            label, whose = "Approve", "Partner: "
+            partner = sentence_case(self.partner_name)
+            text = f"{partner} wants to {theirs}. Approve, or choose another action in its place."
+            label, whose = _priced("Approve", theirs), f"{partner}: " if self.partner_named else "Partner: "
         else:
             host = HOST_NAMES[TEAM_HOST[intended[AI]]]
             text = f"You both aim at {host}. Keep your {yours.split()[0]}, or choose another action."
-            label, whose = "Keep mine", "You: "
+            label, whose = _priced("Keep mine", yours), "You: "
         approve = Choice(label=label, action=APPROVE, keys=("a",))
         return Prompt(text=text, choices=(approve,), form=self._form(whose), urgent=True)
 
+    def _guide(self, scene: Scene) -> tuple[Fact, ...]:
+        phase, reviewed = self.batch.talk.phase[self.row], self.batch.talk.reviewed[self.row]
+        if phase == INTEND:
+            return super()._guide(scene)
+        if self.seat != PERSON:
+            return ()
+        if phase == REVIEW:
+            return (review_guide(self.partner_name),) if reviewed == 0 else ()
+        return (settle_guide(),) if reviewed == 1 else ()
+
     def _marked(self) -> tuple[str, ...]:
+        """An intention is shown only once it is under review."""
+        if self.batch.talk.phase[self.row] == INTEND:
+            return ()
         host = TEAM_HOST[self.batch.talk.intended[self.row, AI]]
         return () if host == NO_HOST else (HOST_NAMES[host],)
 
@@ -134,11 +175,22 @@ class CyberControls(Cage2Controls):
 def _row(line: Line) -> Row:
     subnet, host, *signs = line.cells()
     cells = (Cell(text=sign, colour=_COLOURS[sign]) if sign in _COLOURS else sign for sign in signs)
-    return Row(cells=(subnet, host, *cells), name=host, group=subnet)
+    decoys = Cell(text=str(line.decoys), colour="green") if line.decoys else "0"
+    return Row(cells=(subnet, host, *cells, decoys), name=host, group=subnet)
+
+
+def _describe(scene: Scene) -> str:
+    """What the map shows and the table does not."""
+    return " ".join([_MAP, *(f"{line.host} is really {line.truth}." for line in scene.lines if line.truth)])
+
+
+def _priced(label: str, action: str) -> str:
+    cost = _COSTS.get(action.partition(" ")[0])
+    return f"{label} (costs {cost:g})" if cost else f"{label} (free)"
 
 
 def _option(kind: str) -> Option:
     if kind.startswith("Decoy"):
         label = kind.removeprefix("Decoy").removesuffix("SMPT")
-        return Option(label=label, hint=f"{kind} {_EFFECTS['Decoy']}", group="Decoys")
-    return Option(label=kind, hint=f"{kind} {_EFFECTS[kind]}")
+        return Option(label=label, hint=f"{kind} {_EFFECTS['Decoy']}", group="Free decoys")
+    return Option(label=_priced(kind, kind), hint=f"{kind} {_EFFECTS[kind]}")

@@ -1,6 +1,6 @@
 """The kitchen's screens."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from hcai_bench.live.controls import RealTimeControls
 from hcai_bench.live.views import Drawing, View
@@ -29,7 +29,7 @@ class KitchenControls(RealTimeControls[Kitchen]):
         self.begin_episode()
 
     def goal(self) -> str:
-        together = " You and your partner share one score." if self.batch.seats > 1 else ""
+        together = f" You and {self.partner_name} share one score." if self.batch.seats > 1 else ""
         you = f" You are the {_COLOUR_NAMES[self.seat]} cook, marked YOU." if self._alone else ""
         cooking = {
             "auto": "A pot starts to cook once it holds three.",
@@ -78,6 +78,10 @@ class KitchenControls(RealTimeControls[Kitchen]):
             scene = scene._replace(you=you, previous=self._previous, servings=tuple(self._servings))
         # The task's own scene needs no check, which would take longer than drawing it.
         return View(picture=Drawing.model_construct(painter="kitchen", scene=scene, description=_DESCRIPTION))
+
+    @classmethod
+    def total(cls, scores: Sequence[float]) -> str:
+        return f"Total {points(sum(scores))} points"
 
     def outcome(self) -> str:
         soups = "1 soup" if self._soups == 1 else f"{self._soups} soups"

@@ -11,7 +11,7 @@ from pydantic import AfterValidator, ConfigDict, Field, model_validator
 from hcai_envs.errors import InputError, quote
 from hcai_envs.validation import Settings
 
-Colour = Literal["blue", "orange", "purple", "yellow", "red"]
+Colour = Literal["blue", "orange", "purple", "yellow", "red", "green"]
 
 
 class Data(Settings):
@@ -150,3 +150,12 @@ class View(Data):
     cards: tuple[Fact, ...] = ()
     picture: Annotated[Drawing | Image, Field(discriminator="kind")] | None = None
     marked: tuple[str, ...] = ()
+
+
+def sentence_case(words: str) -> str:
+    """The words as they stand at the start of a sentence.
+
+    Args:
+        words: Such as "the AI". Only their first letter is changed.
+    """
+    return words[:1].upper() + words[1:]

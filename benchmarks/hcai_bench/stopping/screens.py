@@ -1,9 +1,12 @@
 """The stopping task's screens: deciding, or advising."""
 
+from collections.abc import Sequence
+
 from hcai_bench.live.controls import TurnControls
 from hcai_bench.live.inputs import Choice, Entry, Form, Number, Prompt, number_keys
 from hcai_bench.live.views import Drawing, View
 from hcai_envs.stopping import Stopping, codes
+from hcai_envs.stopping.scene import Scene
 
 
 class StoppingControls(TurnControls[Stopping]):
@@ -49,7 +52,7 @@ class StoppingControls(TurnControls[Stopping]):
 
     def view(self) -> View:
         scene = self.batch.scene(self.row, self.seat)
-        return View(picture=Drawing(painter="stopping", scene=scene, description=scene.text()))
+        return View(picture=Drawing(painter="stopping", scene=scene, description=_describe(scene)))
 
     def prompt(self) -> Prompt:
         position = int(self.batch.state.position[self.row])
@@ -73,6 +76,10 @@ class StoppingControls(TurnControls[Stopping]):
         )
         return Prompt(text=f"{passed}What is your advice on this cat?", choices=tuple(choices))
 
+    @classmethod
+    def total(cls, scores: Sequence[float]) -> str:
+        return f"Won {sum(scores):g} of {len(scores)}" if scores else ""
+
     def outcome(self) -> str:
         scene = self.batch.scene(self.row, self.seat)
         selected = f"Cat {scene.position + 1} was selected, and really weighs {scene.label(scene.position)}."
@@ -80,4 +87,19 @@ class StoppingControls(TurnControls[Stopping]):
         return f"You win! {selected}" if scene.won else f"{selected} The heaviest weighs {heaviest}."
 
     def _who(self, seat: int) -> str:
-        return "your partner" if seat not in self.people else "you" if len(self.people) == 1 else self.people[seat]
+        if seat not in self.people:
+            return self.partner_name
+        return "you" if len(self.people) == 1 else self.people[seat]
+
+
+def _describe(scene: Scene) -> str:
+    """All that the picture tells, with the news first."""
+    doubt = f", give or take {scene.noise:g}" if scene.noise else ""
+    sentences = [scene.status, f"Cat {scene.position + 1} weighs {scene.label(scene.position)}{doubt}"]
+    if scene.advice:
+        sentences.append(f"Advice: {scene.advice}")
+    if len(scene.weights) > 1:
+        heaviest, so_far = scene.weights.index(max(scene.weights)), " so far" if scene.won is None else ""
+        sentences.append(f"The heaviest{so_far} is cat {heaviest + 1}, at {scene.label(heaviest)}")
+        sentences.append(f"The weights{so_far}: " + ", ".join(map(scene.label, range(len(scene.weights)))))
+    return ". ".join(sentences) + "."
