@@ -5,6 +5,7 @@ import sys
 import typer
 
 from hcai_bench.cli.bench import bench
+from hcai_bench.cli.bonus import bonus
 from hcai_bench.cli.br_prox import br_prox
 from hcai_bench.cli.check import check
 from hcai_bench.cli.data import data
@@ -15,6 +16,7 @@ from hcai_bench.cli.match import match
 from hcai_bench.cli.play import play
 from hcai_bench.cli.replay import replay
 from hcai_bench.cli.score import score
+from hcai_bench.cli.serve import serve
 from hcai_bench.cli.session import session
 from hcai_bench.cli.terminal import safe_terminal
 from hcai_bench.cli.train import train
@@ -33,9 +35,11 @@ app.command()(br_prox)
 app.command()(fit)
 app.command()(play)
 app.command()(session)
+app.command()(serve)
 app.command()(replay)
 app.command()(score)
 app.command()(export)
+app.command()(bonus)
 app.command()(data)
 app.command()(check)
 app.command("list")(list_names)

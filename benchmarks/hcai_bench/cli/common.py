@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
@@ -13,6 +14,7 @@ from rich.progress import Progress as ProgressBar
 from rich.table import Table
 
 from hcai_bench.cli.terminal import SafeConsole
+from hcai_bench.names import DEFAULT_PARENT
 from hcai_envs.errors import InputError, quote
 from hcai_envs.progress import Progress
 
@@ -24,9 +26,15 @@ Task = Annotated[str, typer.Argument(help="A task's name; see `hcai list`.")]
 Seed = Annotated[int, typer.Option(help="The same seed gives the same games.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON for scripts.")]
 AllowCode = Annotated[bool, typer.Option("--allow-code", help="Let the study run a partner named FILE.py:NAME.")]
+SessionStudy = Annotated[str, typer.Argument(help="A .toml file with a session table, or a shipped study's name.")]
+ParticipantsOut = Annotated[Path | None, typer.Option(help="The participants' folder. By default, under hcai-results.")]
 Assignments = Annotated[
     list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="A task option. May be repeated.")
 ]
+
+
+def participants_folder(study: str, out: Path | None) -> Path:
+    return out or DEFAULT_PARENT / f"{Path(study).stem}-participants"
 
 
 def console(stderr: bool = False) -> Console:

@@ -1,22 +1,28 @@
+import asyncio
+from collections.abc import Sequence
 from contextlib import suppress
 from itertools import count
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from hcai_bench.cli.common import Assignments, Task, parse_assignments
+from hcai_bench.cli.serve import require_server
 from hcai_bench.names import DEFAULT_PARENT
 from hcai_envs import InputError
 from hcai_envs.records import RecordWriter
 from hcai_envs.registry import find_task, make_batch
 from hcai_envs.validation import whole_number
 
+if TYPE_CHECKING:
+    from hcai_bench.live.machine import Script
+
 
 def play(
     task: Task,
     partner: Annotated[
-        str, typer.Option(help="Any partner; `person` for two people on one keyboard; `none` to play alone.")
+        str, typer.Option(help="Any partner; `person` for two people at this computer; `none` to play alone.")
     ] = "heuristic",
     seat: Annotated[int, typer.Option(help="Your seat, from 0.")] = 0,
     assignments: Assignments = None,
@@ -25,19 +31,21 @@ def play(
     name: Annotated[str, typer.Option(metavar="ID", help="Your id in the record. For two people, A,B.")] = "player",
     step_ms: Annotated[int | None, typer.Option(help="Milliseconds in a step of a real-time task.")] = None,
     out: Annotated[Path, typer.Option(metavar="DIR", help="The folder for the record.")] = DEFAULT_PARENT,
+    browser: Annotated[bool, typer.Option("--browser", help="Play in your web browser, not in a window.")] = False,
 ) -> None:
-    """Play a task yourself in a window, and record it."""
+    """Play a task yourself, and record it."""
     from hcai_bench.live.game import LiveGame
-    from hcai_bench.live.machine import Script, StateMachine
-    from hcai_bench.window.front_end import run_in_window
+    from hcai_bench.live.machine import Script
 
+    if browser:
+        require_server()
     whole_number("--episodes", episodes, 1)
     options = parse_assignments(assignments)
     if partner == "none":
         options = find_task(task).options_type.with_one_seat({}) | options
     batch = make_batch(task, 1, seed=seed, **options)
     team = _team(batch.seats, whole_number("--seat", seat, 0, batch.seats - 1), partner, name)
-    game = LiveGame(task, batch.options, team, int(batch.seeds.seed[0]), step_ms=step_ms, shared_keyboard=True)
+    game = LiveGame(task, batch.options, team, int(batch.seeds.seed[0]), step_ms=step_ms, shared_keyboard=not browser)
 
     def script() -> Script[None]:
         yield from game.warm_up()
@@ -51,11 +59,25 @@ def play(
 
     scores: list[float] = []  # printed at the end, since a game may give no feedback
     try:
-        with StateMachine(game.people, script()) as machine:
-            run_in_window(machine, f"hcai: {task}")
+        (_in_browser if browser else _in_window)(game.people, script(), f"hcai: {task}")
     finally:
         for number, score in enumerate(scores, 1):
             print(f"Episode {number}: score {score:g}")
+
+
+def _in_window(people: Sequence[str], script: "Script[None]", title: str) -> None:
+    from hcai_bench.live.machine import StateMachine
+    from hcai_bench.window.front_end import run_in_window
+
+    with StateMachine(people, script) as machine:
+        run_in_window(machine, title)
+
+
+def _in_browser(people: Sequence[str], script: "Script[None]", title: str) -> None:
+    from hcai_bench.web.single_game import play_in_browser
+
+    with suppress(KeyboardInterrupt):
+        asyncio.run(play_in_browser(people, script, title))
 
 
 def _team(seats: int, seat: int, partner: str, name: str) -> list[Any]:

@@ -4,6 +4,7 @@ from collections import deque
 from collections.abc import Collection, Mapping
 
 HOLD = 0.17  # seconds after which a key that is still down is held, not tapped
+MOST_TAPS = 8  # that may wait. More would play on for seconds after the last one
 
 
 class Keyboard:
@@ -15,7 +16,7 @@ class Keyboard:
 
     def press(self, key: str, now: float) -> None:
         action = self.bindings.get(key)
-        if action is not None:
+        if action is not None and len(self._taps) < MOST_TAPS:
             self._taps.append((action, now))
 
     def take(self, held: Mapping[str, float], began: float, now: float) -> tuple[int, float] | None:

@@ -22,13 +22,21 @@ def latin_square(size: int) -> list[list[int]]:
     return orders + [order[::-1] for order in orders if size % 2 and size > 1]
 
 
+def party_sizes(plan: Plan) -> list[int]:
+    """The numbers of people who play together in some arm."""
+    return sorted({len(arm.seatings[0].people) for _, arm in live_arms(plan)})
+
+
+def live_arms(plan: Plan) -> list[tuple[Setting, PlannedArm]]:
+    arms = ((setting, arm) for setting in plan.settings for arm in setting.arms)
+    return [(setting, arm) for setting, arm in arms if arm.human_seat == "live" and arm.seatings and arm.role != "pair"]
+
+
 def conditions(plan: Plan, protocol: Protocol, party: int) -> list[list[tuple[Setting, PlannedArm]]]:
     """The between-subjects conditions that this many people can play, each with its within-subjects cells."""
     grouped: dict[tuple[str, str], list[tuple[Setting, PlannedArm]]] = {}
-    for setting in plan.settings:
-        for arm in setting.arms:
-            if arm.human_seat == "live" and arm.seatings and arm.role != "pair":
-                grouped.setdefault(protocol.condition_of(setting.name, arm.name), []).append((setting, arm))
+    for setting, arm in live_arms(plan):
+        grouped.setdefault(protocol.condition_of(setting.name, arm.name), []).append((setting, arm))
     sizes = [{len(arm.seatings[0].people) for _, arm in cells} for cells in grouped.values()]
     if any(len(needed) > 1 for needed in sizes):
         raise InputError('One participant would play arms for different numbers of people. Set arms = "between".')

@@ -1,33 +1,37 @@
 """A study's folder of participants: enrolment, resuming and withdrawals. Several sessions may use it at once."""
 
 import re
-import secrets
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from itertools import count
 from pathlib import Path
+from threading import Lock
+from typing import Any
 
 from filelock import FileLock, Timeout
 
-from hcai_bench.study.file import Study
 from hcai_bench.study.participants.notes import (
     END,
     UNFINISHED,
-    Cell,
     Excluded,
     Opening,
     noted_exclusion,
     opening_of,
     reason_to_exclude,
 )
-from hcai_bench.study.participants.withdrawals import begin_withdrawal, count_withdrawal, unfinished_withdrawals
+from hcai_bench.study.participants.withdrawals import (
+    Withdrawals,
+    begin_withdrawal,
+    count_withdrawal,
+    unfinished_withdrawals,
+)
 from hcai_envs import InputError
 from hcai_envs.errors import quote, unknown
 from hcai_envs.files import replace_durably, sync_folder
 from hcai_envs.records import Record, RecordWriter, read_whole_record
 from hcai_envs.records.reading import read_first_note, records_in
 
-Assignment = Callable[[int], Sequence[Cell]]  # the blocks of a place
+FirstNotes = Callable[[int], Sequence[dict[str, Any]]]  # of the record in a place, beginning with its opening
 _DRAFT = ".opening"
 _LOCK = ".desk.lock"  # every release must take the same lock
 
@@ -49,14 +53,23 @@ class ParticipantFolder:
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
+        self._known: tuple[Withdrawals, dict[str, Opening | None]] = Withdrawals(), {}  # openings, by file name
+        self._among_threads = Lock()  # they would poll for the lock on the file
+
+    def path_of(self, ids: Sequence[str]) -> Path:
+        return self.folder / f"participant-{'+'.join(ids)}.jsonl"
+
+    def openings_of(self, fingerprint: str) -> dict[Path, Opening]:
+        """Those of all records, which must be of this study."""
+        openings = self._openings()
+        if any(opening.fingerprint != fingerprint for opening in openings.values()):
+            raise InputError(f"{self.folder} holds people who ran another study. Restore it, or choose another --out.")
+        return openings
 
     def find(self, ids: Sequence[str], fingerprint: str) -> Path | None:
         """The record that these people would go on with, or None if they are new. Writes nothing."""
         wanted = {name.lower() for name in ids}
-        openings = self._openings()
-        if any(opening.fingerprint != fingerprint for opening in openings.values()):
-            raise InputError(f"{self.folder} holds people who ran another study. Restore it, or choose another --out.")
-        for path, opening in openings.items():
+        for path, opening in self.openings_of(fingerprint).items():
             if theirs := wanted & {name.lower() for name in opening.participants}:
                 if path.suffix == ".gz":
                     raise InputError(f"{path} has the id {min(theirs)}. Give a new id, or unzip it to go on.")
@@ -72,18 +85,24 @@ class ParticipantFolder:
 
     @contextmanager
     def open_record(
-        self, ids: Sequence[str], fingerprint: str, study: Study, resuming: bool, blocks_of: Assignment = lambda _: ()
+        self, ids: Sequence[str], fingerprint: str, first_notes: FirstNotes | None
     ) -> Iterator[tuple[Record, RecordWriter]]:
-        """Open these people's record, and keep every other session out of it."""
+        """Open these people's record, and keep every other session out of it. Only a new one has `first_notes`."""
         self.folder.mkdir(parents=True, exist_ok=True)
         with ExitStack() as held:
-            with FileLock(self.folder / _LOCK):
+            with self._among_threads, FileLock(self.folder / _LOCK):
                 path = self.find(ids, fingerprint)
-                if bool(path) != resuming:
+                if first_notes and not path:
+                    path = self._enrol(ids, first_notes)
+                elif first_notes or not path:
                     raise InputError(f"Another session has just used the id {ids[0]}. Give each participant their own.")
-                path = path or self._enrol(ids, fingerprint, study, blocks_of)
-                held.enter_context(self._locked(self._openings()[path]))
+                held.enter_context(self._locked(Opening.parse(read_first_note(path))))
             yield read_whole_record(path), held.enter_context(RecordWriter(path, new=False))
+
+    def has_record_of(self, name: str) -> bool:
+        """Even one whose withdrawal was interrupted."""
+        leaving = [Opening.parse(read_first_note(path), path) for path in unfinished_withdrawals(self.folder)]
+        return any(_holds(opening, name) for opening in (*self._openings().values(), *leaving))
 
     def teammates(self, name: str) -> list[str]:
         """Whoever else has play in this participant's record."""
@@ -136,31 +155,28 @@ class ParticipantFolder:
         sync_folder(self.folder)
         return participants
 
-    def _enrol(self, ids: Sequence[str], fingerprint: str, study: Study, blocks_of: Assignment) -> Path:
+    def _enrol(self, ids: Sequence[str], first_notes: FirstNotes) -> Path:
         """The first free place, so that a withdrawal's condition is filled again."""
         taken = {opening.place for opening in self._openings().values() if len(opening.participants) == len(ids)}
         place = next(place for place in count() if place not in taken)
-        opening = Opening(
-            participants=tuple(ids),
-            place=place,
-            fingerprint=fingerprint,
-            study=study,
-            assigned=tuple(blocks_of(place)),
-            nonce=secrets.token_hex(8),
-        )
-        path, draft = self.folder / f"participant-{'+'.join(ids)}.jsonl", self.folder / _DRAFT
+        path, draft = self.path_of(ids), self.folder / _DRAFT
         if path.exists():
             raise InputError(f"{path} exists and is not a session's record. Move it away.")
         draft.unlink(missing_ok=True)
         with RecordWriter(draft) as writer:
-            writer.note(opening.model_dump(mode="json", exclude_none=True))
+            for note in first_notes(place):
+                writer.note(note)
         replace_durably(draft, path)
         sync_folder(self.folder.absolute().parent)  # the folder itself may be new
         return path
 
     def _openings(self) -> dict[Path, Opening]:
-        found = {path: opening_of([read_first_note(path) or {}]) for path in records_in(self.folder)}
-        return {path: opening for path, opening in found.items() if opening}
+        """Each is read once, unless a withdrawal has since freed a name."""
+        if (withdrawals := Withdrawals.of(self.folder)) != self._known[0]:
+            self._known = withdrawals, {}
+        known, paths = self._known[1], records_in(self.folder)
+        known |= {path.name: opening_of([read_first_note(path) or {}]) for path in paths if path.name not in known}
+        return {path: opening for path in paths if (opening := known[path.name])}
 
     @contextmanager
     def _locked(self, opening: Opening) -> Iterator[None]:

@@ -13,6 +13,7 @@ from pydantic import BeforeValidator, Field, model_validator
 
 from hcai_bench.names import seat_name, without_folders
 from hcai_bench.study.protocol import Protocol
+from hcai_bench.study.recruitment import Recruitment
 from hcai_envs.errors import InputError, quote, unknown
 from hcai_envs.seeding import LARGEST_SEED
 from hcai_envs.validation import Settings
@@ -148,6 +149,7 @@ class Study(Settings):
     arms: tuple[Arm, ...] = ()
     include: tuple[str, ...] = ()  # shipped studies, whose games follow this one's
     session: Protocol | None = None
+    recruitment: Recruitment = Field(default_factory=Recruitment, exclude=True)  # its codes must reach no record
 
     def episode_count(self) -> int:
         """In all the arms that are listed and played."""
@@ -162,7 +164,7 @@ class Study(Settings):
         return count
 
     def redact(self, text: str) -> str:
-        """This study as TOML or JSON, with each path that leaves its folder cut to the last part."""
+        """This study as TOML or JSON, without exit codes, and with each path that leaves its folder cut to its end."""
         arms = [*self.arms, *(arm for entry in self.tasks for arm in entry.arms)]
         values = [value for arm in arms for value in (*partners_in(arm.team), *arm.records, *arm.options.values())]
         for entry in self.tasks:
@@ -171,7 +173,7 @@ class Study(Settings):
         for path in sorted(filter(_LEAVES_FOLDER.search, map(str, values)), key=len, reverse=True):
             for spelling in (json.dumps(path, ensure_ascii=False)[1:-1], path):
                 text = text.replace(spelling, without_folders(path))
-        return text
+        return self.recruitment.redact(text)
 
 
 def shipped_studies() -> list[str]:

@@ -1,5 +1,6 @@
 """The `[session]` table of a study file: what a live participant goes through."""
 
+from decimal import Decimal
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, SerializerFunctionWrapHandler, model_serializer, model_validator
@@ -69,6 +70,9 @@ class Bonus(Rate):
     currency: str = Field(default="$", min_length=1, max_length=8)
     running: bool = True  # whether it is shown during play, and not only at the end
     for_task: dict[str, Rate] = Field(default_factory=dict)  # by an entry's name, or by its task
+
+    def written(self, amount: Decimal) -> str:
+        return f"{amount} {self.currency}" if self.currency.isalpha() else f"{self.currency}{amount}"
 
     def rate_of(self, setting: str, task: str) -> Rate:
         return self.for_task.get(setting) or self.for_task.get(task) or self

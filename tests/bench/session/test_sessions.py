@@ -15,7 +15,7 @@ import pytest
 
 import hcai_agents
 import hcai_envs
-from hcai_bench.session.folder import ParticipantFolder
+from hcai_bench.session.site import Site
 from hcai_bench.study.participants.notes import END, answers_in
 from hcai_bench.study.planning.from_file import plan_study
 from hcai_bench.study.planning.from_records import plan_scoring
@@ -75,18 +75,14 @@ def test_a_finished_id_and_a_changed_study_are_refused(write, sit, tmp_path):
 
 
 def test_two_sessions_at_once_get_their_own_places_and_never_one_id(write, tmp_path):
-    plan = plan_study(tmp_path / "study.toml", live=True)
-    folder, study = ParticipantFolder(tmp_path / "out"), ("fingerprint", plan.study)
-    assert folder.find(["a"], "fingerprint") is None  # as both would find, before consent
-    with (
-        folder.open_record(["a"], *study, False) as (first, _),
-        folder.open_record(["b"], *study, False) as (second, _),
-    ):
+    site, other = (Site(plan_study(tmp_path / "study.toml", live=True), tmp_path / "out") for _ in range(2))
+    assert site.records.find(["a"], site.fingerprint) is None  # as both would find, before consent
+    with site.open_record(["a"], False, {}) as (first, _), other.open_record(["b"], False, {}) as (second, _):
         assert [record.notes[0]["place"] for record in (first, second)] == [0, 1]
-        with pytest.raises(InputError, match="in a session now"), folder.open_record(["a"], *study, False):
+        with pytest.raises(InputError, match="in a session now"), other.open_record(["a"], False, {}):
             pass
         with pytest.raises(InputError, match="in a session now"):
-            folder.withdraw("a")
+            other.records.withdraw("a")
 
 
 def test_a_wrong_study_is_refused_before_any_screen(hcai, write):
