@@ -10,7 +10,6 @@ import numpy as np
 
 from hcai_bench.live.controls import Outcome, RealTimeControls, TurnControls, find_controls
 from hcai_bench.live.machine import Script, State, announce_work, ask, offer_instructions, waiting_for
-from hcai_bench.live.prose import capitalised
 from hcai_bench.live.screens import (
     NoticeScreen,
     OutcomeScreen,
@@ -21,8 +20,9 @@ from hcai_bench.live.screens import (
     WaitingScreen,
 )
 from hcai_bench.live.seats import Background, Person
-from hcai_bench.live.views import View
+from hcai_bench.live.views import View, sentence_case
 from hcai_envs import InputError, Options, Partner, Team
+from hcai_envs.partner import Turn
 from hcai_envs.records import Episode, Label, RecordWriter, Start
 from hcai_envs.registry import find_task
 from hcai_envs.validation import whole_number
@@ -32,6 +32,7 @@ __all__ = ["LiveGame", "Person"]
 WARM_UP_ROUNDS, WARM_UP_SECONDS = 60, 1.0  # at most, in each of its episodes
 _PREPARING = "Getting the game ready. This can take a minute."
 _ROW = np.ones(1, bool)
+_THOUGHT = Turn(None, _ROW, None)  # for an AI that has been shown its turn already
 
 
 class LiveGame:
@@ -76,6 +77,8 @@ class LiveGame:
             raise InputError("A live game needs at least one person, and a different id for each.")
         self._holders = [one.holder for one in seated]
         self._team = Team(self.batch, seated)
+        self._has_learner = any(type(ai.partner).learn is not Partner.learn for ai in self._ais.values())
+        self._first_steps: dict[str, RealTimeScreen] = {}  # of this episode. Later ones are copies, to spare the checks
         self.controls = {
             name: find_controls(task)(self.batch, seat, ids if shared_keyboard else {seat: name})
             for seat, name in ids.items()
@@ -191,28 +194,42 @@ class LiveGame:
             if (reply := replies.get(person.id)) and isinstance(reply.value, int):
                 person.action, ms[seat] = reply.value, reply.ms
         asked = self._acting_ais()
-        self._team.play_turn()
-        late[asked] = [self._ais[seat].late for seat in asked]
+        self._advance()
+        for seat in asked:
+            late[seat] = self._ais[seat].late
         writer.turn(self.batch.ledger.actions[0], ms, late)
         for controls in self.controls.values():
             controls.stepped()
 
+    def _advance(self) -> None:
+        """As `Team.play_turn`, but with no view that nobody reads: each AI was given its own when it began to think."""
+        actions = np.zeros((1, self.batch.seats), np.int64)
+        for seat, acts in enumerate(self.batch.ledger.to_act[0].tolist()):
+            if acts:
+                actions[:, seat] = self._people[seat].action if seat in self._people else self._team.ask(seat, _THOUGHT)
+        self.batch.advance(actions)
+        if self._has_learner or self.batch.finished[0]:
+            self._team.tell()
+
     def _playing_screen(self, name: str) -> Screen:
         controls = self.controls[name]
+        if first := self._first_steps.get(name):
+            return first.model_copy(update=self._shown_by(controls))
         if isinstance(controls, RealTimeControls):
-            return RealTimeScreen(
+            self._first_steps[name] = RealTimeScreen(
                 step_ms=self._step_ms or controls.step_ms,
                 bindings=tuple(controls.bindings().items()),
                 repeating=tuple(sorted(controls.repeating)),
                 **self._shown_by(controls),
             )
+            return self._first_steps[name]
         if self.batch.ledger.to_act[0, controls.seat]:
             return TurnScreen(prompt=controls.prompt(), **self._shown_by(controls))
         return self._waiting_screen(name)
 
     def _waiting_screen(self, name: str) -> Screen:
         controls = self.controls[name]
-        return WaitingScreen(text=f"{capitalised(controls.partner_name)} is thinking...", **self._shown_by(controls))
+        return WaitingScreen(text=f"{sentence_case(controls.partner_name)} is thinking...", **self._shown_by(controls))
 
     def _waiting_for_others(self) -> dict[str, Screen]:
         return dict.fromkeys(self.people, waiting_for(self._partner_name, self.tally))
@@ -272,7 +289,7 @@ class LiveGame:
             began = time.perf_counter()
             self._think()
             yield from self._wait_for_ais()
-            self._team.play_turn()
+            self._advance()
             spent += min(time.perf_counter() - began, WARM_UP_SECONDS / 4)  # compiling is not slowness
             for controls in self.controls.values():
                 controls.stepped()
@@ -283,6 +300,7 @@ class LiveGame:
     def _reset(self) -> Script[None]:
         yield from self._wait_for_ais()  # a reset rewinds the streams that they draw from
         self._team.reset()
+        self._first_steps.clear()
         for controls in self.controls.values():
             controls.begin_episode()
 

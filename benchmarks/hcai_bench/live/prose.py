@@ -86,11 +86,6 @@ def reflowed(text: str) -> str:
     return _BREAK_TO_FIT_A_FILE.sub(" ", text.strip())
 
 
-def capitalised(words: str) -> str:
-    """As they stand at the start of a sentence. Unlike `str.capitalize`, it keeps "AI"."""
-    return words[:1].upper() + words[1:]
-
-
 class _Markdown(MarkdownIt):
     def normalizeLink(self, url: str) -> str:
         return url

@@ -31,12 +31,15 @@ class Picture(NamedTuple):
 
 def read_pictures(protocol: Protocol, folder: Path) -> dict[str, Picture]:
     """By the path that the instructions give, which starts from `folder`."""
-    for key, text in (("consent", protocol.consent), ("debrief", protocol.debrief)):
-        if picture_paths(text):
-            raise InputError(f"{key} cannot show a picture. Move it to the instructions.")
     texts = [protocol.instructions, *(arm.instructions for arm in protocol.for_arm.values())]
-    for text in texts:
-        _require_plain_paths(text)
+    try:
+        for key, text in (("consent", protocol.consent), ("debrief", protocol.debrief)):
+            if picture_paths(text):
+                raise InputError(f"{key} cannot show a picture. Move it to the instructions.")
+        for text in texts:
+            _require_plain_paths(text)
+    except RecursionError:
+        raise InputError("A text has too many asterisks or underscores around one word. Use at most three.") from None
     paths = dict.fromkeys(path for text in texts for path in picture_paths(text))
     if len(paths) > MOST_PICTURES:
         raise InputError(f"The instructions have {len(paths)} pictures. Use at most {MOST_PICTURES}.")
