@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from hcai_bench.cyber.guide import review_guide, round_guide, settle_guide
+from hcai_bench.cyber.guide import FIRST_OVERLAP, FIRST_REVIEW, round_guide
 from hcai_bench.live.controls import TurnControls
 from hcai_bench.live.inputs import Choice, Entry, Form, Option, Pick, Prompt
 from hcai_bench.live.views import Cell, Colour, Drawing, Fact, Row, Table, View, sentence_case
@@ -34,7 +34,10 @@ _EFFECTS = {
     "Misinform": f"sets a decoy on a host, which can make an attack on it fail. It costs {_COSTS['Misinform']:g}.",
     "Decoy": "opens a fake service, on which an attack fails. It is free, but not every decoy fits every host.",
 }
-_MAP = "A map of the hosts in the table. User0 is the attacker's base, and Op_Server0 is the key server."
+_MAP = (
+    "A map of three subnets in a chain: User, with the attacker's base User0; Enterprise, with Defender; and "
+    "Operational, with the key server Op_Server0."
+)
 _STORY = (
     "An attacker starts on User0, and breaks into one host after another to reach the key server, Op_Server0. Keep "
     "your loss low for {rounds} rounds. In each round you lose 0.1 for every computer and 1 for every server where "
@@ -68,14 +71,14 @@ class Cage2Controls(TurnControls[BoardGame]):
             title=scene.status,
             score=Fact(label="Loss", value=scene.loss_so_far),
             facts=tuple(Fact(label=who.replace("Partner", partner), value=action) for who, action in scene.spoken),
-            tables=(Table(columns=(*COLUMNS, "Decoys"), rows=rows),),
-            cards=self._guide(scene) if self.guided and not self.batch.finished[self.row] else (),
+            tables=(Table(columns=(*COLUMNS[1:], "Decoys"), rows=rows),),
             picture=Drawing(painter="cyber", scene=scene, description=_describe(scene)),
             marked=self._marked(),
         )
 
     def prompt(self) -> Prompt:
-        return Prompt(text="What will you do in this round?", form=self._form())
+        guide = round_guide(int(self.batch.ledger.round[self.row])) if self.guided else ""
+        return Prompt(text=guide or "What will you do in this round? Costs are in brackets.", form=self._form())
 
     @classmethod
     def total(cls, scores: Sequence[float]) -> str:
@@ -94,9 +97,6 @@ class Cage2Controls(TurnControls[BoardGame]):
         counts = np.bitwise_count(self.batch.boards["ports"][self.row] & ~OPEN_PORTS).tolist()
         lines = (line._replace(decoys=count) for line, count in zip(scene.lines, counts, strict=True))
         return scene._replace(lines=tuple(lines))
-
-    def _guide(self, scene: Scene) -> tuple[Fact, ...]:
-        return round_guide(scene.rounds_played)
 
     def _marked(self) -> tuple[str, ...]:
         return ()
@@ -143,26 +143,21 @@ class CyberControls(Cage2Controls):
         if phase == INTEND:
             return super().prompt()
         yours, theirs = (self.batch.action_names[self.seat][intended[seat]] for seat in (PERSON, AI))
+        reviewed = self.batch.talk.reviewed[self.row]
         if phase == REVIEW:
             partner = sentence_case(self.partner_name)
             text = f"{partner} wants to {theirs}. Approve, or choose another action in its place."
             label, whose = _priced("Approve", theirs), f"{partner}: " if self.partner_named else "Partner: "
+            guide = FIRST_REVIEW if reviewed == 0 else ""
         else:
             host = HOST_NAMES[TEAM_HOST[intended[AI]]]
             text = f"You both aim at {host}. Keep your {yours.split()[0]}, or choose another action."
             label, whose = _priced("Keep mine", yours), "You: "
+            guide = FIRST_OVERLAP if reviewed == 1 else ""
+        if self.guided and guide:
+            text = f"{text} {guide}"
         approve = Choice(label=label, action=APPROVE, keys=("a",))
         return Prompt(text=text, choices=(approve,), form=self._form(whose), urgent=True)
-
-    def _guide(self, scene: Scene) -> tuple[Fact, ...]:
-        phase, reviewed = self.batch.talk.phase[self.row], self.batch.talk.reviewed[self.row]
-        if phase == INTEND:
-            return super()._guide(scene)
-        if self.seat != PERSON:
-            return ()
-        if phase == REVIEW:
-            return (review_guide(self.partner_name),) if reviewed == 0 else ()
-        return (settle_guide(),) if reviewed == 1 else ()
 
     def _marked(self) -> tuple[str, ...]:
         """An intention is shown only once it is under review."""
@@ -176,7 +171,7 @@ def _row(line: Line) -> Row:
     subnet, host, *signs = line.cells()
     cells = (Cell(text=sign, colour=_COLOURS[sign]) if sign in _COLOURS else sign for sign in signs)
     decoys = Cell(text=str(line.decoys), colour="green") if line.decoys else "0"
-    return Row(cells=(subnet, host, *cells, decoys), name=host, group=subnet)
+    return Row(cells=(host, *cells, decoys), name=host, group=subnet)
 
 
 def _describe(scene: Scene) -> str:
@@ -184,13 +179,13 @@ def _describe(scene: Scene) -> str:
     return " ".join([_MAP, *(f"{line.host} is really {line.truth}." for line in scene.lines if line.truth)])
 
 
-def _priced(label: str, action: str) -> str:
+def _priced(label: str, action: str, verb: str = "costs ") -> str:
     cost = _COSTS.get(action.partition(" ")[0])
-    return f"{label} (costs {cost:g})" if cost else f"{label} (free)"
+    return f"{label} ({verb}{cost:g})" if cost else f"{label} (free)"
 
 
 def _option(kind: str) -> Option:
     if kind.startswith("Decoy"):
         label = kind.removeprefix("Decoy").removesuffix("SMPT")
         return Option(label=label, hint=f"{kind} {_EFFECTS['Decoy']}", group="Free decoys")
-    return Option(label=_priced(kind, kind), hint=f"{kind} {_EFFECTS[kind]}")
+    return Option(label=_priced(kind, kind, verb=""), hint=f"{kind} {_EFFECTS[kind]}")
