@@ -1,13 +1,14 @@
 """A study's result, for the terminal."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from rich.console import Console
 from rich.table import Table
 
 from hcai_bench.cli.common import console, table
-from hcai_bench.stats.rho import estimate
+from hcai_bench.stats.rho import estimate, p_value
 from hcai_bench.study.planning.plan import pairing
+from hcai_bench.study.ratings import ArmRating, Rating
 from hcai_bench.study.results import Comparison, StudyResult
 from hcai_bench.study.summaries import SettingSummary
 
@@ -36,6 +37,8 @@ def print_result(result: StudyResult) -> None:
         if summary.crossplay:
             screen.print(f"Cross-play: {name}", style="bold")
             screen.print(_crossplay(summary), *map(str, summary.crossplay_seeds), "", sep="\n")
+    if result.plan.ratings:
+        _print_ratings(screen, result.plan.ratings)
     screen.print(result.headline(), *result.plan.caveats, sep="\n")
 
 
@@ -123,6 +126,27 @@ def _print_exhibits(screen: Console, one: Comparison, named: bool) -> None:
             rows.add_row(*cells)
         screen.print(f"{exhibit.title} ({one.setting.name}, {one.team.name})" if named else exhibit.title, style="bold")
         screen.print(rows, *filter(None, [exhibit.note]), "", sep="\n")
+
+
+def _print_ratings(screen: Console, ratings: Sequence[Rating]) -> None:
+    several_games = len({rating.setting for rating in ratings} - {None}) > 1
+    rows = table("Question", "Arm", "Units", "Mean [95%], or counts", "Arms differ?")
+    for rating in ratings:
+        question = f"{rating.question} ({rating.setting})" if several_games and rating.setting else rating.question
+        p = "" if rating.p_holm is None else f"p {p_value(rating.p_holm)}"
+        for arm in rating.arms:
+            rows.add_row(question, arm.arm, str(arm.units), _answers(arm), p)
+            question = p = ""
+    tests = sum(rating.test is not None for rating in ratings)
+    correction = [f"Each p is corrected for {tests} tests (Holm). The report names them."] if tests > 1 else []
+    screen.print("Ratings", style="bold")
+    screen.print(rows, *correction, "", sep="\n")
+
+
+def _answers(arm: ArmRating) -> str:
+    if arm.mean is not None:
+        return estimate(arm.mean, arm.ci, ".2f")
+    return ", ".join(f"{choice}: {count}" for choice, count in arm.counts.items() if count)
 
 
 def _notes(comparisons: list[Comparison]) -> Iterator[str]:

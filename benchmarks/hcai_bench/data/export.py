@@ -1,15 +1,15 @@
 """Records as one tidy table, for R or a spreadsheet. It is made a part at a time, from batches of replayed games."""
 
+from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
-from functools import cache
 from itertools import groupby
 from typing import Any
 
 import pandas as pd
 
 from hcai_bench.data.turns import SAW, turn_tables
-from hcai_bench.live.controls import RealTimeControls, find_controls
-from hcai_bench.study.participants.notes import answers_in
+from hcai_bench.study.participants.connections import connections_in, is_real_time
+from hcai_bench.study.participants.notes import Answer, QuizAnswer, answers_in, episode_at, opening_of, quiz_answers_in
 from hcai_bench.study.participants.sample import reasons_to_exclude, scored_episodes
 from hcai_bench.study.protocol import Protocol
 from hcai_envs.records import Episode, Record
@@ -19,37 +19,61 @@ COLUMNS = (
     *("kind", "participant", "excluded", "task", "setting", "arm", "block", "practice", "episode", "finished"),
     *("turn", "round", "seat", "held_by", "name", "action", "action_name", "ms", "late", "reward", "score"),
     *("question", "answer", "why_excluded", "scored", "key_ms"),
+    *("attempt", "right", "consented", "front_end", "round_trip_ms", "hidden", "blurred", "dropped"),
 )
 
 
 def tidy_parts(records: Collection[Record], protocol: Protocol | None = None) -> Iterator[pd.DataFrame]:
-    """A row for each action of each seat, for each episode's end, and for each answer. All have the same columns."""
+    """A row for each action of each seat, and for each episode's end, answer and try at a quiz, in the same columns."""
     games = {episode.start.batch_key(): episode.start for record in records for episode in record.episodes}
     batches = (start.batch() for start in games.values())
     seen = (SAW + name for batch in batches for seat in range(batch.seats) for name in batch.situation(seat))
     columns = [*COLUMNS, *dict.fromkeys(seen)]
     scored = set(scored_episodes(records, protocol))
     for record, reason in zip(records, reasons_to_exclude(records, protocol), strict=True):
+        about = _about_session(record) | {"excluded": reason is not None, "why_excluded": reason}
         for part in _parts_of(record, scored, rows=max(CELLS_AT_ONCE // len(columns), 1)):
-            yield part.assign(excluded=reason is not None, why_excluded=reason).reindex(columns=columns)
+            yield part.assign(**about).reindex(columns=columns)
 
 
 def _parts_of(record: Record, scored: set[Episode], rows: int) -> Iterator[pd.DataFrame]:
+    connections = connections_in(record)
     for episodes in _batches(record.episodes, rows):
         about = pd.DataFrame([_about(episode) | {"scored": episode in scored} for episode in episodes])
+        fared = pd.DataFrame([connections.get(episode, {}) for episode in episodes], dtype="Int64")
         for table in turn_tables(episodes, rows):
-            if table.ms.notna().any() and _is_real_time(episodes[0].start.task):
-                table = table.rename(columns={"ms": "key_ms"})
-            yield table.join(about, on="game")
-    labels = {label.block: label for episode in record.episodes if (label := episode.start.label)}
-    answers = [
-        {"kind": "answer", "participant": answer.participant, "question": answer.question, "answer": str(answer.value)}
-        | {"ms": answer.ms}
-        | (labels[answer.block].model_dump(exclude={"practice"}) if answer.block in labels else {})
-        for answer in answers_in(record)
-    ]
-    if answers:
+            if table.ms.notna().any() and is_real_time(episodes[0].start.task):
+                table = table.rename(columns={"ms": "key_ms"})  # the clock asked nothing, so it is no response time
+            ends = table.game[table.kind == "episode"]
+            yield table.join(about, on="game").join(fared.reindex(ends).set_axis(ends.index))
+    if answers := [*_answer_rows(record), *_quiz_rows(record)]:
         yield pd.DataFrame(answers).convert_dtypes()
+
+
+def _answer_rows(record: Record) -> Iterator[dict[str, Any]]:
+    blocks = _blocks_of(record)
+    for answer in answers_in(record):
+        episode = {} if answer.episode is None else _about(episode_at(record, answer.episode))
+        yield episode | blocks.get(answer.block, {}) | _given(answer)
+
+
+def _quiz_rows(record: Record) -> Iterator[dict[str, Any]]:
+    blocks, tries = _blocks_of(record), Counter[tuple[str, str, int | None]]()
+    for answer in quiz_answers_in(record.notes):
+        tries[key := (answer.participant, answer.question, answer.block)] += 1
+        yield blocks.get(answer.block, {}) | _given(answer) | {"attempt": tries[key], "right": answer.right}
+
+
+def _given(answer: Answer | QuizAnswer) -> dict[str, Any]:
+    return answer.model_dump(include={"kind", "participant", "question", "ms"}) | {"answer": str(answer.value)}
+
+
+def _blocks_of(record: Record) -> dict[int | None, dict[str, Any]]:
+    """A block's quiz comes before its episodes, so the opening may be all that names it."""
+    opening = opening_of(record.notes)
+    cells = dict(enumerate(opening.assigned if opening else ()))
+    cells |= {label.block: (label.setting, label.arm) for episode in record.episodes if (label := episode.start.label)}
+    return {block: {"setting": setting, "arm": arm, "block": block} for block, (setting, arm) in cells.items()}
 
 
 def _batches(episodes: Sequence[Episode], rows: int) -> Iterator[list[Episode]]:
@@ -67,7 +91,7 @@ def _about(episode: Episode) -> dict[str, Any]:
     return about | {"finished": episode.score is not None} | (start.label.model_dump() if start.label else {})
 
 
-@cache
-def _is_real_time(task: str) -> bool:
-    """There the clock asks nothing of the player, so the time of a key press is no response time."""
-    return issubclass(find_controls(task), RealTimeControls)
+def _about_session(record: Record) -> dict[str, Any]:
+    if not (opening := opening_of(record.notes)):
+        return {}
+    return {"consented": " & ".join(sorted(set(opening.consented.values()))) or None, "front_end": opening.front_end}

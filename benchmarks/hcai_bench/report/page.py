@@ -8,14 +8,16 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from matplotlib.image import imsave
 
 from hcai_bench.report import plots
+from hcai_bench.report.rating_plot import rating_plot
 from hcai_bench.report.typical import typical_replay
-from hcai_bench.stats.rho import estimate
+from hcai_bench.stats.rho import estimate, p_value
 from hcai_bench.study.planning.plan import Setting
 from hcai_bench.study.results import StudyResult
 from hcai_envs.errors import printable
 
 _LIBRARIES = ("hcai-envs", "numpy", "numba", "scipy")
 MOST_REPLAYS = 12
+MOST_RATING_PLOTS = 60
 
 
 def render_report(result: StudyResult) -> tuple[str, dict[str, bytes]]:
@@ -34,6 +36,8 @@ def render_report(result: StudyResult) -> tuple[str, dict[str, bytes]]:
         section = _section(result, setting, by_setting.get_group(setting.name), with_replay)
         drawn |= {f"{number}-{name}": plot for name, plot in section["plots"].items()}
         sections.append(section)
+    rating_plots = [rating_plot(rating) for rating in result.plan.ratings[:MOST_RATING_PLOTS]]
+    drawn |= {f"rating-{number}": plot for number, plot in enumerate(rating_plots, 1)}
     page = templates.get_template("report.html").render(
         plan=result.plan,
         headline=result.headline(),
@@ -42,7 +46,9 @@ def render_report(result: StudyResult) -> tuple[str, dict[str, bytes]]:
         any_simulated=any(arm.human_seat == "simulated" for setting in result.plan.settings for arm in setting.arms),
         forest=drawn.get("rho"),
         sections=sections,
+        rating_plots=rating_plots,
         estimate=estimate,
+        p_value=p_value,
         versions=", ".join(f"{name} {version(name)}" for name in _LIBRARIES),
     )
     return printable(page), drawn

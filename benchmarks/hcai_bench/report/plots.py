@@ -23,7 +23,7 @@ from hcai_envs.errors import printable
 COLOURS = {"human": "#E69F00", "ai": "#0072B2", "team": "#009E73"}
 INK, GREY, FAINT = "#22272e", "#57606a", "#d5d9de"
 OUTLINE = "#D55E00"
-_LINE_COLOURS = ("#E69F00", "#0072B2", "#009E73", "#CC79A7", "#D55E00", "#56B4E9", "#22272e", "#999933", "#882255")
+LINE_COLOURS = ("#E69F00", "#0072B2", "#009E73", "#CC79A7", "#D55E00", "#56B4E9", "#22272e", "#999933", "#882255")
 MOST_DOTS = 200
 _STYLE: Any = {
     "text.parse_math": False,  # a name with $ in it stays text
@@ -103,7 +103,7 @@ def sweep(name: str, option: str, comparisons: Sequence[Comparison]) -> bytes:
     with figure(9, 3.8) as plot:
         axes = plot.subplots()
         for number, (label, curve) in enumerate(points.items()):
-            (values, rho, low, high), colour = np.transpose(sorted(curve)), _LINE_COLOURS[number % len(_LINE_COLOURS)]
+            (values, rho, low, high), colour = np.transpose(sorted(curve)), LINE_COLOURS[number % len(LINE_COLOURS)]
             axes.plot(values, rho, "o-", color=colour, markersize=4, label=" " + label)
             axes.fill_between(values, low, high, color=colour, alpha=0.15, lw=0)
         axes.axhline(1, color=INK, linewidth=1)
@@ -144,7 +144,7 @@ def learning_curves(arms: Sequence[PlannedArm], scores: pd.DataFrame) -> bytes:
         for number, arm in enumerate(arms):
             curve = learning_curve(scores[scores.arm == arm.name])
             episodes = curve.index + (arm.options is not None)  # ours count from 0
-            colour, dashes = _LINE_COLOURS[number % len(_LINE_COLOURS)], {"human": ":", "ai": "--"}.get(arm.role, "-")
+            colour, dashes = LINE_COLOURS[number % len(LINE_COLOURS)], {"human": ":", "ai": "--"}.get(arm.role, "-")
             axes.plot(episodes, curve["mean"], dashes, color=colour, label=" " + arm_label(arm))
             band = np.clip([curve["mean"] - curve.reach, curve["mean"] + curve.reach], *limits)
             axes.fill_between(episodes, *band, color=colour, alpha=0.15, lw=0)

@@ -1,4 +1,4 @@
-"""Statistics beyond rho: ANOVA and Tukey's test over people, learning slopes, and the size of a study."""
+"""Statistics beyond rho: ANOVA and Tukey's test over people, and learning slopes."""
 
 import math
 from dataclasses import dataclass
@@ -6,13 +6,11 @@ from itertools import combinations
 
 import numpy as np
 import pandas as pd
-from scipy import special, stats
+from scipy import stats
 
-from hcai_bench.stats.contrasts import Pair
-from hcai_bench.stats.samples import ABOVE, BELOW, Interval
+from hcai_bench.stats.samples import Interval
 
 ALPHA = 0.05
-LARGEST_STUDY = 1_000_000
 
 
 @dataclass(frozen=True)
@@ -120,40 +118,3 @@ def learning_curve(scores: pd.DataFrame, most_points: int = 200) -> pd.DataFrame
     by_unit = scores.groupby(["episode", "unit"], observed=True).score.mean()
     curve = by_unit.groupby("episode").agg(["mean", "sem", "count"])
     return curve.assign(reach=curve["sem"] * stats.t.isf(ALPHA / 2, curve["count"] - 1))
-
-
-def units_needed(pairs: list[Pair], power: float) -> int | None:
-    """Units in each arm for that chance of beating every baseline, if the pilot's means and sds are the truth.
-
-    The tests' powers are multiplied, which errs towards more units. None if a pilot mean does not favour the team,
-    or if training seeds are sampled too, since no number of people makes up for those.
-    """
-
-    def chances(units: np.ndarray) -> np.ndarray:
-        return np.prod([_power(pair, units) for pair in pairs], axis=0)
-
-    if min(pair.difference() for pair in pairs) <= 0 or any(pair.seed_counts for pair in pairs):
-        return None
-    sizes = np.unique(np.geomspace(2, LARGEST_STUDY, 40).astype(int))
-    enough = np.flatnonzero(chances(sizes) >= power)
-    if not len(enough):
-        return None
-    between = np.linspace(sizes[max(enough[0] - 1, 0)], sizes[enough[0]], 256)  # exact up to about 1,000 units
-    sizes = np.unique(between.round().astype(int))
-    return int(sizes[np.argmax(chances(sizes) >= power)])
-
-
-def _power(pair: Pair, units: np.ndarray) -> np.ndarray:
-    """Near a bound, the difference must also cover what that adds to the interval."""
-    first, second = pair.first.sample, pair.second.sample
-    doubt = np.hypot(first.doubt_with(units, BELOW, 1 - ALPHA), second.doubt_with(units, ABOVE, 1 - ALPHA))
-    doubt *= pair.doubt_kept()
-    variance = (first.sd - second.sd) ** 2 + 2 * first.sd * second.sd * (1 - pair.correlation)
-    if not variance:
-        passes_sign_test = 0.5**units < ALPHA / 2 if pair.sameness else True
-        return np.where((pair.difference() > doubt) & passes_sign_test, 1.0, 0.0)
-    share = (first.sd / math.hypot(first.sd, second.sd)) ** 2
-    freedom = (units - 1) * (1 if pair.shared > 1 else 1 / (share**2 + (1 - share) ** 2))
-    error, critical = np.sqrt(variance / units), special.stdtrit(freedom, 1 - ALPHA / 2)
-    shift = np.minimum((pair.difference() - np.hypot(critical * error, doubt)) / error + critical, 100)
-    return 1 - np.nan_to_num(special.nctdtr(freedom, shift.clip(0), critical))

@@ -12,7 +12,7 @@ import pandas as pd
 
 from hcai_bench.names import NOT_STATED
 from hcai_bench.stats.contrasts import Pair, gap
-from hcai_bench.stats.inference import units_needed
+from hcai_bench.stats.power import units_needed
 from hcai_bench.stats.samples import LARGEST_SCORE, Interval, Sample, read_arms
 from hcai_envs.errors import InputError, quote, unknown
 
@@ -168,6 +168,7 @@ def complementarity(
     arms = read_arms(table, higher_is_better, seed_column)
     measured = {name: gap(arm.mean, zero) for name, arm in arms.items()}
     pairs = {name: Pair.of(arms["team"], arms[name], confidence, zero) for name in BASELINES}
+    needed = units_needed(list(pairs.values()), POWER, higher_is_better)
     if not higher_is_better:
         pairs = {name: pair.swapped() for name, pair in pairs.items()}
     limits = {name: pair.fieller() for name, pair in pairs.items()}
@@ -196,7 +197,7 @@ def complementarity(
         versus_human=contrasts["human"],
         versus_ai=contrasts["ai"],
         better_alone=better,
-        units_needed=units_needed(list(pairs.values()), POWER),
+        units_needed=needed,
         confidence=confidence,
         scale=scale,
         alone=alone,
@@ -291,6 +292,11 @@ def estimate(value: float | None, ci: Interval | None, style: str) -> str:
         style = ".3f"
     centre, *ends = (_plain(number, style) for number in (value, *(ci or ())))
     return f"{centre} [{', '.join(ends)}]" if ends else centre
+
+
+def p_value(p: float) -> str:
+    """To follow the letter p."""
+    return "< 0.001" if p < 0.001 else f"= {p:.3f}"
 
 
 def _plain(number: float, style: str) -> str:

@@ -196,6 +196,7 @@ class StudyResult:
             "settings": {name: asdict(summary) for name, summary in self.summaries.items()},
             "caveats": self.plan.caveats,
             "attendance": self.plan.attendance,
+            "ratings": [asdict(rating) for rating in self.plan.ratings],
             "hcai_envs": version("hcai-envs"),
             "study": json.loads(self.plan.study.redact(self.plan.study.model_dump_json(exclude_none=True))),
         }

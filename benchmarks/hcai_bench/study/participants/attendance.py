@@ -5,11 +5,12 @@ from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import Any
 
+from hcai_bench.study.participants.connections import describe_lag, measure_lag
 from hcai_bench.study.participants.notes import END, UNFINISHED, Cell, Opening, opening_of
 from hcai_bench.study.participants.sample import first_attempts, reasons_to_exclude
 from hcai_bench.study.participants.withdrawals import Withdrawals
 from hcai_bench.study.protocol import Protocol
-from hcai_envs.records import Record
+from hcai_envs.records import Episode, Record
 
 DROPOUTS = "who_did_not_finish"
 _UNKNOWN = "unknown"  # the arm of someone who left before any episode, if their record does not name it
@@ -20,10 +21,12 @@ def count_attendance(records: dict[Path, Record], protocol: Protocol | None) -> 
     counts: Counter[str] = Counter()
     scored: set[str] = set()
     arms: dict[Cell, Counter[str]] = defaultdict(lambda: Counter(assigned=0, scored=0, who_did_not_finish=0))
-    played = _cells_played(records.values())
-    for record, reason in zip(records.values(), reasons_to_exclude(records.values(), protocol), strict=True):
+    scored_episodes: set[Episode] = set()
+    reasons = reasons_to_exclude(records.values(), protocol)
+    for record, reason, cells in zip(records.values(), reasons, assignments(records.values()), strict=True):
         opening, attempts = opening_of(record.notes), [] if reason else first_attempts(record)
         finished = [episode for episode in attempts if episode.score is not None]
+        scored_episodes.update(finished)
         scored |= {holder.name for episode in finished for holder in episode.start.holders if holder.kind != "ai"}
         if not reason:
             counted = [episode for episode in record.episodes if not episode.practice]
@@ -38,22 +41,34 @@ def count_attendance(records: dict[Path, Record], protocol: Protocol | None) -> 
             lost[DROPOUTS] = people
         counts.update(lost)
         scored_in = {(label.setting, label.arm) for episode in finished if (label := episode.start.label)}
-        for cell in opening.assigned or _infer_assignment(record, opening, played):
+        for cell in cells:
             arms[cell].update(lost, assigned=people, scored=people if cell in scored_in else 0)
     withdrawals = [Withdrawals.of(folder) for folder in {path.parent for path in records}]
     counts["withdrawn_with_a_companion"] = sum(one.companions for one in withdrawals)
     by_arm = [{"setting": setting, "arm": arm, **arms[setting, arm]} for setting, arm in sorted(arms)]
     totals = {"scored": len(scored), "withdrawn": sum(one.withdrawn for one in withdrawals), **+counts}
-    return totals | ({"arms": by_arm} if by_arm else {})
+    lag = measure_lag(records.values(), scored_episodes)
+    return totals | ({"arms": by_arm} if by_arm else {}) | ({"lag": lag} if lag else {})
+
+
+def assignments(records: Collection[Record]) -> list[Collection[Cell]]:
+    """For each record, the blocks that its participants were to play. Free play has none."""
+    played, openings = _cells_played(records), (opening_of(record.notes) for record in records)
+    return [
+        (opening.assigned or _infer_assignment(record, opening, played)) if opening else ()
+        for record, opening in zip(records, openings, strict=True)
+    ]
 
 
 def describe_attendance(attendance: dict[str, Any]) -> Iterator[str]:
-    """A sentence on the totals and, if anyone was lost, one on each arm."""
+    """A sentence on the totals and, if anyone was lost, one on each arm. Then the lag, if there was any."""
     yield f"Participants: {_listed(attendance)}."
     arms = attendance.get("arms", [])
     if any(arm["scored"] < arm["assigned"] or arm[DROPOUTS] for arm in arms):
         for arm in arms:
             yield f"Attrition in {arm['setting']}, {arm['arm']}: {_listed(arm)}."
+    if "lag" in attendance:
+        yield describe_lag(attendance["lag"])
 
 
 def _listed(counts: dict[str, Any]) -> str:

@@ -8,7 +8,8 @@ from pydantic import Field
 
 from hcai_bench.study.file import Study
 from hcai_bench.study.protocol import Protocol
-from hcai_envs.records import Record
+from hcai_envs import InputError
+from hcai_envs.records import Episode, Record
 from hcai_envs.validation import Settings
 
 Cell = tuple[str, str]  # a setting and an arm, by name
@@ -82,6 +83,13 @@ def opening_of(notes: list[dict[str, Any]]) -> Opening | None:
 
 def answers_in(record: Record) -> list[Answer]:
     return [Answer.parse(note) for note in record.notes if note.get("kind") == "answer"]
+
+
+def episode_at(record: Record, index: int) -> Episode:
+    """The one that a note is about."""
+    if not 0 <= index < len(record.episodes):
+        raise InputError(f"A note is about episode {index}, which its record lacks. The record is damaged.")
+    return record.episodes[index]
 
 
 def quiz_answers_in(notes: Iterable[dict[str, Any]]) -> list[QuizAnswer]:

@@ -18,6 +18,7 @@ from hcai_bench.study.planning.item_intervals import with_items_covered
 from hcai_bench.study.planning.plan import Plan, Setting, check_roles
 from hcai_bench.study.planning.portable import require_no_files
 from hcai_bench.study.planning.recorded_arms import changed_options, recorded_arm, role_of
+from hcai_bench.study.ratings import ratings_in
 from hcai_envs import InputError, Options
 from hcai_envs.records import Episode, Record
 from hcai_envs.registry import find_task
@@ -55,7 +56,8 @@ def plan_scoring(
     if cover_items:
         settings = tuple(covered for setting in settings for covered in with_items_covered(setting))
         caveats += ("The intervals of rho and of its three arms, and the verdicts, cover people and items.",)
-    return replace(plan, name=NAME, text="", settings=settings, caveats=caveats, attendance=attendance, sources=sources)
+    plan = replace(plan, attendance=attendance, ratings=ratings_in(records.values(), reader.protocol))
+    return replace(plan, name=NAME, text="", settings=settings, caveats=caveats, sources=sources)
 
 
 def _study_in(records: Collection[Record]) -> Study | None:

@@ -16,6 +16,7 @@ from hcai_bench.study.exhibits import Exhibit
 from hcai_bench.study.file import RealResult, Role, Study
 from hcai_bench.study.matches import Match
 from hcai_bench.study.planning.pictures import Picture
+from hcai_bench.study.ratings import Rating
 from hcai_bench.study.saved_people import fits_in
 from hcai_envs import Batch, InputError, Options
 from hcai_envs.records import Episode
@@ -130,6 +131,7 @@ class Plan:
     settings: tuple[Setting, ...]
     caveats: tuple[str, ...] = ()  # to print beside its results
     attendance: dict[str, Any] = field(default_factory=dict)  # of live participants
+    ratings: tuple[Rating, ...] = ()  # that they gave
     sources: tuple[Path, ...] = ()  # the user's records that it was made from
     overrides: tuple[str, ...] = ()  # the options that replaced those in its text, as KEY=VALUE
     pictures: dict[str, Picture] = field(default_factory=dict, repr=False)  # by path, if people will read them

@@ -75,7 +75,7 @@ class Played:
             wanted |= {(arm.name, purpose): arm for arm in rivals for purpose in purposes if arm.seatings}
         for (_, purpose), arm in wanted.items():
             (sample,) = samples_in([self._runs(setting, arm, purpose)], [True])
-            yield Games(setting, arm, purpose, range(sample.size, _runs_needed(sample, setting)))
+            yield Games(setting, arm, purpose, range(sample.size, runs_needed(sample, setting)))
 
     def _runs(self, setting: Setting, arm: PlannedArm, purpose: Purpose) -> pd.DataFrame:
         """An AI's scores with a run of every seed as one unit: their spread is what more runs can average out."""
@@ -151,7 +151,7 @@ def _first_games(setting: Setting) -> Iterator[Games]:
             yield from (Games(setting, arm, control, rows[:BATCH_SIZE]) for control in CONTROLS)
 
 
-def _runs_needed(sample: Sample, setting: Setting) -> int:
+def runs_needed(sample: Sample, setting: Setting) -> int:
     low, high = sample.interval(0.95)
     reach, allowed = max(sample.mean - low, high - sample.mean), AI_PRECISION * abs(sample.mean - setting.scale.zero)
     if reach <= allowed or not allowed:
