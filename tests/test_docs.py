@@ -13,7 +13,7 @@ import typer
 
 from hcai_bench.cli import app
 from hcai_bench.study.file import Arm, Study, TaskEntry, shipped_studies
-from hcai_bench.study.protocol import Exclusions, Protocol, Question
+from hcai_bench.study.protocol import Bonus, Exclusions, Protocol, Question, QuizQuestion
 from support.bot import Bot
 from support.paths import DATA, ROOT
 
@@ -58,7 +58,8 @@ def test_examples_run(page, hcai):
 
 @each_page
 def test_links_lead_somewhere(page):
-    links = re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text())
+    prose = re.sub(r"^```.*?^```|`!\[.*?`", "", page.read_text(), flags=re.DOTALL | re.MULTILINE)
+    links = re.findall(r"\]\((?!https?:)([^)#]+)", prose)
     assert [link for link in links if not (page.parent / link).exists()] == []
 
 
@@ -75,6 +76,6 @@ def test_every_command_and_shipped_study_is_listed():
 
 
 def test_every_key_of_a_study_file_is_described():
-    keys = {key for table in (Study, TaskEntry, Arm, Protocol, Question) for key in table.model_fields}
+    keys = {key for table in (Study, TaskEntry, Arm, Protocol, Question, QuizQuestion, Bonus) for key in table.model_fields}
     keys |= {f"exclude.{key}" for key in Exclusions.model_fields}
     assert not_named_in("reference/study-file.md", keys - {"questions", "exclude"}) == []  # tables of other keys
