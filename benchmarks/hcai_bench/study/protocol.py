@@ -97,7 +97,7 @@ class Protocol(Settings):
 
     consent: str = Field(min_length=1, max_length=50_000)
     instructions: str = Field(default="", max_length=50_000)
-    debrief: str = Field("Thank you for taking part.", max_length=50_000)
+    debrief: str = Field(default="Thank you for taking part.", max_length=50_000)
     arms: Literal["between", "within"] = "between"
     tasks: Literal["between", "within"] = "within"
     practice: int = Field(default=1, ge=0, le=100)  # unscored episodes before each block

@@ -17,7 +17,13 @@ from hcai_envs.drawing import Box, Rect
 _TOP = 36  # above it is the screen's heading
 _GAP, _STATUS_HEIGHT, _ROW_PITCH, _GROUP_GAP = 14, 60, 34, 6
 _LETTER_WIDTH = 0.52  # on a board, as a share of a line's height
-_COLOURS = {"blue": kit.SKY, "orange": kit.ORANGE, "purple": kit.PURPLE, "yellow": kit.YELLOW, "red": kit.VERMILION}
+_COLOURS: dict[str, kit.Colour] = {
+    "blue": kit.SKY,
+    "orange": kit.ORANGE,
+    "purple": kit.PURPLE,
+    "yellow": kit.YELLOW,
+    "red": kit.VERMILION,
+}
 _COLOURS["green"] = kit.mix(kit.GREEN, kit.WHITE, 0.3)
 Places = dict[str, list[Rect]]  # where each named row or thing is, in the window
 
