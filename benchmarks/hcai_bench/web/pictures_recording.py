@@ -86,4 +86,5 @@ def _css(colour: Colour) -> str:
 def _measure(words: str, size: int) -> tuple[int, int]:
     if "\n" in words:
         raise ValueError("Only single lines are recorded.")
-    return font(size).size(words)
+    face = font(size)
+    return face.size(words)[0], face.get_linesize()

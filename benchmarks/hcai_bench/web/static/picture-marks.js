@@ -15,7 +15,7 @@
 // These faces have the widths of the window's font. The browser finds others for the letters that they lack.
 const FACES = 'Helvetica, Arial, "Liberation Sans", sans-serif';
 const EM = 0.6875; // of the drawing kit's size
-const BASELINE = 0.3; // below the middle of a line, in ems
+const BASELINE = 0.255; // below the middle of a line, in ems
 const FIRST_LETTER = "A".charCodeAt(0);
 
 /**
