@@ -91,7 +91,7 @@ function show({ title, link, paused, cap, places_taken: taken, has_bonus, counts
   byId("bonus").hidden = !has_bonus;
   write(byId("places"), cap === null ? `${taken} taken, with no cap` : `${taken} of ${cap} taken`);
   Object.assign(byId("progress"), { hidden: cap === null, max: cap || 1, value: taken });
-  if (byId("link").querySelector("code")?.textContent !== link) fill(byId("link"), copyable(link, "Copy"));
+  if (byId("link").querySelector("code")?.textContent !== link) fill(byId("link"), copyable(link));
   const tiles = Object.entries(counts).map(([label, count]) => {
     return make("div", {}, words("dt", "", label), make("dd", {}, String(count)));
   });
@@ -121,7 +121,7 @@ async function giveLink(id) {
   const { link } = await (await post("link", { id })).json();
   const text =
     "With this link they go on in another browser. Whoever has it takes their place, so send it only to them.";
-  tell(`A new link for ${id}`, [make("p", {}, text), copyable(link, "Copy")]);
+  tell(`A new link for ${id}`, [make("p", {}, text), copyable(link)]);
 }
 
 /** @param {string} id */

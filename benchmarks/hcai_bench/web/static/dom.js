@@ -73,9 +73,8 @@ export function button(label, onClick, { key, look } = {}) {
 /**
  * A text to be copied, such as a code. Where the clipboard is closed to us, the text is left selected.
  * @param {string} text
- * @param {string} label The button's.
  */
-export function copyable(text, label) {
+export function copyable(text) {
   const shown = make("code", { translate: "no" }, text);
   const result = make("span", { class: "copied", role: "status" });
   const copy = async () => {
@@ -87,5 +86,5 @@ export function copyable(text, label) {
       write(result, "It is selected. Please copy it yourself.");
     }
   };
-  return make("div", { class: "copyable" }, shown, button(label, copy), result);
+  return make("div", { class: "copyable" }, shown, button("Copy", copy), result);
 }

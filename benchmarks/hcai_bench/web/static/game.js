@@ -3,12 +3,12 @@
 import { button, fill, make, words, write } from "./dom.js";
 import { TurnForm } from "./form.js";
 import { dots } from "./sheets.js";
-import { grid, runsOf } from "./tiles.js";
+import { evenOut, grid, runsOf } from "./tiles.js";
 import { ViewPane } from "./view.js";
 
 /** @import {Answer, Choice, GameScreen, OutcomeScreen, Page, TurnScreen, View} from "./wire.js" */
 
-const MOST_STUCK = 0.5; // of the window's height. A taller dock scrolls with the page
+const MOST_STUCK = 0.55; // of the window's height. A taller dock scrolls with the page
 
 /** It stays in the document from one screen of a game to the next. */
 export class Game {
@@ -16,7 +16,7 @@ export class Game {
   #dock = make("div", { class: "dock", role: "group", tabindex: -1 });
   #keys = words("p", "hint keys", "");
   element = make("section", { class: "game" }, make("h1", { class: "unseen" }, "The game"));
-  #sizes = new ResizeObserver(() => this.#stick());
+  #sizes = new ResizeObserver(() => this.#arrangeSoon());
 
   constructor() {
     this.element.append(this.#pane.element, this.#dock);
@@ -80,6 +80,7 @@ export class Game {
       groups.length > 0 && make("div", { class: "choices", role: "group", "aria-labelledby": "prompt" }, ...groups),
       form?.element,
     );
+    this.#arrangeSoon();
     return {
       spoken: `${this.#pane.spoken}. ${prompt.text}`,
       press(key, event) {
@@ -107,10 +108,21 @@ export class Game {
     };
   }
 
+  /** It changes sizes, which an observer of sizes may not do at once. */
+  #arrangeSoon() {
+    requestAnimationFrame(() => {
+      evenOut(this.#dock);
+      this.#stick();
+    });
+  }
+
   /** A dock that leaves room for the view stays in sight while the view scrolls. */
   #stick() {
     const height = this.#dock.offsetHeight;
-    const stuck = height < MOST_STUCK * innerHeight;
+    // Nobody should be able to answer without having seen a card, which may hold the advice.
+    const card = this.element.querySelector(".cards .value")?.getBoundingClientRect();
+    const hidesACard = card !== undefined && card.bottom + scrollY > innerHeight - height;
+    const stuck = height < MOST_STUCK * innerHeight && !hidesACard;
     this.#dock.classList.toggle("stuck", stuck);
     this.#dock.classList.toggle("over", stuck && document.documentElement.scrollHeight > innerHeight + 1);
     this.element.style.setProperty("--covered", stuck ? `${height}px` : "0px");

@@ -39,7 +39,6 @@ let takesReply = false;
 let putOff = 0;
 
 function opened() {
-  heldKeys.forget();
   if (attention.state !== "active") connection.send({ type: "attention", state: attention.state });
 }
 
@@ -57,7 +56,7 @@ function received(message) {
 /** @param {Loss} why */
 function lost(why) {
   number = null;
-  heldKeys.bound = [];
+  heldKeys.listenFor([]);
   setTakesReply(false);
   if (why === "retrying") return banner.show({ text: "Reconnecting…", seconds: null, blocking: false });
   const text = {
@@ -90,7 +89,7 @@ function arrive({ screen, hold, number: next }) {
   const isShownAlready = number === null && JSON.stringify(screen) === JSON.stringify(shown);
   number = next;
   clearTimeout(putOff);
-  heldKeys.bound = screen.kind === "real_time" ? screen.bindings.map(([key]) => key) : [];
+  heldKeys.listenFor(screen.kind === "real_time" ? screen.bindings.map(([key]) => key) : []);
   if (screen.kind === "waiting" && shown && shown.kind !== "real_time" && !isShownAlready) {
     setTakesReply(false);
     putOff = setTimeout(() => show(screen), QUICK_WAIT);
@@ -109,7 +108,6 @@ function show(screen) {
   ready(screen);
   label();
   if (screen.kind === "real_time" && before === "real_time") return;
-  heldKeys.forget();
   guard.raise(before === "real_time" ? FINAL_GUARD : screen.kind === "turn" ? TURN_GUARD : GUARD);
   stopwatch.reset();
   if (!attention.away) stopwatch.run();
@@ -137,7 +135,7 @@ function setTakesReply(takes) {
 /** Fill in the bar at the top. */
 function label() {
   write(byId("where"), shown?.heading || title);
-  write(byId("tally"), shown?.tally ?? "");
+  write(byId("tally"), shown && shown.kind !== "exit" ? shown.tally : "");
   byId("pause").hidden = !shown || shown.kind === "exit" || !(pause.pages.length > 0 || shown.instructions);
 }
 
@@ -180,7 +178,7 @@ function press(event) {
     return;
   }
   if (pause.isOpen) return;
-  if (heldKeys.bound.length > 0) return heldKeys.press(event);
+  if (heldKeys.listening) return heldKeys.press(event);
   const key = nameOf(event);
   if (isTheBrowsers(event) || (event.target instanceof HTMLTextAreaElement && key !== "return")) return;
   if (!guard.isStray(event)) {

@@ -8,6 +8,7 @@ import { tile } from "./tiles.js";
 /** @typedef {{element: HTMLElement, focus?: HTMLElement, value(): Value, press(key: string): boolean}} Input */
 
 const LONGEST_ANSWER = 2000; // as in live/screens.py
+const onScreenKeys = matchMedia("(pointer: coarse)");
 
 /**
  * @param {QuestionScreen} screen
@@ -38,7 +39,7 @@ export function questionPage(screen, answer) {
     spoken: screen.note,
     press(key, event) {
       if (key !== "return") return input.press(key);
-      const breaksALine = event.shiftKey || matchMedia("(pointer: coarse)").matches;
+      const breaksALine = event.shiftKey || onScreenKeys.matches;
       if (breaksALine && event.target instanceof HTMLTextAreaElement) return false;
       submit(event);
       return true;
@@ -87,9 +88,10 @@ function textBox() {
   const labels = { "aria-labelledby": "question", "aria-describedby": "room" };
   const box = make("textarea", { rows: 6, maxlength: LONGEST_ANSWER, dir: "auto", ...labels });
   const hint = make("p", { id: "room", class: "hint" });
+  const invitation = `Type your answer, or leave it empty.${onScreenKeys.matches ? "" : " Shift+Enter starts a new line."}`;
   const update = () => {
     const full = box.value.length >= LONGEST_ANSWER;
-    write(hint, full ? "There is no room for more." : "Type your answer, or leave it empty.");
+    write(hint, full ? "There is no room for more." : invitation);
   };
   update();
   box.addEventListener("input", update);

@@ -59,12 +59,13 @@ export function consentPage(screen, answer) {
 }
 
 /** @param {ExitScreen} screen */
-export function exitPage({ title, blocks, code, url }) {
+export function exitPage({ title, blocks, tally, code, url }) {
   const link = url && /^https?:/i.test(url) && new URL(url);
   return sheet(
     title,
     blocks,
-    code && make("div", { class: "code" }, make("h2", {}, "Your code"), copyable(code, "Copy the code")),
+    tally && words("p", "earned", tally),
+    code && make("div", { class: "code" }, make("h2", {}, "Your code"), copyable(code)),
     link &&
       make(
         "div",

@@ -2,6 +2,8 @@
 
 import { keyCap, make, words } from "./dom.js";
 
+const SHORT_LABEL = 24; // characters
+
 /**
  * @param {string} group The name that the radio buttons of one question share.
  * @param {string} label
@@ -13,15 +15,31 @@ export function tile(group, label, key) {
 }
 
 /**
- * As many columns as the longest label allows.
+ * As many columns as the labels allow. A short label may take two lines.
  * @param {HTMLElement[]} cells
  */
 export function grid(cells) {
-  const longest = Math.max(...cells.map((cell) => cell.querySelector(".label")?.textContent?.length ?? 0));
-  const element = make("div", { class: longest > 24 ? "grid wordy" : "grid" }, ...cells);
-  element.style.setProperty("--letters", String(Math.min(longest, 48)));
+  const labels = cells.map((cell) => cell.querySelector(".label")?.textContent ?? "");
+  const longest = Math.max(...labels.map((label) => label.length));
+  const longestWord = Math.max(...labels.flatMap((label) => label.split(" ")).map((word) => word.length));
+  const isWordy = longest > SHORT_LABEL;
+  const element = make("div", { class: isWordy ? "grid wordy" : "grid" }, ...cells);
+  element.style.setProperty("--letters", String(isWordy ? Math.min(longest, 48) : Math.max(longestWord, longest / 2)));
   element.style.setProperty("--cells", String(cells.length));
   return element;
+}
+
+/**
+ * Share out the cells of each grid evenly among its rows: two and two, not three and one.
+ * @param {HTMLElement} container
+ */
+export function evenOut(container) {
+  const grids = /** @type {NodeListOf<HTMLElement>} */ (container.querySelectorAll(".grid"));
+  for (const { style, children } of grids) {
+    style.removeProperty("--across");
+    const rows = new Set([...children].map((cell) => cell.getBoundingClientRect().top)).size;
+    style.setProperty("--across", String(Math.ceil(children.length / rows)));
+  }
 }
 
 /**

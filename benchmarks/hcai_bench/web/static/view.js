@@ -16,7 +16,8 @@ export class ViewPane {
   #status = make("div", { class: "status" });
   #words = make("div", { class: "words" });
   #figure = make("div", { class: "figure" }, make("div", { class: "frame" }, this.#picture.element));
-  element = make("div", { class: "view" }, this.#status, this.#figure, this.#words);
+  #aside = make("div", { class: "aside" });
+  element = make("div", { class: "view" }, this.#status, this.#aside, this.#figure, this.#words);
   /** @type {View | null} */
   #view = null;
   #written = "";
@@ -69,7 +70,10 @@ export class ViewPane {
   /** @param {View} view */
   #write(view) {
     const { title, score, facts, text, board, tables, cards, picture } = view;
+    const boxes = cards.length > 0 && make("dl", { class: "cards" }, ...cards.map((card) => pair(card, card.detail)));
+    const isCrowded = tables.length > 0 && picture !== null; // cards then stand above the picture, which can shrink
     this.#rows = [];
+    fill(this.#aside, isCrowded && boxes);
     fill(
       this.#status,
       title && words("h2", "", title),
@@ -81,7 +85,7 @@ export class ViewPane {
       text && words("p", "passage", text),
       board && make("pre", { class: "board", tabindex: 0, role: "group", "aria-label": "Board" }, board),
       ...tables.map((table) => this.#table(table, view.marked)),
-      cards.length > 0 && make("dl", { class: "cards" }, ...cards.map((card) => pair(card, card.detail))),
+      !isCrowded && boxes,
     );
     this.#figure.hidden = !picture;
     this.element.classList.toggle("split", Boolean(picture) && this.#words.hasChildNodes());
@@ -97,6 +101,10 @@ export class ViewPane {
     const head = make("tr", {}, ...columns.map((column) => make("th", { scope: "col", dir: "auto" }, column)));
     const groups = runsOf(rows).map((run) => make("tbody", {}, ...run.map((row) => this.#row(row, marked))));
     const element = make("div", { class: "table" }, make("table", {}, make("thead", {}, head), ...groups));
+    // A table that is wider than the window scrolls sideways in its own box, which the keyboard must reach.
+    requestAnimationFrame(() => {
+      if (element.scrollWidth > element.clientWidth) element.tabIndex = 0;
+    });
     element.style.setProperty("--rows", String(rows.length + 1));
     element.style.setProperty("--columns", String(columns.length));
     return element;
