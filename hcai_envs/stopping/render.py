@@ -67,8 +67,8 @@ def _draw_narrow(surface: Surface, scene: Scene) -> None:
         bubble = panel(surface, (x + 6.6 * unit, 6 * unit, 9.6 * unit, 7.8 * unit), kit.PANEL, unit)
         write(surface, "Advice", (bubble.centerx, bubble.top + 1.5 * unit), 1.9 * unit, kit.MUTED)
         for number, word in enumerate(scene.advice.split()):
-            at = bubble.centerx, bubble.top + (3.8 + 2.3 * number) * unit
-            write(surface, word, at, 2.6 * unit, kit.YELLOW, fit=8.6 * unit)
+            y = bubble.top + (3.8 + 2.3 * number) * unit
+            write(surface, word, (bubble.centerx, y), 2.6 * unit, kit.YELLOW, fit=8.6 * unit)
     cats = _shown_cats(scene)
     in_a_row = len(cats) if len(cats) <= _NARROW_ROW else (len(cats) + 1) // 2
     for row, first in enumerate(range(0, len(cats), in_a_row)):

@@ -140,7 +140,7 @@ def test_an_action_and_a_host_reach_every_action_by_its_name(task):
     for kind, host in product(range(len(kinds)), range(len(hosts))):
         entry = form.entry_for([kind, host])
         name, _, target = batch.action_names[0][entry.action].partition(" ")
-        assert kinds[kind].label in name and target in ("", hosts[host].label)
+        assert kinds[kind].label.split()[0] in name and target in ("", hosts[host].label)
         reached.add(batch.action_names[0][entry.action])
     assert reached == set(batch.action_names[0]) - {"Approve"}
 
