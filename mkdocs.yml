@@ -42,6 +42,7 @@ nav:
       - Run a study: guides/studies.md
       - Score your own data: guides/tables.md
       - Run a study with people: guides/sessions.md
+      - Run a study online: guides/online.md
       - Run an advice experiment: guides/advice-experiment.md
       - Play and replay: guides/playing.md
       - Use your own agent: guides/partners.md

@@ -14,6 +14,7 @@ import typer
 from hcai_bench.cli import app
 from hcai_bench.study.file import Arm, Study, TaskEntry, shipped_studies
 from hcai_bench.study.protocol import Bonus, Exclusions, Protocol, Question, QuizQuestion
+from hcai_bench.study.recruitment import Recruitment
 from support.bot import Bot
 from support.paths import DATA, ROOT
 
@@ -76,6 +77,9 @@ def test_every_command_and_shipped_study_is_listed():
 
 
 def test_every_key_of_a_study_file_is_described():
-    keys = {key for table in (Study, TaskEntry, Arm, Protocol, Question, QuizQuestion, Bonus) for key in table.model_fields}
+    keys = {
+        key for table in (Study, TaskEntry, Arm, Protocol, Question, QuizQuestion, Bonus) for key in table.model_fields
+    }
+    keys |= set(Recruitment.model_fields)
     keys |= {f"exclude.{key}" for key in Exclusions.model_fields}
     assert not_named_in("reference/study-file.md", keys - {"questions", "exclude"}) == []  # tables of other keys

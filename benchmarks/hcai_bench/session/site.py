@@ -20,7 +20,7 @@ from hcai_bench.study.planning.portable import portable_study
 from hcai_envs import InputError
 from hcai_envs.records import Record, RecordWriter
 
-SECRET = "secret"  # without it, anyone who knew the study's seed could compute every game
+SECRET = ".secret"  # without it, anyone who knew the study's seed could compute every game
 
 
 class Site:
@@ -68,7 +68,7 @@ class Site:
         return self.records.open_record(people, self.fingerprint, None if resuming else first_notes)
 
     def _seed(self) -> int:
-        mixed = f"{seed_for(LIVE, self.plan.study)} {kept_secret(self.records.folder, SECRET)}"
+        mixed = f"{seed_for(LIVE, self.plan.study)} {kept_secret(self.records.folder / SECRET)}"
         return int.from_bytes(hashlib.sha256(mixed.encode()).digest()[:8])
 
 

@@ -34,7 +34,8 @@ class Address:
         own, public = _origin(f"http://{host}"), _origin(self.public_url or "")
         if not own or own[1] not in (*LOOPBACK, self.host, public and public[1]):
             return False
-        return origin is None or _origin(origin) in filter(None, (own[1] in LOOPBACK and own, public))
+        ours = {own if own[1] in LOOPBACK else None, public} - {None}
+        return origin is None or _origin(origin) in ours
 
 
 def _origin(url: str) -> tuple[str, str, int] | None:

@@ -2,16 +2,20 @@
 
 import asyncio
 import secrets
-import sys
 from collections.abc import Awaitable, Callable
+from concurrent.futures import ProcessPoolExecutor
 from functools import wraps
+from multiprocessing import get_context
+from pathlib import Path
 from typing import Any
 
 from aiohttp import web
 
+from hcai_bench.data.export import tidy_parts
+from hcai_bench.data.safe_csv import csv_text
 from hcai_bench.session.withdrawal import withdraw
 from hcai_bench.study.participants.pay import bonus_file
-from hcai_bench.study.participants.roster import PRIVATE
+from hcai_bench.study.participants.reader import RecordReader
 from hcai_bench.web.app import Server
 from hcai_bench.web.host import StudyHost
 from hcai_bench.web.participant import Participant, key_of
@@ -84,27 +88,36 @@ class Admin:
         return web.json_response({"lines": lines})
 
     async def _export(self, _: web.Request) -> web.Response:
-        """Replaying the records takes a process of its own, so that games go on smoothly."""
-        async with self._one_at_a_time:
-            table = self._folder.absolute() / PRIVATE / "export.csv"
-            table.unlink(missing_ok=True)
-            command = "-P", "-m", "hcai_bench", "export", str(self._folder.absolute()), "--out", str(table)
-            quiet, kept = asyncio.subprocess.DEVNULL, asyncio.subprocess.PIPE
-            process = await asyncio.create_subprocess_exec(sys.executable, *command, stdout=quiet, stderr=kept)
-            _, errors = await process.communicate()
-            if process.returncode:
-                raise InputError(errors.decode(errors="replace").strip().rpartition("\n")[2].removeprefix("Error: "))
-            return _download(await asyncio.to_thread(table.read_bytes), "export.csv")
+        return await self._download(export_file, "export.csv")
 
     async def _bonus(self, _: web.Request) -> web.Response:
+        return await self._download(bonus_file, "bonus.csv")
+
+    async def _download(self, write: Callable[[Path], str], name: str) -> web.Response:
+        """Reading every record takes a process of its own, so that games go on smoothly. No copy stays here."""
         async with self._one_at_a_time:
-            return _download((await asyncio.to_thread(bonus_file, self._folder)).encode(), "bonus.csv")
+            pool = ProcessPoolExecutor(1, get_context("spawn"))
+            try:
+                text = await asyncio.get_running_loop().run_in_executor(pool, write, self._folder.absolute())
+            finally:
+                pool.shutdown(wait=False)
+        return web.Response(
+            text=text, content_type="text/csv", headers={"Content-Disposition": f"attachment; filename={name}"}
+        )
 
     async def _person(self, request: web.Request) -> Participant:
         name = await _field(request, "id", str)
         if name not in self._host.enrolled.by_name:
             raise InputError(f"Nobody here has the id {quote(name)}. Reload the page.")
         return self._host.enrolled.by_name[name]
+
+
+def export_file(folder: Path) -> str:
+    """What `hcai export` writes."""
+    parts = tidy_parts(RecordReader(folder).records([str(folder)]).values(), None)
+    if not (text := "".join(csv_text(part, header=not number) for number, part in enumerate(parts))):
+        raise InputError("Nobody has played yet, so there is nothing to export.")
+    return text
 
 
 async def _field(request: web.Request, name: str, kind: type) -> Any:
@@ -115,8 +128,3 @@ async def _field(request: web.Request, name: str, kind: type) -> Any:
     if not isinstance(value, kind):
         raise InputError(f'Send a JSON object with "{name}".')
     return value
-
-
-def _download(content: bytes, name: str) -> web.Response:
-    headers = {"Content-Disposition": f'attachment; filename="{name}"'}
-    return web.Response(body=content, content_type="text/csv", charset="utf-8", headers=headers)

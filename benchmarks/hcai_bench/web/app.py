@@ -8,7 +8,6 @@ from collections.abc import AsyncIterator, Mapping
 from contextlib import aclosing, asynccontextmanager, suppress
 from pathlib import Path
 from typing import Protocol
-from urllib.parse import urlsplit
 
 from aiohttp import web
 from aiohttp.http import HttpProcessingError
@@ -103,13 +102,12 @@ class Server:
 
     async def _front_page(self, request: web.Request) -> web.Response:
         """The cookie is only a random name for the browser. Nothing is stored about it before consent."""
-        response, public = self.file("index.html"), self._address.public_url
+        response = self.file("index.html")
         response.set_cookie(
             COOKIE,
             _cookie_of(request) or secrets.token_urlsafe(32),
             max_age=COOKIE_DAYS * 86_400,
-            path=urlsplit(public or "").path.rstrip("/") or "/",
-            secure=public is not None,
+            secure=self._address.public_url is not None,
             httponly=True,
             samesite="Lax",  # a stricter cookie would not come along from the recruiter's page
         )

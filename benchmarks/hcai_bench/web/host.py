@@ -64,8 +64,8 @@ class StudyHost:
     async def end(self, outcomes: Mapping[Participant, Outcome]) -> None:
         """Store how these people's visits ended, and only then tell them."""
         await self.enrolled.store_outcomes(outcomes)
-        for person in outcomes:
-            self._show_outcome(person)
+        for person, outcome in outcomes.items():
+            self._show_exit(person, outcome)
 
     @asynccontextmanager
     async def holding(self, people: Sequence[Participant]) -> AsyncIterator[Sequence[Participant]]:
@@ -100,7 +100,7 @@ class StudyHost:
         if person.entry is None:
             self._start([person], self._enrol(person))
         elif person.outcome:
-            self._show_outcome(person)
+            self._show_exit(person, person.outcome)
         elif person.resting:
             self._start([person], self._rest(person))
         elif person.party:
@@ -221,16 +221,14 @@ class StudyHost:
     def _room(self, people: Sequence[Participant]) -> Room:
         return Room(people, self.pictures, self._workers, self.patience)
 
-    def _show_outcome(self, person: Participant) -> None:
-        assert person.entry and person.entry.outcome
-        self._show_exit(person, person.entry.outcome)
-
     def _show_exit(self, person: Participant, ending: Outcome | Refusal) -> None:
-        protocol, bonus = self.site.protocol, person.entry and person.entry.bonus
+        protocol, bonus = self.site.protocol, person.entry.bonus if person.entry else None
         earned = self.recruitment.exit_for(ending, person.recruiter_id)
         debrief = protocol.debrief if ending in ("completed", *BLAMELESS) else ""
         tally = f"Your bonus is {protocol.bonus.written(bonus)}." if protocol.bonus and bonus is not None else ""
-        person.show(self._page(exit_screen(ending, earned, debrief=debrief, tally=tally)))
+        screen = exit_screen(ending, earned, debrief=debrief, tally=tally)
+        if not (person.page and person.page.screen == screen):
+            person.show(self._page(screen))
 
     def _page(self, screen: BaseScreen) -> Page:
         return Page.of(screen, self.pictures)

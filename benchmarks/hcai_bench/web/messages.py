@@ -63,6 +63,9 @@ class ExitScreen(BaseScreen):
     code: str = ""
     url: str = ""
 
+    def accepts(self, value: Value) -> bool:
+        return False
+
 
 @dataclass(frozen=True)
 class Hold:

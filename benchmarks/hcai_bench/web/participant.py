@@ -8,6 +8,7 @@ from typing import Any
 
 from hcai_bench.study.participants.notes import Cell
 from hcai_bench.study.participants.roster import Entry, Roster
+from hcai_bench.study.recruitment import Outcome
 from hcai_bench.web.visitor import Visitor
 
 
@@ -33,8 +34,8 @@ class Participant(Visitor):
         return participant
 
     @property
-    def outcome(self) -> str | None:
-        return self.entry and self.entry.outcome
+    def outcome(self) -> Outcome | None:
+        return self.entry.outcome if self.entry else None
 
     def amend(self, **changes: Any) -> None:
         with self._amending:

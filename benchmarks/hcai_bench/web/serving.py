@@ -11,7 +11,7 @@ from typing import NamedTuple
 from filelock import FileLock, Timeout
 
 from hcai_bench.session.site import Site
-from hcai_bench.study.participants.roster import PRIVATE, kept_secret, make_private_folder
+from hcai_bench.study.participants.roster import PRIVATE, Roster, kept_secret
 from hcai_bench.study.participants.withdrawals import require_no_unfinished_withdrawal
 from hcai_bench.study.planning.plan import Plan
 from hcai_bench.web.address import Address
@@ -48,7 +48,7 @@ async def serving(plan: Plan, folder: Path, address: Address, **patience: float)
     rehearse(plan, pictures)
     with _only_server_of(folder):
         host = StudyHost(site, intake, pictures, waits)
-        server, token = Server(host, address), kept_secret(folder, "token")
+        server, token = Server(host, address), kept_secret(folder / PRIVATE / "token")
         admin = Admin(host, server, token)
         async with server.listening() as port:
             admin.url = address.url(port)
@@ -71,7 +71,7 @@ def tune_process() -> None:
 
 @contextmanager
 def _only_server_of(folder: Path) -> Iterator[None]:
-    make_private_folder(folder)
+    Roster(folder).create()
     lock = FileLock(folder / PRIVATE / "server.lock", blocking=False)
     try:
         lock.acquire()

@@ -141,8 +141,7 @@ class Visitor:
     def _answer(self, message: Answered) -> None:
         """The browser times the response, which cannot have taken longer than the screen has been out."""
         screen = self.page and self.page.screen
-        if screen and screen.takes_reply and not isinstance(screen, RealTimeScreen):
-            if not self._answered and screen.accepts(message.value):
-                self.active_at, self._answered = monotonic(), True
-                ms = min(message.ms, 1000 * (monotonic() - self._shown_at))
-                self.reply = Reply(screen=screen.number, value=message.value, ms=ms)
+        if screen and not (self._answered or isinstance(screen, RealTimeScreen)) and screen.accepts(message.value):
+            self.active_at, self._answered = monotonic(), True
+            ms = min(message.ms, 1000 * (monotonic() - self._shown_at))
+            self.reply = Reply(screen=screen.number, value=message.value, ms=ms)

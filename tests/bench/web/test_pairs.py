@@ -44,7 +44,7 @@ def test_people_are_drawn_to_pairs_and_to_the_ai_in_equal_numbers_of_parties(run
     assert Counter(len(record.notes[0]["participants"]) for record in records()) == {1: 4, 2: 4}
 
 
-def test_whoever_finds_no_partner_leaves_paid_and_is_never_seated_later(run):
+def test_whoever_finds_no_partner_leaves_paid_and_is_never_seated_later(run, hcai):
     async def scenario(server, visit):
         ann = visit("ann")
         await ann.play(IN_THE_WAITING_ROOM)
@@ -56,6 +56,7 @@ def test_whoever_finds_no_partner_leaves_paid_and_is_never_seated_later(run):
 
     assert [page["code"] for page in run(pair_study(), scenario, partner=0.5)] == ["ALONE3"] * 2
     assert [len(record.notes[0]["participants"]) for record in records()] == [1]
+    assert "who never met a partner 1" in hcai("export", "out", "--out", "all.csv")
 
 
 def test_time_away_from_the_waiting_room_does_not_count_and_nobody_absent_is_offered(run):

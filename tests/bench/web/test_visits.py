@@ -41,8 +41,8 @@ def test_browser_and_window_record_the_same_episodes_with_the_same_secret(run, t
                 session.update(0.1)
         return records(folder)[0]
 
-    Path("same/private").mkdir(parents=True)
-    shutil.copy("out/private/secret", "same/private")
+    Path("same").mkdir()
+    shutil.copy("out/.secret", "same")
     (online,) = records()
     assert len(scored(online)) == 4
     assert episodes_of(sit("same")) == episodes_of(online)
@@ -64,7 +64,7 @@ def test_remote_records_are_scored_exported_fitted_and_paid_without_recruiters_i
     assert sorted(paid) == ["worker0", "worker1", "worker2"]
     earned = [min(0.25 * sum(episode.score + 1 for episode in scored(record)), 5) for record in records()]
     assert sorted(map(float, paid.values())) == sorted(earned)
-    for path in (Path("out/private"), *Path("out/private/roster").iterdir(), Path("out/private/secret")):
+    for path in (Path("out/private"), *Path("out/private/roster").iterdir(), Path("out/.secret")):
         assert not stat.S_IMODE(path.stat().st_mode) & 0o077
     shutil.rmtree("out/private")
     assert "worker" not in everything_in(".").replace("workers", "")
@@ -80,7 +80,7 @@ def test_nothing_that_must_stay_on_the_server_is_sent(run):
 
     sent, token = run(solo_study(more=CODES), scenario)
     (record,) = records()
-    secrets = token, Path("out/private/secret").read_text(), str(record.episodes[0].start.seed)
+    secrets = token, Path("out/.secret").read_text(), str(record.episodes[0].start.seed)
     for word in (*secrets, *record.notes[0]["participants"], "heuristic", "expect", "check", "scene", "DONE1", "LEFT4"):
         assert word not in sent
 

@@ -50,6 +50,10 @@ class Roster:
         wanted = either_id.lower()
         return next((one for one in self.entries() if wanted in (one.name, one.recruiter_id.lower() or None)), None)
 
+    def create(self) -> None:
+        self.folder.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        self.folder.mkdir(exist_ok=True)
+
     def add(self, entry: Entry) -> None:
         write_privately(self._path(entry.name), entry.model_dump_json().encode())
 
@@ -67,21 +71,15 @@ class Roster:
         return self.folder / f"{name}.json"
 
 
-def make_private_folder(participants: Path) -> None:
-    (participants / PRIVATE).mkdir(mode=0o700, parents=True, exist_ok=True)
-
-
 def write_privately(path: Path, content: bytes) -> None:
     """Write a file, durably, that only its owner can read."""
-    path.parent.mkdir(mode=0o700, exist_ok=True)
     with draft_of(path) as draft:
         draft.touch(mode=0o600)
         draft.write_bytes(content)
 
 
-def kept_secret(participants: Path, name: str) -> str:
+def kept_secret(path: Path) -> str:
     """128 random bits in hexadecimal, drawn at the first call. The caller must hold a lock on the folder."""
-    path = participants / PRIVATE / name
     if not path.exists():
         write_privately(path, secrets.token_hex(16).encode())
     return path.read_text(encoding="utf-8").strip()
