@@ -146,7 +146,7 @@ def _print_ratings(screen: Console, ratings: Sequence[Rating]) -> None:
 def _answers(arm: ArmRating) -> str:
     if arm.mean is not None:
         return estimate(arm.mean, arm.ci, ".2f")
-    return ", ".join(f"{choice}: {count}" for choice, count in arm.counts.items() if count)
+    return "; ".join(f"{choice}: {count}" for choice, count in arm.counts.items() if count)
 
 
 def _notes(comparisons: list[Comparison]) -> Iterator[str]:

@@ -27,7 +27,7 @@ def rating_plot(rating: Rating) -> bytes:
         if rating.ends:
             _draw_means(panels[1], rating, len(answers))
         columns = len(answers) if max(map(len, names)) < 10 else 3
-        plot.legend(loc="outside upper left", ncols=columns, handlelength=1, handletextpad=0.1, columnspacing=1.2)
+        plot.legend(loc="outside upper left", ncols=columns, handlelength=1, handletextpad=0.4, columnspacing=1.2)
         return as_svg(plot)
 
 

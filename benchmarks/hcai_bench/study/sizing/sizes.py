@@ -95,6 +95,8 @@ class StudySize:
                 "The power is that of each team's own verdict. Verdicts are not corrected for the number of teams, "
                 "and the chance that all of them are reached is lower."
             )
+        if self.source == "pilot" and self.source_caveats:
+            return [*caveats, f"Of the pilot, `hcai score` says: {' '.join(self.source_caveats)}"]
         return [*caveats, *self.source_caveats]
 
     def to_dict(self) -> dict[str, Any]:
@@ -182,9 +184,9 @@ def _size(
 def _remarks(leads: Leads, aim: Aim, units: int | None, goal: Goal, seen: Evidence | None) -> Iterator[str]:
     if aim == "loss":
         ahead = " or ".join(ARM_NAMES[role] for role, lead in leads.items() if lead.difference <= 0)
-        yield f"If the team is no better than {ahead}, as assumed here, no number of participants will show a gain."
-        if seen and goal.rho is None and seen.comparison.result.verdict == "not enough evidence":
-            yield "The evidence is too thin to rule a gain out, however."
+        is_open = seen and goal.rho is None and seen.comparison.result.verdict == "not enough evidence"
+        doubt = " The evidence is too thin to rule a gain out, however." if is_open else ""
+        yield f"If the team is no better than {ahead}, no number of participants will show a gain.{doubt}"
     if units is None and (reason := _why_no_number(leads, aim, goal.power)):
         yield reason
     if seen and not seen.comparison.predicted and seen.team.size < FEW_UNITS:
