@@ -4,9 +4,9 @@
     python benchmarks/speed/serve.py kitchen 150 200 250
     python benchmarks/speed/serve.py turns 500 --minutes 10
 
-Cooks press four keys a second beside `human_aware`. In turns, each person plays stopping, cyber defence or the advice
-task, half of them beside an AI, and answers after one to three seconds.
-People arrive over the first half minute, which counts too.
+Cooks press four keys a second beside `human_aware`, for two episodes of three minutes, and then a newcomer takes their
+place. In turns, each person plays stopping, cyber defence or the advice task, half of them beside an AI, and answers
+after one to three seconds. People arrive over the first half minute, which counts too.
 """
 
 import argparse
@@ -39,7 +39,7 @@ most_participants = 2000
 most_at_once = 2000
 """
 KITCHEN = """
-episodes = 100
+episodes = 2
 [[tasks]]
 task = "kitchen"
 per_rounds = 400
@@ -69,6 +69,7 @@ class Browser:
         self.socket, self.delays, self._seq = socket, delays, count(1)
         self._steps: list[float] = []  # when each step of this episode arrived
         self._number, self._answered_at = 0, 0.0
+        self.outcome = ""
 
     async def run(self) -> None:
         await self._send("hello")
@@ -85,8 +86,9 @@ class Browser:
         elif message["type"] == "screen":
             screen, is_new, self._number = message["screen"], message["number"] != self._number, message["number"]
             if screen["kind"] == "exit":
-                raise RuntimeError(f"A browser was turned away: {screen['outcome']}.")
-            if screen["kind"] == "real_time" and not message["hold"]:
+                self.outcome = screen["outcome"]
+                await self.socket.close()
+            elif screen["kind"] == "real_time" and not message["hold"]:
                 self._steps.append(now)
                 for down in (True, False) if random.random() < 4 * STEP else ():
                     await self._send("key", key=screen["bindings"][len(self._steps) * 7 % 10][0], down=down)
@@ -121,9 +123,12 @@ async def load(url: str, people: int, seconds: float, server: psutil.Process) ->
 
     async def visit(number: int) -> None:
         await asyncio.sleep(ARRIVALS * number / people)
-        async with http.ws_connect(f"{url}socket", headers={"Cookie": f"hcai={secrets.token_urlsafe(32)}"}) as socket:
-            await Browser(socket, delays).run()
-        raise RuntimeError("The server closed a connection.")
+        outcome = "completed"
+        while outcome == "completed":
+            cookie = {"Cookie": f"hcai={secrets.token_urlsafe(32)}"}
+            async with http.ws_connect(f"{url}socket", headers=cookie) as socket:
+                await (browser := Browser(socket, delays)).run()
+            outcome = browser.outcome
 
     async with aiohttp.ClientSession(connector=aiohttp.TCPConnector(limit=0)) as http:
         at_rest = server.memory_info().rss

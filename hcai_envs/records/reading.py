@@ -53,6 +53,12 @@ def read_first_note(path: Path) -> dict[str, Any] | None:
     return _second_line(path).get("note")
 
 
+def read_notes(path: Path) -> list[dict[str, Any]]:
+    """Quickly, without checking or building the episodes."""
+    with error_context(path):
+        return [line["note"] for _, line in _lines(path) if isinstance(line.get("note"), dict)]
+
+
 def record_key(path: Path) -> str:
     """A digest of how a record begins, which stays the same when the record grows or moves."""
     return hashlib.sha256(json.dumps(_second_line(path)).encode()).hexdigest()[:32]

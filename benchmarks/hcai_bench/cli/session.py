@@ -47,8 +47,9 @@ def session(
 
 
 def _withdraw(name: str, folder: Path, ask: bool) -> None:
-    from hcai_bench.session.withdrawal import teammates, withdraw
+    from hcai_bench.session.withdrawal import require_out_of_the_servers_hands, teammates, withdraw
 
+    require_out_of_the_servers_hands(folder, name)
     if ask and (others := " and ".join(teammates(folder, name))) and not _agrees(name, others):
         raise InputError(f"Nothing was deleted. {name} shares a record with {others}: add --yes to delete it for both.")
     withdraw(folder, name, partial(print, flush=True))

@@ -6,7 +6,7 @@ from typing import Any
 from hcai_bench.live.machine import Script, offer_instructions, tell, waiting_for
 from hcai_bench.live.prose import blocks_of, without_picture_paths
 from hcai_bench.live.screens import NoticeScreen
-from hcai_bench.session.questions import Note, Questionnaire
+from hcai_bench.session.questions import Note, Questionnaire, Topic
 from hcai_bench.session.quiz import Quiz
 from hcai_bench.study.participants.notes import failed_quiz
 from hcai_bench.study.planning.plan import Plan
@@ -29,7 +29,7 @@ def brief(plan: Plan, people: Sequence[str], earlier: Sequence[dict[str, Any]], 
     if failed_quiz(earlier) & set(people):
         return False
     waiting, pages = waiting_for(protocol.partner_name), instruction_pages(plan, protocol.instructions)
-    yield from Questionnaire(protocol.questions, people, earlier, note).ask({"consent"}, waiting)
+    yield from Questionnaire(protocol.questions, earlier, note).ask(people, [Topic({"consent"})], waiting)
     yield from offer_instructions(dict.fromkeys(people, pages))
     yield from tell(people, *pages, waiting=waiting)
     return (yield from Quiz(protocol.quiz, protocol.quiz_tries, None, note).run(people, earlier, pages, waiting))

@@ -2,13 +2,15 @@
 
 from collections.abc import Callable
 from functools import partial
+from typing import Literal
 
 from hcai_bench.live.game import LiveGame, Person
 from hcai_bench.live.machine import Script, announce_work, offer_instructions, tell, waiting_for
 from hcai_bench.live.screens import NoticeScreen, WaitingScreen
 from hcai_bench.session.assignment import Block, assign
 from hcai_bench.session.briefing import brief, instruction_pages
-from hcai_bench.session.questions import Questionnaire
+from hcai_bench.session.closing import scored_in
+from hcai_bench.session.questions import Questionnaire, Topic, moments_after
 from hcai_bench.session.quiz import Quiz
 from hcai_bench.session.shares import ItemShares, Share
 from hcai_bench.session.tally import Tally
@@ -22,7 +24,7 @@ ROWS_APART = 1_048_583  # a prime, so that participants take turns at any number
 
 
 class Procedure:
-    """It skips whatever the record already holds.
+    """It skips whatever the record already holds, and leaves the questions after the last episode to `Closing`.
 
     Without `warm_up`, no throwaway game is played. `after_episode` is given an episode's index in the record, as soon
     as the episode is finished and stored.
@@ -43,16 +45,19 @@ class Procedure:
         self.plan, self.protocol, self.writer, self.shared_keyboard = plan, protocol, writer, shared_keyboard
         self._warm_up, self._after_episode = warm_up, after_episode
         self.opening = Opening.parse(record.notes[0])
-        self.earlier, self._notes = record.episodes, record.notes
+        self._record, self._notes = record, record.notes
         self.people = self.opening.participants
         self.seed = seed_for(LIVE, plan.study) if self.opening.seed is None else self.opening.seed
         self.blocks = assign(plan, protocol, len(self.people), self.opening.place)
         self.shares = items.deal(self.blocks, [self.seed, len(self.people), self.opening.place])
         self._episodes = len(record.episodes)  # in the record, finished or not
-        self._questions = Questionnaire(protocol.questions, self.people, record.notes, writer.note)
+        self._questions = Questionnaire(protocol.questions, record.notes, writer.note)
         self._tally = Tally(protocol, self.blocks, scores_in(record.episodes))
         self._general = instruction_pages(plan, protocol.instructions)
         self._introduced: str | None = None  # the arm whose instructions were shown last
+        self.played = (
+            len(scored_in(record, len(self.blocks) - 1)) >= self.blocks[-1].seating.match.episodes
+        )  # all of it
 
     @property
     def tally(self) -> str:
@@ -71,11 +76,13 @@ class Procedure:
             return False
         for number in range(len(self.blocks)):
             yield from offer_instructions(dict.fromkeys(self.people, self._general))
-            yield from self._ask_about_earlier_episodes(number)
+            for index in scored_in(self._record, number):  # it may have stopped between an episode and its questions
+                yield from self._ask("episode", number, index, "About your last game. ")
             if not (yield from self._play(number)):
                 return False
-            yield from self._questions.ask(self._moments("block", number), self._waiting(number), number)
-        yield from self._questions.ask({"session"}, waiting)
+            if number < len(self.blocks) - 1:
+                yield from self._ask("block", number)
+        self.played = True
         return True
 
     def _play(self, number: int) -> Script[bool]:
@@ -84,7 +91,7 @@ class Procedure:
         part = f"Part {number + 1} of {len(self.blocks)}. " if len(self.blocks) > 1 else ""
         for practice, episodes in ((True, self.protocol.practice), (False, block.seating.match.episodes)):
             label = Label(setting=block.setting.name, arm=block.arm.name, block=number, practice=practice)
-            begun = [episode for episode in self.earlier if episode.start.label == label]
+            begun = [episode for episode in self._record.episodes if episode.start.label == label]
             done = sum(episode.score is not None for episode in begun)
             share = self.shares.get((number, practice))
             if done >= episodes or (share and not share.games):
@@ -107,9 +114,10 @@ class Procedure:
             game.tally = "" if practice else self._tally.during(number)
             for episode in range(episodes - to_play, episodes):
                 heading = f"{part}{'Practice' if practice else game.episode_noun} {episode + 1} of {episodes}"
-                yield from game.play_episode(self.writer, label, heading, partial(self._count, game, label))
-                if not practice:
-                    yield from self._ask_about_episode(number, self._episodes - 1, f"{heading}. ")
+                is_last = not practice and (number, episode) == (len(self.blocks) - 1, episodes - 1)
+                yield from game.play_episode(self.writer, label, heading, partial(self._count, game, label, is_last))
+                if not (practice or is_last):
+                    yield from self._ask("episode", number, self._episodes - 1, f"{heading}. ")
         return True
 
     def _introduce_arm(self, number: int) -> Script[bool]:
@@ -142,26 +150,19 @@ class Procedure:
         name = self.protocol.of_arm(block.arm.name).partner_name
         return LiveGame(match.task, options, team, self.seed, row, self.protocol.step_ms, self.shared_keyboard, name)
 
-    def _count(self, game: LiveGame, label: Label, score: float) -> None:
-        self._episodes += 1
+    def _count(self, game: LiveGame, label: Label, is_last: bool, score: float) -> None:
+        self._episodes, self.played = self._episodes + 1, is_last
         if not label.practice:
             self._tally.scores.append(Score(label.setting, game.batch.name, score))
             game.tally = self._tally.during(label.block)
         if self._after_episode:
             self._after_episode(self._episodes - 1)
 
-    def _ask_about_earlier_episodes(self, number: int) -> Script[None]:
-        """The session may have stopped between an episode and its questions."""
-        for index, episode in enumerate(self.earlier):
-            label = episode.start.label
-            if label and label.block == number and not label.practice and episode.score is not None:
-                yield from self._ask_about_episode(number, index, "About your last game. ")
-
-    def _ask_about_episode(self, number: int, index: int, about: str) -> Script[None]:
-        yield from self._questions.ask(self._moments("episode", number), self._waiting(number), number, index, about)
-
-    def _moments(self, moment: str, number: int) -> set[str]:
-        return {moment, f"team_{moment}"} if self.blocks[number].arm.role == "team" else {moment}
+    def _ask(
+        self, part: Literal["episode", "block"], number: int, episode: int | None = None, heading: str = ""
+    ) -> Script[None]:
+        topic = Topic(moments_after(part, self.blocks[number].arm), number, episode, heading)
+        yield from self._questions.ask(self.people, [topic], self._waiting(number))
 
     def _waiting(self, number: int) -> WaitingScreen:
         return waiting_for(self.protocol.of_arm(self.blocks[number].arm.name).partner_name, self._tally.during(number))

@@ -5,11 +5,13 @@ from pathlib import Path
 
 from hcai_bench.live.machine import Script, State, StateMachine, tell, waiting_for
 from hcai_bench.live.screens import ConsentScreen, NoticeScreen, Screen
+from hcai_bench.session.closing import Closing
 from hcai_bench.session.folder import check_ids
 from hcai_bench.session.procedure import Procedure
 from hcai_bench.session.site import Site, today
 from hcai_bench.study.participants.notes import END, Opening
 from hcai_bench.study.planning.plan import Plan
+from hcai_envs.records import read_whole_record
 from hcai_envs.records.reading import read_first_note
 
 
@@ -54,6 +56,7 @@ class Session(StateMachine):
             self.record = writer.path
             procedure = Procedure(site.plan, site.protocol, record, writer, self._shared_keyboard, site.items)
             if passed := (yield from procedure.run(resuming)):
+                yield from Closing(site.plan, read_whole_record(writer.path), writer.note).ask(people)
                 writer.note(END)
         self.completed, self.failed_quiz = passed, not passed
         if passed:

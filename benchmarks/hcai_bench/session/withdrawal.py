@@ -3,11 +3,14 @@
 from collections.abc import Callable
 from pathlib import Path
 
+from filelock import Timeout
+
 from hcai_bench.session.erasure import UNREACHABLE, erase_outputs
 from hcai_bench.session.folder import ParticipantFolder
 from hcai_bench.study.participants.bonus import bonuses
 from hcai_bench.study.participants.notes import END, Opening
 from hcai_bench.study.participants.roster import Roster
+from hcai_envs import InputError
 from hcai_envs.records import read_whole_record
 
 
@@ -15,6 +18,19 @@ def teammates(folder: Path, either_id: str) -> list[str]:
     """Whoever else has play in this participant's record."""
     entry = Roster(folder).find(either_id)
     return ParticipantFolder(folder).teammates(entry.name if entry else either_id)
+
+
+def require_out_of_the_servers_hands(folder: Path, either_id: str) -> None:
+    """A running server would go on with someone whose visit has not ended, and store their answers again."""
+    roster = Roster(folder)
+    if (entry := roster.find(either_id)) and not entry.outcome:
+        try:
+            with roster.lock():
+                pass
+        except Timeout:
+            raise InputError(
+                "The server is running, and this person may come back. Withdraw them on the experimenter's page."
+            ) from None
 
 
 def withdraw(folder: Path, either_id: str, say: Callable[[str], None]) -> None:

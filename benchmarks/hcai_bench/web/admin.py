@@ -81,11 +81,15 @@ class Admin:
             person, lines = await self._person(request), list[str]()
             async with self._host.holding(person.party or [person]) as people:
                 try:
-                    await asyncio.to_thread(withdraw, self._folder, person.name, lines.append)
+                    await asyncio.to_thread(self._erase, person, lines.append)
                 finally:
                     for one in people:
                         self._host.enrolled.refresh(one)
         return web.json_response({"lines": lines})
+
+    def _erase(self, person: Participant, say: Callable[[str], None]) -> None:
+        with person.writing:  # or a write that is under way could bring their entry back
+            withdraw(self._folder, person.name, say)
 
     async def _export(self, _: web.Request) -> web.Response:
         return await self._download(export_file, "export.csv")

@@ -2,15 +2,20 @@
 
 import asyncio
 import logging
+import time
 from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
 
 from hcai_bench.session.site import Site
 from hcai_bench.study.participants.bonus import bonuses
+from hcai_bench.study.participants.notes import END, failed_quiz
 from hcai_bench.study.participants.roster import Entry, Roster
+from hcai_bench.study.participants.unmatched import Unmatched
 from hcai_bench.study.recruitment import Outcome
 from hcai_bench.web.participant import Participant
 from hcai_envs import InputError
 from hcai_envs.records import read_whole_record
+from hcai_envs.records.reading import read_notes
 
 _log = logging.getLogger(__name__)
 
@@ -18,13 +23,18 @@ _log = logging.getLogger(__name__)
 class Enrolled:
     def __init__(self, site: Site) -> None:
         self._site, self.roster = site, Roster(site.records.folder)
+        self._counting = asyncio.Lock()
         self.by_name = {entry.name: Participant.of(entry) for entry in self.roster.entries()}
         for opening in site.records.openings_of(site.fingerprint).values():
-            party = tuple(self.by_name[name] for name in opening.participants if name in self.by_name)
-            for person in party:
-                person.party, person.assigned = party, opening.assigned
+            if self.by_name.keys() >= set(opening.participants):
+                party = tuple(self.by_name[name] for name in opening.participants)
+                for person in party:
+                    person.party, person.assigned = party, opening.assigned
         for person in self:
-            self._mend(person)
+            if person.entry and person.entry.party == 1:
+                person.party = (person,)
+            if not person.outcome:
+                self._recover(person)
 
     def __iter__(self) -> Iterator[Participant]:
         return iter(self.by_name.values())
@@ -66,6 +76,13 @@ class Enrolled:
             person.entry = None
             del self.by_name[person.name]
             raise
+        if entry.party > 1:
+            await self.count_unmatched()
+
+    async def count_unmatched(self) -> None:
+        async with self._counting:
+            lost = [one for one in self if not one.party and one.outcome in (None, "no_partner", "failed_quiz")]
+            await asyncio.to_thread(Unmatched(people=len(lost)).store_in, self._site.records.folder)
 
     async def store(self, people: Sequence[Participant]) -> None:
         for person in people:
@@ -74,28 +91,38 @@ class Enrolled:
 
     async def store_outcomes(self, outcomes: Mapping[Participant, Outcome]) -> None:
         """Whoever was left is stored first. A full disk must not cost anybody their code."""
-        try:
-            for person in sorted(outcomes, key=lambda person: outcomes[person] != "partner_left"):
+        for person in sorted(outcomes, key=lambda person: outcomes[person] != "partner_left"):
+            try:
                 await asyncio.to_thread(self._store_outcome, person, outcomes[person])
-        except (InputError, OSError) as error:
-            _log.error("%s Not stored: %s.", error, ", ".join(f"{one.name} {end}" for one, end in outcomes.items()))
-        for person, outcome in outcomes.items():
-            person.amend(outcome=outcome)
+            except (InputError, OSError) as error:
+                _log.error("Cannot store that %s ended as %s: %s", person.name, outcomes[person], error)
+                person.amend(outcome=outcomes[person])
 
     def _store_outcome(self, person: Participant, outcome: Outcome) -> None:
-        record = self._site.records.path_of([one.name for one in person.party])
+        record = self._record_of(person)
         has_bonus = self._site.protocol.bonus and record.exists()
         bonus = bonuses(read_whole_record(record)).get(person.name) if has_bonus else None
         kept = {"notes": ()} if person.assigned else {}  # their record has them
         person.amend(outcome=outcome, bonus=bonus, episodes=person.episodes, **kept)
         person.store_in(self.roster)
 
-    def _mend(self, person: Participant) -> None:
-        """A crash can come between consent and the record, or between the outcomes of two partners."""
-        assert person.entry
-        if person.entry.party == 1:
-            person.party = (person,)
-        others = {one.outcome for one in person.party if one is not person}
-        if not person.outcome and person.party and (len(person.party) < person.entry.party or others - {None}):
-            left: Outcome = "timed_out" if "partner_left" in others else "partner_left"
-            self._store_outcome(person, "completed" if "completed" in others else left)
+    def _recover(self, person: Participant) -> None:
+        """A crash can come between the end of a record and an outcome, or between the outcomes of two partners."""
+        record = self._record_of(person)
+        last_written = record if record.exists() else self.roster.path_of(person.name)
+        person.active_at -= max(time.time() - last_written.stat().st_mtime, 0)
+        if not (person.entry and record.exists()):
+            return
+        notes, partners = read_notes(record), {one.outcome for one in person.party if one is not person}
+        person.played = "completed" in partners
+        if END in notes:
+            self._store_outcome(person, "completed")
+        elif failed := failed_quiz(notes):
+            self._store_outcome(person, "failed_quiz" if person.name in failed else "partner_left")
+        elif "partner_left" in partners:
+            self._store_outcome(person, "timed_out")
+        elif partners & {"timed_out", "interrupted"}:
+            self._store_outcome(person, "partner_left")
+
+    def _record_of(self, person: Participant) -> Path:
+        return self._site.records.path_of([one.name for one in person.party])

@@ -8,15 +8,16 @@ import logging
 import secrets
 from collections.abc import AsyncIterator, Coroutine, Mapping, Sequence
 from contextlib import asynccontextmanager, suppress
-from statistics import median
 from time import monotonic
 from typing import Any
 
+from hcai_bench.live.machine import Script
 from hcai_bench.live.screens import BaseScreen, ConsentScreen, NoticeScreen, WaitingScreen
 from hcai_bench.session.site import Site, today
 from hcai_bench.study.participants.roster import Entry
 from hcai_bench.study.recruitment import BLAMELESS, Outcome
 from hcai_bench.web.connection import Connection
+from hcai_bench.web.device_check import device_is_fit
 from hcai_bench.web.enrolled import Enrolled
 from hcai_bench.web.exits import Refusal, exit_screen
 from hcai_bench.web.intake import Intake
@@ -25,12 +26,11 @@ from hcai_bench.web.participant import Participant, key_of
 from hcai_bench.web.patience import Patience, Stopped
 from hcai_bench.web.pictures import Pictures
 from hcai_bench.web.room import Room, Workers
-from hcai_bench.web.scripts import Briefing, Sitting
+from hcai_bench.web.scripts import Briefing, Sitting, last_questions
 from hcai_bench.web.visitor import Visitor
 from hcai_bench.web.waiting_room import WaitingRoom
 from hcai_envs import InputError
 
-PINGS, SLOWEST_ROUND_TRIP_MS = 10, 150
 _log = logging.getLogger(__name__)
 
 
@@ -97,16 +97,21 @@ class StudyHost:
     def _go_on(self, person: Participant) -> None:
         if self._closed or person.activity or not person.connection:
             return
-        if person.entry is None:
-            self._start([person], self._enrol(person))
-        elif person.outcome:
-            self._show_exit(person, person.outcome)
-        elif person.resting:
-            self._start([person], self._rest(person))
-        elif person.party:
-            self._start(person.party, self._play(person.party))
-        else:
-            self._start([person], self._wait(person) if person.briefed else self._brief(person))
+        match person.stage:
+            case "new":
+                self._start([person], self._enrol(person))
+            case "ended":
+                self._show_exit(person, person.outcome or "withdrawn")
+            case "resting":
+                self._start([person], self._rest(person))
+            case "briefing":
+                self._start([person], self._brief(person))
+            case "waiting":
+                self._start([person], self._wait(person))
+            case "playing":
+                self._start(person.party, self._play(person.party))
+            case "closing":
+                self._start([person], self._close_session(person))
 
     def _start(self, people: Sequence[Participant], work: Coroutine[Any, Any, None]) -> None:
         """It takes over from whatever a partner was doing, which can only be resting or leaving the waiting room."""
@@ -128,10 +133,10 @@ class StudyHost:
             for person in own:
                 person.activity = None
             for person in own:
-                if person.entry:
-                    self._go_on(person)
-                else:
+                if person.stage == "new" and (person.page or not person.connection):  # turned away, or gone
                     self._newcomers.pop(person.key, None)
+                else:
+                    self._go_on(person)
 
         activity = asyncio.create_task(run())
         activity.add_done_callback(finish)
@@ -154,13 +159,17 @@ class StudyHost:
     async def _enrol(self, person: Participant) -> None:
         """Opening a link reserves nothing, so there must still be a place after consent."""
         ending: Outcome | Refusal | None = self.intake.refusal(person.recruiter_id, self.enrolled)
-        if not ending and self.intake.real_time and not await self._device_is_fit(person):
-            ending = "incompatible_device"
+        if not ending and self.intake.real_time:
+            person.show(self._page(WaitingScreen(text="Checking your connection...")))
+            ending = None if await device_is_fit(person) else "incompatible_device"
         if not ending:
             reply = await person.ask(self._page(ConsentScreen(text=self.site.protocol.consent)))
             ending = self.intake.refusal(person.recruiter_id, self.enrolled) if reply and reply.value else "no_consent"
         if ending:
-            self._show_exit(person, ending)
+            if person.connection:
+                self._show_exit(person, ending)
+            else:  # going away is no answer
+                person.forget_screen()
             return
         party = self.intake.draw_party(self.enrolled)
         entry = Entry(
@@ -168,18 +177,6 @@ class StudyHost:
         )
         await self.enrolled.add(person, entry)
         del self._newcomers[person.key]
-
-    async def _device_is_fit(self, person: Participant) -> bool:
-        """Lag would lower people's scores, but not those of the AI alone."""
-        person.show(self._page(WaitingScreen(text="Checking your connection...")))
-        deadline, asked = monotonic() + 4 * PINGS * SLOWEST_ROUND_TRIP_MS / 1000, None
-        while person.connection and len(person.round_trips) < PINGS and monotonic() < deadline:
-            if asked != (asked := (person.connection, len(person.round_trips))):
-                person.connection.ping()
-            await person.alarm.sleep(deadline)
-        if not (person.connection and person.round_trips) or person.connection.touch_only:
-            return False
-        return median(person.round_trips) <= SLOWEST_ROUND_TRIP_MS
 
     async def _rest(self, person: Participant) -> None:
         text = "You seem to have been away. All that you finished has been saved."
@@ -189,37 +186,48 @@ class StudyHost:
 
     async def _brief(self, person: Participant) -> None:
         briefing = Briefing(self.site, self.enrolled.roster, person)
-        try:
-            await self._room([person]).run(briefing.script())
-        except Stopped:
-            person.resting = person.connection is not None
-            return
-        person.briefed = briefing.passed
-        if not briefing.passed:
-            await self.end({person: "failed_quiz"})
+        if await self._run_alone(person, briefing.script()):
+            person.briefed = briefing.passed
+            if not briefing.passed:
+                await self.end({person: "failed_quiz"})
 
     async def _wait(self, person: Participant) -> None:
         if not await self._waiting_room.wait(person):
             await self.end({person: "no_partner"})
 
     async def _play(self, party: Sequence[Participant]) -> None:
-        sitting = Sitting(self.site, party)
+        """Once the last episode is over, nobody can leave anybody."""
+        sitting, leavers = Sitting(self.site, party), None
         for person in party:
             person.resting, person.active_at = False, monotonic()
+        if len(party) > 1:
+            await self.enrolled.count_unmatched()
         try:
-            await self._room(party).run(sitting.script())
+            await Room(party, self.pictures, self._workers, self.patience).run(sitting.script())
         except Stopped as stopped:
-            if stopped.leavers:
-                await self.end({one: "timed_out" if one in stopped.leavers else "partner_left" for one in party})
-            else:
-                await self.enrolled.store(party)
-                for person in party:
-                    person.resting = person.connection is not None
+            leavers = stopped.leavers
+        if sitting.failed_quiz:
+            await self.end({one: "failed_quiz" if one.name in sitting.failed_quiz else "partner_left" for one in party})
+        elif leavers and not sitting.played:
+            await self.end({one: "timed_out" if one in leavers else "partner_left" for one in party})
         else:
-            await self.end(sitting.outcomes)
+            for person in party:
+                person.played = sitting.played
+                person.resting = not sitting.played and person.connection is not None
+            await self.enrolled.store(party)
 
-    def _room(self, people: Sequence[Participant]) -> Room:
-        return Room(people, self.pictures, self._workers, self.patience)
+    async def _close_session(self, person: Participant) -> None:
+        if await self._run_alone(person, last_questions(self.site, person)):
+            await self.end({person: "completed"})
+
+    async def _run_alone(self, person: Participant, script: Script[None]) -> bool:
+        """Returns False if it was put away, because they did nothing for long."""
+        try:
+            await Room([person], self.pictures, self._workers, self.patience).run(script)
+        except Stopped:
+            person.resting = person.connection is not None
+            return False
+        return True
 
     def _show_exit(self, person: Participant, ending: Outcome | Refusal) -> None:
         protocol, bonus = self.site.protocol, person.entry.bonus if person.entry else None

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Collection
+from math import ceil
 from pathlib import Path
 
 import numpy as np
@@ -61,12 +62,14 @@ class Intake:
             return "bad_link"
         if recruiter_id and any(one.recruiter_id.lower() == recruiter_id.lower() for one in enrolled):
             return "elsewhere"
-        if self.places_taken(enrolled) >= self.cap or len(enrolled) >= ENROLMENTS_A_PLACE * self.cap:
+        is_awaited = self._unfilled(enrolled) is not None  # turning them away would strand somebody
+        has_room = is_awaited or self.places_taken(enrolled) < self.cap
+        if not has_room or len(enrolled) >= ENROLMENTS_A_PLACE * self.cap:
             return "full"
         if self.paused:
             return "closed"
         present = sum(one.is_under_way(self._idle) for one in enrolled if one.connection)
-        return "busy" if present >= self.at_once and not self._unfilled(enrolled) else None
+        return "busy" if present >= self.at_once and not is_awaited else None
 
     def draw_party(self, enrolled: Collection[Participant]) -> int:
         """Each run of as many parties as there are conditions has one for each. A party that is begun is filled first.
@@ -76,11 +79,12 @@ class Intake:
         if unfilled := self._unfilled(enrolled):
             return unfilled
         people = Counter(one.entry.party for one in enrolled if one.entry)
-        run, place = divmod(sum(-(-count // size) for size, count in people.items()), len(self._sizes))
+        parties = sum(ceil(count / size) for size, count in people.items())
+        run, place = divmod(parties, len(self._sizes))
         return int(np.random.default_rng([self._seed, _PARTY_DRAW, run]).permutation(self._sizes)[place])
 
     def _unfilled(self, enrolled: Collection[Participant]) -> int | None:
         """The size of a party that lacks people, if there is one."""
-        unmatched = (one for one in enrolled if one.connection and not (one.party or one.outcome or one.resting))
+        unmatched = (one for one in enrolled if one.connection and one.stage in ("briefing", "waiting"))
         seeking = Counter(one.entry.party for one in unmatched if one.entry)
         return next((size for size, count in seeking.items() if count % size), None)

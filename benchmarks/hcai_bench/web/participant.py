@@ -4,7 +4,7 @@ import asyncio
 import hashlib
 from threading import Lock
 from time import monotonic
-from typing import Any
+from typing import Any, Literal
 
 from hcai_bench.study.participants.notes import Cell
 from hcai_bench.study.participants.roster import Entry, Roster
@@ -21,11 +21,12 @@ class Participant(Visitor):
         self.assigned: tuple[Cell, ...] = ()  # once they have a record
         self.episodes = 0
         self.briefed = False  # for the waiting room
+        self.played = False  # every episode
         self.resting = False  # nothing goes on until they say so
         self.waited = 0.0  # seconds in the waiting room, before `waiting_since`
         self.waiting_since: float | None = None
         self.activity: asyncio.Task[None] | None = None  # what looks after them now
-        self._amending, self._writing = Lock(), Lock()
+        self._amending, self.writing = Lock(), Lock()
 
     @classmethod
     def of(cls, entry: Entry) -> "Participant":
@@ -37,13 +38,23 @@ class Participant(Visitor):
     def outcome(self) -> Outcome | None:
         return self.entry.outcome if self.entry else None
 
+    @property
+    def stage(self) -> Literal["new", "briefing", "waiting", "playing", "closing", "resting", "ended"]:
+        if self.entry is None:
+            return "new"
+        if self.outcome or self.resting:
+            return "ended" if self.outcome else "resting"
+        if self.party:
+            return "closing" if self.played else "playing"
+        return "waiting" if self.briefed else "briefing"
+
     def amend(self, **changes: Any) -> None:
         with self._amending:
             self.entry = self.entry and self.entry.model_copy(update=changes)
 
     def store_in(self, roster: Roster) -> None:
         """Any thread may call it. The last to write has the newest entry."""
-        with self._writing:
+        with self.writing:
             if self.entry:
                 roster.update(self.entry)
 

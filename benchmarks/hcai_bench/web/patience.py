@@ -59,7 +59,8 @@ class Watch:
         """For time that these people have cost the others. Breaking off one countdown after another is leaving."""
         for visitor in visitors:
             self._allowance[visitor] -= seconds
-        if len(self.visitors) > len(spent := [one for one in visitors if self._allowance[one] < 0]) > 0:
+        spent = [visitor for visitor in visitors if self._allowance[visitor] < 0]
+        if spent and len(spent) < len(self.visitors):
             raise Stopped(spent)
 
     def _check_absent(self, absent: Collection[Visitor], now: float) -> float:

@@ -37,9 +37,9 @@ def _state(person: Participant, idle: float) -> str:
         return _ENDED.get(person.outcome, person.outcome.replace("_", " "))
     if not person.is_under_way(idle):
         return DROPPED_OUT
-    if not person.connection or person.resting:
+    if not person.connection:
         return AWAY
-    return PLAYING if person.party else WAITING if person.briefed else READING
+    return {"briefing": READING, "waiting": WAITING, "resting": AWAY}.get(person.stage, PLAYING)
 
 
 def _arms(person: Participant, several_games: bool) -> list[str]:

@@ -1,4 +1,4 @@
-"""What rooms run for remote participants: the briefing before a waiting room, and the session itself."""
+"""What rooms run for remote participants: the briefing before a waiting room, the games, and the last questions."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -6,13 +6,14 @@ from typing import Any
 
 from hcai_bench.live.machine import Script
 from hcai_bench.session.briefing import brief
+from hcai_bench.session.closing import Closing
 from hcai_bench.session.procedure import Procedure
 from hcai_bench.session.site import Site
-from hcai_bench.study.participants.notes import END, Connection, Opening, failed_quiz
+from hcai_bench.study.participants.notes import END, Connection, failed_quiz
 from hcai_bench.study.participants.roster import Roster
-from hcai_bench.study.recruitment import Outcome
 from hcai_bench.web.participant import Participant
 from hcai_envs.records import RecordWriter, read_whole_record
+from hcai_envs.records.reading import read_notes
 
 
 class Briefing:
@@ -33,39 +34,35 @@ class Briefing:
 
 
 class Sitting:
-    """A party's session, or what is left of it."""
+    """A party's session up to the end of its last episode, or what is left of that."""
 
     def __init__(self, site: Site, party: Sequence[Participant]) -> None:
         self._site, self._party = site, party
-        self.outcomes: dict[Participant, Outcome] = dict.fromkeys(party, "completed")
+        self._procedure: Procedure | None = None
+        self.failed_quiz: set[str] = set()
+
+    @property
+    def played(self) -> bool:
+        """Whether the last episode is over, even if somebody is still looking at its outcome."""
+        return self._procedure is not None and self._procedure.played
 
     def script(self) -> Script[None]:
         site, entries = self._site, [person.entry for person in self._party if person.entry]
         names = [entry.name for entry in entries]
         path = site.records.path_of(names)
         resuming = path.exists()
-        if resuming and END in (earlier := read_whole_record(path)).notes:  # a crash came before the exit page
-            self._count(sum(episode.score is not None for episode in earlier.episodes))
-            return
         consented = {entry.name: entry.consented for entry in entries}
         notes = [note for entry in entries for note in entry.notes]
         with site.open_record(names, resuming, consented, notes) as (record, writer):
-            self._count(sum(episode.score is not None for episode in record.episodes))
-            for person in self._party:
-                person.assigned = Opening.parse(record.notes[0]).assigned
             after_episode = partial(self._note_connections, writer)
-            procedure = Procedure(
+            self._procedure = procedure = Procedure(
                 site.plan, site.protocol, record, writer, False, site.items, warm_up=False, after_episode=after_episode
             )
-            if (yield from procedure.run(resuming, briefed=len(names) > 1 and not resuming)):
-                writer.note(END)
-                return
-        failed = failed_quiz(read_whole_record(path).notes)
-        self.outcomes = {one: "failed_quiz" if one.name in failed else "partner_left" for one in self._party}
-
-    def _count(self, episodes: int) -> None:
-        for person in self._party:
-            person.episodes = episodes
+            for person in self._party:
+                person.assigned = procedure.opening.assigned
+                person.episodes = sum(episode.score is not None for episode in record.episodes)
+            if not (self.played or (yield from procedure.run(resuming, briefed=len(names) > 1 and not resuming))):
+                self.failed_quiz = failed_quiz(read_notes(path))
 
     def _note_connections(self, writer: RecordWriter, episode: int) -> None:
         for person in self._party:
@@ -74,3 +71,12 @@ class Sitting:
             note = {"participant": person.name, "episode": episode, "round_trip_ms": round_trip} | counts
             writer.note(Connection.parse(note).model_dump())
             person.episodes += 1
+
+
+def last_questions(site: Site, person: Participant) -> Script[None]:
+    """Each person answers them alone. The session has ended when everybody has."""
+    path = site.records.path_of([one.name for one in person.party])
+    note = partial(site.records.add_note, path)
+    yield from Closing(site.plan, read_whole_record(path), note).ask([person.name])
+    if len(person.party) == 1 or Closing(site.plan, read_whole_record(path), note).answered:
+        note(END)

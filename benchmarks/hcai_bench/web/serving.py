@@ -8,7 +8,7 @@ from contextlib import asynccontextmanager, contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from filelock import FileLock, Timeout
+from filelock import Timeout
 
 from hcai_bench.session.site import Site
 from hcai_bench.study.participants.roster import PRIVATE, Roster, kept_secret
@@ -71,8 +71,9 @@ def tune_process() -> None:
 
 @contextmanager
 def _only_server_of(folder: Path) -> Iterator[None]:
-    Roster(folder).create()
-    lock = FileLock(folder / PRIVATE / "server.lock", blocking=False)
+    roster = Roster(folder)
+    roster.create()
+    lock = roster.lock()
     try:
         lock.acquire()
     except Timeout:

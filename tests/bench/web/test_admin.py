@@ -83,7 +83,7 @@ def test_the_command_withdraws_by_a_recruiters_id_while_the_server_runs(run, hca
         ann, bob = visit("Ann"), visit("bob")
         await ann.play()
         await bob.play(at("turn"))
-        with pytest.raises(SystemExit, match="in a session now"):
+        with pytest.raises(SystemExit, match="experimenter's page"):
             hcai("session", "study.toml", "--out", "out", "--withdraw", "bob")
         assert "Deleted the record" in hcai("session", "study.toml", "--out", "out", "--withdraw", "ann")
         return await bob.play(), await admin(server, "status")

@@ -2,10 +2,12 @@
 
 import asyncio
 import json
+import shutil
 from collections import Counter
 
 import pytest
 
+from hcai_bench.study.participants.notes import END
 from support.remote import admin, at, pair_study, records, seat_pair, value_for
 from support.studies import scored
 
@@ -56,6 +58,7 @@ def test_whoever_finds_no_partner_leaves_paid_and_is_never_seated_later(run, hca
 
     assert [page["code"] for page in run(pair_study(), scenario, partner=0.5)] == ["ALONE3"] * 2
     assert [len(record.notes[0]["participants"]) for record in records()] == [1]
+    shutil.rmtree("out/private")
     assert "who never met a partner 1" in hcai("export", "out", "--out", "all.csv")
 
 
@@ -144,6 +147,46 @@ def test_when_both_drop_at_once_neither_is_blamed(run):
 
     assert [page["code"] for page in run(pair_study(), scenario, reconnect=0.6)] == ["DONE1"] * 2
     assert [episode.score is None for episode in records()[0].episodes] == [True, False, False]
+
+
+LAST_QUESTION = '[[session.questions]]\nname = "why"\ntext = "Why?"\nkind = "text"'
+
+
+def test_after_the_last_episode_each_finishes_alone_however_long_the_other_takes(run):
+    def at_last_question(screen):
+        return screen.get("text") == "Why?"
+
+    async def first_visit(server, visit):
+        ann, bob = await seat_pair(visit, at_last_question)
+        assert (await ann.play())["code"] == "DONE1"
+        await asyncio.sleep(0.8)
+        assert at_last_question(bob.screen) and END not in records()[0].notes
+        return bob.cookie
+
+    cookie = run(pair_study(session=LAST_QUESTION), first_visit, turn=0.6, reconnect=0.3)
+    assert (
+        run(pair_study(session=LAST_QUESTION), lambda _, visit: visit("bob", cookie=cookie).play())["code"] == "DONE1"
+    )
+    assert [note["kind"] for note in records()[0].notes[-3:]] == ["answer", "answer", "end"]
+
+
+def test_leaving_at_the_very_last_outcome_costs_nobody_anything(run):
+    async def scenario(server, visit):
+        ann, bob = await seat_pair(visit, at("outcome", "Episode 2 of 2"))
+        await bob.close(abruptly=True)
+        return await ann.play(), await bob.play()
+
+    assert [page["code"] for page in run(pair_study(), scenario, reconnect=0.2)] == ["DONE1"] * 2
+    assert records()[0].notes.count(END) == 1
+
+
+def test_the_last_place_never_splits_a_pair(run):
+    async def scenario(server, visit):
+        await seat_pair(visit, at("exit"))
+        return await visit("cat").play()
+
+    assert run(pair_study(more="[recruitment]\nmost_participants = 1"), scenario)["outcome"] == "full"
+    assert END in records()[0].notes
 
 
 def test_the_quiz_comes_before_the_waiting_room_and_its_tries_reach_the_record(run):

@@ -1,6 +1,7 @@
 """Reloads, lost connections, second tabs and a killed server lose and double nothing."""
 
 import asyncio
+import os
 from collections import Counter
 from itertools import count, cycle
 from pathlib import Path
@@ -122,6 +123,26 @@ def test_a_crash_between_the_records_end_and_the_exit_page_still_pays(run):
     page, messages = run(solo_study(more=CODES), finish)
     assert (page["code"], messages) == ("DONE1", 2)
     require_whole(records()[0], episodes=4, answers=3)
+
+
+def test_someone_who_dropped_out_long_ago_holds_no_place_after_a_restart(run):
+    study = solo_study(more="[recruitment]\nmost_participants = 1")
+    run(study, lambda _, visit: visit("ann").play(at("turn")))
+    assert run(study, lambda _, visit: visit("bob").play())["outcome"] == "full"
+    os.utime(next(Path("out").glob("*.jsonl")), (0, 0))
+    assert run(study, lambda _, visit: visit("bob").play())["outcome"] == "completed"
+
+
+def test_losing_the_consent_page_is_never_taken_for_declining(run):
+    async def scenario(server, visit):
+        ann = visit("ann")
+        for _ in range(40):
+            assert (await ann.play(at("consent")))["kind"] == "consent"
+            ann, earlier = await visit("ann", cookie=ann.cookie).connect(), ann
+            await earlier.close(abruptly=True)
+            await drop(ann, visit)
+
+    run(solo_study(more=CODES), scenario)
 
 
 def test_a_server_that_is_killed_in_mid_study_loses_and_doubles_nothing(tmp_path):

@@ -7,15 +7,13 @@ from typing import Any
 
 from hcai_bench.study.participants.connections import describe_lag, measure_lag
 from hcai_bench.study.participants.notes import END, UNFINISHED, Cell, Opening, opening_of
-from hcai_bench.study.participants.roster import Roster
 from hcai_bench.study.participants.sample import first_attempts, reasons_to_exclude
+from hcai_bench.study.participants.unmatched import Unmatched
 from hcai_bench.study.participants.withdrawals import Withdrawals
 from hcai_bench.study.protocol import Protocol
 from hcai_envs.records import Episode, Record
-from hcai_envs.records.reading import read_first_note, records_in
 
 DROPOUTS = "who_did_not_finish"
-_UNMATCHED = None, "no_partner", "failed_quiz"  # any other outcome is that of someone whose partner withdrew
 _UNKNOWN = "unknown"  # the arm of someone who left before any episode, if their record does not name it
 
 
@@ -46,9 +44,10 @@ def count_attendance(records: dict[Path, Record], protocol: Protocol | None) -> 
         scored_in = {(label.setting, label.arm) for episode in finished if (label := episode.start.label)}
         for cell in cells:
             arms[cell].update(lost, assigned=people, scored=people if cell in scored_in else 0)
-    withdrawals = [Withdrawals.of(folder) for folder in {path.parent for path in records}]
+    folders = {path.parent for path in records}
+    withdrawals = [Withdrawals.of(folder) for folder in folders]
     counts["withdrawn_with_a_companion"] = sum(one.companions for one in withdrawals)
-    counts["who_never_met_a_partner"] = _unmatched(records)
+    counts["who_never_met_a_partner"] = sum(Unmatched.of(folder).people for folder in folders)
     by_arm = [{"setting": setting, "arm": arm, **arms[setting, arm]} for setting, arm in sorted(arms)]
     totals = {"scored": len(scored), "withdrawn": sum(one.withdrawn for one in withdrawals), **+counts}
     lag = measure_lag(records.values(), scored_episodes)
@@ -73,18 +72,6 @@ def describe_attendance(attendance: dict[str, Any]) -> Iterator[str]:
             yield f"Attrition in {arm['setting']}, {arm['arm']}: {_listed(arm)}."
     if "lag" in attendance:
         yield describe_lag(attendance["lag"])
-
-
-def _unmatched(records: dict[Path, Record]) -> int:
-    """Those who were drawn online to play with other people, and were lost before they had a record."""
-    count = 0
-    for folder in {path.parent for path in records}:
-        if entries := [entry for entry in Roster(folder).entries() if entry.party > 1]:
-            recorded = {
-                name for path in records_in(folder) for name in (read_first_note(path) or {}).get("participants", ())
-            }
-            count += sum(one.name not in recorded and one.outcome in _UNMATCHED for one in entries)
-    return count
 
 
 def _listed(counts: dict[str, Any]) -> str:

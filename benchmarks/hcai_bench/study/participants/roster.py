@@ -5,6 +5,8 @@ from decimal import Decimal
 from pathlib import Path
 from typing import Any, Literal
 
+from filelock import FileLock
+
 from hcai_bench.study.recruitment import Outcome
 from hcai_envs.files import draft_of, sync_folder
 from hcai_envs.validation import Settings, error_context
@@ -32,6 +34,10 @@ class Roster:
     def __init__(self, participants: Path) -> None:
         self.folder = participants / PRIVATE / "roster"
 
+    def lock(self) -> FileLock:
+        """A server holds it for as long as it runs."""
+        return FileLock(self.folder.with_name("server.lock"), blocking=False)
+
     def entries(self) -> list[Entry]:
         return [entry for name in sorted(self.names()) if (entry := self.get(name))]
 
@@ -39,7 +45,7 @@ class Roster:
         return {path.stem for path in self.folder.glob("[!.]*.json")}
 
     def get(self, name: str) -> Entry | None:
-        path = self._path(name)
+        path = self.path_of(name)
         try:
             with error_context(path):
                 return Entry.model_validate_json(path.read_bytes())
@@ -55,19 +61,19 @@ class Roster:
         self.folder.mkdir(exist_ok=True)
 
     def add(self, entry: Entry) -> None:
-        write_privately(self._path(entry.name), entry.model_dump_json().encode())
+        write_privately(self.path_of(entry.name), entry.model_dump_json().encode())
 
     def update(self, entry: Entry) -> None:
         """Unless they have been withdrawn meanwhile."""
-        if self._path(entry.name).exists():
+        if self.path_of(entry.name).exists():
             self.add(entry)
 
     def delete(self, name: str) -> None:
-        for path in (*self.folder.glob(f".{name}.json.*.part"), self._path(name)):
+        for path in (*self.folder.glob(f".{name}.json.*.part"), self.path_of(name)):
             path.unlink(missing_ok=True)
         sync_folder(self.folder)
 
-    def _path(self, name: str) -> Path:
+    def path_of(self, name: str) -> Path:
         return self.folder / f"{name}.json"
 
 
