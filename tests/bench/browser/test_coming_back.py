@@ -18,6 +18,7 @@ def test_a_turn_outlasts_a_reload_and_a_second_tab(serve, visit, tmp_path):
 
     second = visit(server.url, beside=first)
     expect(second.stage).to_have_text(turn, use_inner_text=True)
+    first.page.bring_to_front()
     expect(first.stage.get_by_role("heading")).to_have_text("The study is open in another tab")
     check_page(first.page)
     first.button("Continue here").click()

@@ -14,6 +14,7 @@ from hcai_bench.live.screens import (
     QuestionScreen,
     RealTimeScreen,
     TurnScreen,
+    WaitingScreen,
 )
 from hcai_bench.live.views import Fact, Row, Table, View
 from support.browser import AXE, check_page, serious_faults
@@ -236,6 +237,7 @@ def test_markup_stays_text_and_a_key_does_not_agree_to_an_unread_text(scripted):
     )
     view = View(title=MARKUP, score=fact, facts=(fact,), text=MARKUP, board=MARKUP, tables=(table,), cards=(fact,))
     for screen in (
+        WaitingScreen(view=view, text=MARKUP),
         OutcomeScreen(view=view, text=MARKUP, heading=MARKUP, tally=MARKUP),
         QuestionScreen(name="quiz", text=MARKUP, style="choice", choices=(MARKUP, "No"), note=MARKUP),
         ConsentScreen(text=f"# {MARKUP}\n\n1. {MARKUP}\n   - [Ask](mailto:lab@example.org)\n\n" + "More.\n\n" * 30),

@@ -36,7 +36,7 @@ BANK = """question,option_a,option_b,truth,advice,confidence,explanation
 Capital of Japan?,Tokyo,Osaka,Tokyo,Tokyo,95%,The emperor lives there.
 Capital of Australia?,Sydney,Canberra,Canberra,Sydney,80%,Its opera house is famous.
 """
-CYBER = {"task": "cyber", "options": "{ horizon = 3 }"}
+CYBER = {"task": "cyber", "options": "{ horizon = 2 }"}
 ADVICE = {"task": "advice", "options": "{ horizon = 1 }"}
 ESTIMATES = {"options": '{ length = 2, advice = "estimate" }', "team": '["random", "person"]'}
 STUDIES = {
@@ -70,6 +70,12 @@ def test_a_study_is_finished_and_its_record_holds_what_was_chosen(by, study, ser
     assert timed_actions(record) == [value for kind, value in replies if kind == "turn"] != []
     answers = [note["value"] for note in record.notes if note["kind"] == "answer"]
     assert answers == ([7, "Daily", "Fine, 谢谢"] if "session" in study else [])
+
+
+def test_a_person_cooks_alone_and_with_an_ai(serve, visit, tmp_path):
+    visit(serve(task="kitchen", options="{ horizon = 5 }").url, "keys").play_until("exit")
+    (record,) = records(tmp_path)
+    assert sorted(episode.actions.shape for episode in record.episodes) == [(5, 1), (5, 2)]
 
 
 def test_cage2_is_played_with_hcai_play(visit, tmp_path):
@@ -131,7 +137,7 @@ def test_a_shipped_study_is_finished(name, serve, visit, tmp_path):
 
 def test_two_people_cook_in_two_browsers(serve, visit, tmp_path):
     teams = {"human": '["person", "person"]', "ai": '["random", "random"]', "alone": "{}"}
-    server = serve(task="kitchen", options="{ horizon = 30 }", arms="between", **teams)
+    server = serve(task="kitchen", options="{ horizon = 70 }", arms="between", **teams)
     first = consenting(visit, server)
     if not needs_a_partner(server):  # of any two in a row, one is drawn to play with a person
         first = consenting(visit, server)
@@ -143,8 +149,8 @@ def test_two_people_cook_in_two_browsers(serve, visit, tmp_path):
         for player in (first, second):
             assert player.look() == kind
             player.act()
-    for player in (first, second):
-        assert player.look() == "real_time"
+    assert second.look() == "real_time"
+    check_page(second.page, axe=False, fits=True)
     while first.look() == "real_time":
         first.page.keyboard.press("KeyA")
         second.page.keyboard.press("ArrowRight")

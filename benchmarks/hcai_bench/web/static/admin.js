@@ -101,7 +101,7 @@ function show({ title, link, paused, cap, places_taken: taken, has_bonus, counts
 }
 
 /**
- * The newest come first, and stay in order, so that a row does not move from under the pointer when its state changes.
+ * The newest come first.
  * @param {Person[]} everybody
  */
 function showPeople(everybody) {
