@@ -72,7 +72,7 @@ class Watch:
             leavers = [visitor for visitor in absent if deadlines[visitor] <= deadline + limit / 3]
             raise Stopped(leavers if len(leavers) < len(self.visitors) else ())
         for visitor in self.visitors:
-            theirs = "Your partner is away. If they do not come back in time, the study ends for you with full pay."
+            theirs = "Your partner is away. If they stay away, the study ends, which will not count against you."
             own = "Your partner is waiting. Go on in time, or the study ends for you."
             visitor.hold(Hold(own if visitor in absent else theirs, deadline, blocking=True))
         return deadline
@@ -83,7 +83,7 @@ class Watch:
             raise Stopped(asked)
         warning = deadline - self.patience.turn / 2
         for visitor in self.visitors:
-            theirs = "If your partner does not answer in time, the study ends for you with full pay."
+            theirs = "If your partner does not answer in time, the study ends, which will not count against you."
             own = "Your partner is waiting. Answer in time, or the study ends for you."
             visitor.hold(Hold(own if visitor in asked else theirs, deadline) if now >= warning else None)
         return deadline if now >= warning else warning

@@ -1,6 +1,7 @@
 """Starting and stopping the server of a study."""
 
 import gc
+import os
 import re
 import sys
 from collections.abc import AsyncIterator, Iterator
@@ -60,6 +61,9 @@ def tune_process() -> None:
     gc.collect()
     gc.freeze()  # a collection that went through every library's objects would hold all clocks up
     sys.setswitchinterval(0.001)
+    if sys.platform == "linux":
+        with suppress(OSError):  # a woken thread then lets the running one finish, whose interpreter lock it needs
+            os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
     if sys.platform != "win32":
         import resource
 

@@ -22,7 +22,7 @@ class WaitingRoom:
     async def wait(self, person: Participant) -> bool:
         """Until they have a party, go away or miss an offer. Returns False if their time has run out."""
         person.waiting_since = monotonic()
-        hold = Hold("If nobody comes in time, you are paid anyway.", self._deadline(person))
+        hold = Hold("If nobody comes in time, it will not count against you.", self._deadline(person))
         self._waiting[person] = None
         try:
             while person.connection and not (person.party or person.resting):
