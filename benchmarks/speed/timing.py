@@ -3,6 +3,8 @@
 import os
 import subprocess
 import sys
+import sysconfig
+import tempfile
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -14,6 +16,7 @@ from hcai_envs import Batch
 
 GAMES, STEPS, REPEATS = 1024, 400, 7
 HERE = Path(__file__).parent
+RELEASED = "c5a1438"  # the commit of release 0.1.0
 
 
 @contextmanager
@@ -58,6 +61,29 @@ def peer_python(requirement: str) -> Path:
         subprocess.run([folder / "bin/pip", "install", "-q", requirement], check=True)
         (folder / "ready").touch()
     return folder / "bin/python"
+
+
+def released_python() -> Path:
+    """The Python of an environment that holds the released commit, made on first use. Run it with `-I`.
+
+    It borrows this environment's libraries, so that only our own code differs.
+    """
+    folder = HERE / ".venv-released"
+    if not (folder / "ready").exists():
+        subprocess.run([sys.executable, "-m", "venv", "--clear", folder], check=True)
+        with tempfile.TemporaryDirectory() as scratch:
+            source = Path(scratch, "released.tar.gz")
+            archive = ["git", "archive", "--prefix=released/", "-o", source, RELEASED]
+            subprocess.run(archive, check=True, cwd=HERE.parents[1])
+            subprocess.run([folder / "bin/python", "-I", "-m", "pip", "install", "-q", "--no-deps", source], check=True)
+        (released_packages() / "libraries.pth").write_text(sysconfig.get_path("purelib"))
+        (folder / "ready").touch()
+    return folder / "bin/python"
+
+
+def released_packages() -> Path:
+    """Where `released_python` has its packages."""
+    return Path(sysconfig.get_path("purelib", "venv", {"base": str(HERE / ".venv-released")}))
 
 
 def jaxmarl_rate() -> float:
