@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike
 from hcai_envs.errors import InputError, unknown
 from hcai_envs.ledger import Ledger, open_episodes, open_turn
 from hcai_envs.options import Options
+from hcai_envs.repeater import Repeater
 from hcai_envs.seeding import RULES, Seed, Seeds
 from hcai_envs.validation import whole_number
 
@@ -113,6 +114,8 @@ class Batch(ABC, Generic[TaskOptions]):
         self.streams = np.zeros(self.games, np.uint64)
         self.events: np.ndarray | None = None  # for `_play` to fill, once `count_events` has made it
         self._all_rows = np.ones(self.games, bool)
+        self._given_actions = np.zeros((self.games, self.seats), np.int64)
+        self._repeat = Repeater()
         self._started = False
         self._buffers: dict[tuple[str, int | None], np.ndarray] = {}
 
@@ -265,13 +268,12 @@ class Batch(ABC, Generic[TaskOptions]):
             mask: (games,) booleans that choose the games. None chooses all.
         """
         self.require_reset()
-        chosen = as_actions(actions, (self.games, self.seats))
-        wrong = open_turn(self.ledger, chosen, self.action_counts, self.rows(mask))
+        chosen = self._given_actions
+        chosen[...] = whole_numbers(actions, chosen.shape)
+        wrong = self._repeat(open_turn, self.ledger, chosen, self.action_counts, self.rows(mask))
         if wrong >= 0:
             game, seat = divmod(wrong, self.seats)
             raise self._out_of_range(chosen[game, seat], seat)
-        self.ledger.reward.fill(0.0)
-        self.ledger.shaped.fill(0.0)
         self._play()
 
     def count_events(self) -> np.ndarray:
@@ -364,6 +366,11 @@ def _family(name: str, among: int) -> str:
 
 def as_actions(actions: ArrayLike, shape: tuple[int, ...]) -> np.ndarray:
     """Whole numbers of exactly this shape, in the one form that kernels are compiled for."""
+    return whole_numbers(actions, shape).astype(np.int64, order="C")
+
+
+def whole_numbers(actions: ArrayLike, shape: tuple[int, ...]) -> np.ndarray:
+    """The same check, with no copy."""
     try:
         array = np.asarray(actions)
     except ValueError:
@@ -373,4 +380,4 @@ def as_actions(actions: ArrayLike, shape: tuple[int, ...]) -> np.ndarray:
         raise InputError(f"{expected}; got shape {array.shape}.")
     if array.dtype.kind not in "iub":
         raise InputError(f"Actions must be whole numbers; got {array.dtype}. Convert them with int().")
-    return array.astype(np.int64, order="C")
+    return array

@@ -135,8 +135,27 @@ def draw(weights: np.ndarray, streams: np.ndarray, rows: np.ndarray) -> np.ndarr
         streams: (games,) a seat's or a batch's random streams.
         rows: (games,) booleans: the games to which this applies.
     """
-    cumulative = weights.cumsum(axis=1)
-    return (cumulative > uniform(streams, rows)[:, None] * cumulative[:, -1:]).argmax(axis=1)
+    if weights.ndim != 2 or len(weights) != len(streams) or not weights.shape[1]:
+        raise InputError(f"weights must have shape ({len(streams)}, choices); got {weights.shape}.")
+    chosen = np.empty(len(streams), np.int64)
+    weights = np.require(weights, np.float32 if weights.dtype == np.float32 else float, "CW")
+    _choose(weights, uniform(streams, rows), chosen)
+    return chosen
+
+
+@kernel
+def _choose(weights: np.ndarray, draws: np.ndarray, chosen: np.ndarray) -> None:
+    """The first column at which the running sum passes that share of the total, or 0 if none does."""
+    choices = weights.shape[1]
+    for row in range(len(weights)):
+        total = running = weights[row, 0]
+        for choice in range(1, choices):
+            total += weights[row, choice]
+        mark, passed = draws[row] * total, 0
+        for choice in range(1, choices):
+            passed += running <= mark
+            running += weights[row, choice]
+        chosen[row] = passed if total > mark else 0
 
 
 @kernel

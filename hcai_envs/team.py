@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from hcai_envs.batch import Batch, as_actions
+from hcai_envs.batch import Batch, whole_numbers
 from hcai_envs.crashes import describe_crash
 from hcai_envs.errors import InputError
 from hcai_envs.partner import Feedback, Partner, Seat, Turn
@@ -99,17 +99,23 @@ class Team:
         batch, rows = self.batch, self.batch.rows(mask)
         batch.require_reset()
         chosen = np.zeros((batch.games, batch.seats), np.int64) if actions is None else actions.copy()
+        asked = {}
         for index in self.partners:
             acting = rows & batch.ledger.to_act[:, index]
-            if acting.any():
-                chosen[:, index] = self.ask(index, self.turn(index, acting))
-        batch.advance(chosen, rows)
+            if np.count_nonzero(acting):
+                chosen[:, index], asked[index] = self._answer(index, self.turn(index, acting)), acting
+        try:
+            batch.advance(chosen, None if mask is None else rows)
+        except InputError:
+            for index, acting in asked.items():
+                self._check_range(index, chosen[:, index], acting)
+            raise
         self.tell()
 
     def play_episode(self) -> np.ndarray:
         """Play the next episode of every row to its end, and return the scores."""
         self.reset()
-        while self.batch.ledger.to_act.any():
+        while np.count_nonzero(self.batch.ledger.to_act):
             self.play_turn()
         return self.batch.ledger.score.copy()
 
@@ -118,21 +124,20 @@ class Team:
 
     def ask(self, index: int, turn: Turn) -> np.ndarray:
         """A partner's checked actions."""
-        answer = self._call(index, self.partners[index].act, turn)
-        with error_context(f"Partner {self.names[index]!r}"):
-            actions = as_actions(answer, (self.batch.games,))
-            self.batch.check_range(actions, index, turn.rows)
+        actions = self._answer(index, turn).astype(np.int64)
+        self._check_range(index, actions, turn.rows)
         return actions
 
     def tell(self) -> None:
         """Let the partners know how the latest turn went."""
         ledger = self.batch.ledger
         finished = ledger.active & self.batch.finished
+        any_finished = np.count_nonzero(finished)
         for index, partner in self.partners.items():
             if type(partner).learn is not Partner.learn:  # spare the others the cost of a view
                 news = ledger.active, ledger.reward[:, index], ledger.shaped[:, index], finished
                 self._call(index, partner.learn, Feedback(self._view(index), *(array.copy() for array in news)))
-            if finished.any():
+            if any_finished:
                 self._call(index, partner.end_episode, finished.copy())
 
     def _familiar_people(self) -> Iterator[str]:
@@ -146,6 +151,17 @@ class Team:
                     "It may do worse with new people."
                 )
 
+    def _answer(self, index: int, turn: Turn) -> np.ndarray:
+        answer = self._call(index, self.partners[index].act, turn)
+        try:
+            return whole_numbers(answer, (self.batch.games,))
+        except InputError as error:
+            raise InputError(f"Partner {self.names[index]!r}: {error}") from None
+
+    def _check_range(self, index: int, actions: np.ndarray, rows: np.ndarray) -> None:
+        with error_context(f"Partner {self.names[index]!r}"):
+            self.batch.check_range(actions, index, rows)
+
     def _call(self, index: int, hook: Callable[..., Any], *arguments: Any) -> Any:
         """Name the partner in whatever it raises."""
         try:
@@ -158,8 +174,8 @@ class Team:
 
     def _view(self, index: int) -> Any:
         partner = self.partners[index]
-        views = tuple(self.batch.view(name, index) for name in self._view_names(partner))
-        return views if isinstance(partner.view, tuple) else views[0] if views else None
+        views = [self.batch.view(name, index) for name in self._view_names(partner)]
+        return tuple(views) if isinstance(partner.view, tuple) else views[0] if views else None
 
     def _view_names(self, partner: Partner) -> list[str]:
         names = [partner.view] if isinstance(partner.view, str) else partner.view or []

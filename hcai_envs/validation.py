@@ -58,7 +58,7 @@ def error_context(source: object) -> Iterator[None]:
 
 
 def whole_number(name: str, value: Any, lowest: int, highest: int | None = None) -> int:
-    whole = isinstance(value, Integral) and not isinstance(value, bool)
+    whole = type(value) is int or (isinstance(value, Integral) and not isinstance(value, bool))  # the first is quicker
     if not whole or value < lowest or (highest is not None and value > highest):
         span = f"{lowest} or more" if highest is None else f"from {lowest} to {highest:,}"
         raise InputError(f"{name} must be a whole number, {span}; got {quote(value)}.")

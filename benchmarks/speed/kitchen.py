@@ -1,11 +1,14 @@
 """Kitchen steps a second beside JaxMARL: python benchmarks/speed/kitchen.py"""
 
+import subprocess
+import sys
 import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import gymnasium
 import numpy as np
-from timing import GAMES, STEPS, cores, jaxmarl_rate, random_play, rate, show
+from timing import GAMES, HERE, REPEATS, STEPS, cores, jaxmarl_rate, random_play, rate, released_python, show
 
 import hcai_envs
 
@@ -31,11 +34,15 @@ def vector_env() -> float:
     return rate(lambda: [env.step(chosen)[1] for chosen in actions], GAMES * STEPS)
 
 
-def pettingzoo_game() -> float:
-    env = hcai_envs.parallel_env("kitchen", observation="lossless")
-    pairs = np.random.default_rng(0).integers(6, size=(STEPS, 2))
-    actions = [dict(zip(env.possible_agents, pair, strict=True)) for pair in pairs]
-    return rate(lambda: [env.reset(), *map(env.step, actions)], STEPS)
+def team(partner: str, games: int = GAMES) -> float:
+    """Whole episodes, with both cooks observing and choosing."""
+    cooks = hcai_envs.Team(hcai_envs.make_batch("kitchen", games, seed=0), [partner, partner])
+    return rate(cooks.play_episode, games * STEPS)
+
+
+def pettingzoo_game(python: Path | str) -> float:
+    command = [python, HERE / "pettingzoo_game.py", *map(str, (STEPS, 10 * REPEATS))]
+    return float(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout)
 
 
 def two_threads() -> float:
@@ -46,16 +53,25 @@ def two_threads() -> float:
 
 def main() -> None:
     with cores(1):
+        peer = jaxmarl_rate("network")
+        show("JaxMARL 0.2.0, a network for both cooks", peer, peer)
+        for partner in ("selfplay", "human_aware", "proxy"):
+            show(f"two `{partner}` cooks", team(partner), peer)
+
         peer = jaxmarl_rate()
-        show("JaxMARL 0.2.0", peer, peer)
-        show("`batch.step`", rate(random_play(kitchen()), GAMES * STEPS), peer, memory(GAMES))
+        show("JaxMARL 0.2.0, random actions", peer, peer)
+        show("`batch.step`", one_thread := rate(random_play(kitchen()), GAMES * STEPS), peer, memory(GAMES))
         show("a reset every 24 steps", rate(random_play(kitchen(), 24), GAMES * STEPS), peer)
         show("10x the games", rate(random_play(kitchen(10 * GAMES)), 10 * GAMES * STEPS), peer, memory(10 * GAMES))
         show("`features`", rate(random_play(kitchen(observation="features")), GAMES * STEPS), peer)
         show("`make_vec`, `features`, `heuristic` partner", vector_env(), peer)
-        show("one game through PettingZoo", pettingzoo_game(), peer)
+
+        show("two `heuristic` cooks, 1,024 games", many := team("heuristic"), many)
+        show("two `heuristic` cooks, 64 games", team("heuristic", 64), many)
+        show("one game through PettingZoo, release 0.1.0", released := pettingzoo_game(released_python()), released)
+        show("one game through PettingZoo", pettingzoo_game(sys.executable), released)
     with cores(2):
-        show("two threads, a batch each", two_threads(), peer)
+        show("two threads with a batch each, against one", two_threads(), one_thread)
 
 
 if __name__ == "__main__":

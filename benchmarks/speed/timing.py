@@ -86,8 +86,8 @@ def released_packages() -> Path:
     return Path(sysconfig.get_path("purelib", "venv", {"base": str(HERE / ".venv-released")}))
 
 
-def jaxmarl_rate() -> float:
-    command = [peer_python("jaxmarl==0.2.0"), HERE / "jaxmarl_kitchen.py", *map(str, (GAMES, STEPS, REPEATS))]
+def jaxmarl_rate(players: str = "random") -> float:
+    command = [peer_python("jaxmarl==0.2.0"), HERE / "jaxmarl_kitchen.py", players, *map(str, (GAMES, STEPS, REPEATS))]
     printed = subprocess.run(
         command,
         check=True,

@@ -19,11 +19,11 @@ def allowed_actions(batch: Batch, seat: int) -> np.ndarray:
     return np.ones((batch.games, batch.action_counts[seat]), bool) if mask is None else mask.copy()
 
 
-def infos(batch: Batch, seat: int, shaped: np.ndarray) -> dict[str, np.ndarray]:
-    """A seat's info in every game."""
-    info = {"score": batch.ledger.score.copy(), "shaped_reward": shaped.copy()}
+def infos(batch: Batch, seat: int, shaped: np.ndarray, games: slice | int = slice(None)) -> dict[str, Any]:
+    """A seat's info in every game, or in one."""
+    info = {"score": batch.ledger.score.copy()[games], "shaped_reward": shaped.copy()[games]}
     if (mask := batch.action_mask(seat)) is not None:
-        info["action_mask"] = mask.astype(np.int8)
+        info["action_mask"] = mask[games].astype(np.int8)
     return info
 
 

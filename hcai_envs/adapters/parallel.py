@@ -11,7 +11,7 @@ from hcai_envs.adapters import common
 from hcai_envs.adapters.rotation import Rotation
 from hcai_envs.adapters.variants import Variants
 from hcai_envs.adapters.viewer import Viewer
-from hcai_envs.batch import Batch, as_actions
+from hcai_envs.batch import Batch, whole_numbers
 from hcai_envs.errors import InputError, quote, unknown
 from hcai_envs.validation import whole_number
 
@@ -51,11 +51,10 @@ class ParallelEnv(pettingzoo.ParallelEnv):
             raise InputError(f'Give actions by agent, as in {{"player_0": 0}}; got {quote(actions)}.')
         if not self.agents:
             return {}, {}, {}, {}, {}
-        chosen = np.zeros((1, self.batch.seats), np.int64)
-        to_act = self.batch.ledger.to_act[0]
+        chosen, to_act = np.zeros((1, self.batch.seats), np.int64), self.batch.ledger.to_act[0].tolist()
         for agent, action in actions.items():
             if to_act[seat := self._seat(agent)]:
-                chosen[0, seat] = as_actions(action, ())
+                chosen[0, seat] = whole_numbers(action, ())
         for agent, seat in self.seat_of.items():
             if to_act[seat] and agent not in actions:
                 raise InputError(f"It is {agent}'s turn: give it an action.")
@@ -96,18 +95,25 @@ class ParallelEnv(pettingzoo.ParallelEnv):
         """`step` without its results. `actions` is (1, seats)."""
         self.batch.advance(actions)
         self._cycles += 1
-        if self.batch.finished[0] or (self.max_cycles is not None and self._cycles >= self.max_cycles):
+        ledger = self.batch.ledger
+        if (
+            ledger.terminated[0]
+            or ledger.truncated[0]
+            or (self.max_cycles is not None and self._cycles >= self.max_cycles)
+        ):
             self.agents = []
         self.viewer.follow()
 
     def outcome(self) -> tuple[dict[str, float], dict[str, bool], dict[str, bool], dict[str, dict[str, Any]]]:
         """Rewards, terminations, truncations and infos."""
         ledger, over = self.batch.ledger, not self.agents
-        terminated = bool(ledger.terminated[0])
+        terminated, to_act, variant = bool(ledger.terminated[0]), ledger.to_act[0].tolist(), self._rotation.info()
         infos = {
-            agent: common.one_info(common.infos(self.batch, seat, ledger.shaped[:, seat]))
-            | {"to_act": not over and bool(ledger.to_act[0, seat])}
-            | self._rotation.info()
+            agent: {
+                **common.infos(self.batch, seat, ledger.shaped[:, seat], games=0),
+                "to_act": not over and to_act[seat],
+                **variant,
+            }
             for agent, seat in self.seat_of.items()
         }
         return (
@@ -123,8 +129,8 @@ class ParallelEnv(pettingzoo.ParallelEnv):
         return self.seat_of[agent]
 
     def _observations(self) -> dict[str, np.ndarray]:
-        observations = self.batch.observe()[0]
-        return {agent: observations[seat].copy() for agent, seat in self.seat_of.items()}
+        observations = self.batch.observe()
+        return {agent: observations[0, seat].copy() for agent, seat in self.seat_of.items()}
 
 
 def _without_partners(batch: Batch) -> Batch:

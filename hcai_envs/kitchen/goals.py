@@ -7,7 +7,7 @@ import numpy as np
 from hcai_envs.compiled import inline
 from hcai_envs.kitchen import codes
 from hcai_envs.kitchen.codes import NOT_STARTED, NOTHING, ONION, SOUP, TOMATO
-from hcai_envs.kitchen.features import stations_of
+from hcai_envs.kitchen.landmarks import stations_of
 from hcai_envs.kitchen.menu import menu_of
 from hcai_envs.kitchen.options import KitchenOptions
 from hcai_envs.kitchen.paths import FAR, NO_ROUTE, Paths, route_to, search_around, search_open, shorter

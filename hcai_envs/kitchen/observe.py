@@ -77,10 +77,11 @@ def write_planes(
     seats: tuple[int, ...],
     stencils: Stencils,
     first_seat: int,
-    out: np.ndarray,
+    planes_out: np.ndarray,
 ) -> None:
-    """`out` is (games, observers, cells x planes). Unsigned indices spare Numba its test for negative ones."""
-    games, observers, size = out.shape
+    """Unsigned indices spare Numba its test for negative ones."""
+    games, observers, size = len(planes_out), planes_out.shape[1], stencils.kitchen.shape[1]
+    out = planes_out.reshape(games, observers, size)
     for game in range(games):
         closing = int(is_closing(plan, rounds[game]))
         shared = out[game, 0]

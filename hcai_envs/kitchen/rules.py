@@ -25,6 +25,8 @@ def play(
     """
     cooks = len(seats)
     for game in range(len(earned)):
+        for cook in range(cooks):
+            earned[game, cook] = 0.0
         if not ledger.active[game]:
             continue
         points, busy_pots = 0.0, -1

@@ -1,3 +1,4 @@
+from collections import defaultdict
 from functools import cached_property
 from typing import Any
 
@@ -8,6 +9,7 @@ from hcai_envs.errors import InputError
 from hcai_envs.kitchen import codes, egocentric, features, history, observe, rules
 from hcai_envs.kitchen.events import EVENT_NAMES, count_events
 from hcai_envs.kitchen.goals import Goals
+from hcai_envs.kitchen.landmarks import Landmarks
 from hcai_envs.kitchen.options import KitchenOptions
 from hcai_envs.kitchen.paths import Paths
 from hcai_envs.kitchen.scatter import scatter
@@ -15,6 +17,7 @@ from hcai_envs.kitchen.scene import Cook, Order, Pot, Scene
 from hcai_envs.kitchen.situation import situation_of
 from hcai_envs.kitchen.state import Floorplan, State
 from hcai_envs.kitchen.text import text_of
+from hcai_envs.repeater import Repeater
 from hcai_envs.seeding import Seeds
 
 
@@ -44,7 +47,8 @@ class Kitchen(Batch[KitchenOptions]):
         self._seats = tuple(range(self.seats))
         self._first_state = State.at_start(options, plan)
         self._stencils = observe.Stencils.of(plan, observations["lossless"].low.dtype)
-        self._wayfinding = Paths.of(plan), features.stations_of(plan), features.scratch_for_goals()
+        self._paths, self._landmarks = Paths.of(plan), Landmarks.of(plan)
+        self._observers: dict[tuple[str, int], Repeater] = defaultdict(Repeater)  # by observation and first seat
         self._history: history.History | None = None  # kept only once somebody asks for it
         self.prepare(options.observation)
 
@@ -61,7 +65,7 @@ class Kitchen(Batch[KitchenOptions]):
         if name != "state":
             return super().view(name, seat)
         self.checked_seat(seat)
-        return self.state.read_only()
+        return self._visible_state
 
     def situation(self, seat: int) -> dict[str, np.ndarray]:
         return situation_of(self.plan, self.state, self.checked_seat(seat))
@@ -97,6 +101,14 @@ class Kitchen(Batch[KitchenOptions]):
     def text(self, row: int = 0, seat: int = 0) -> str:
         return text_of(self.scene(row, seat))
 
+    def __getstate__(self) -> dict[str, Any]:
+        """A copy of a view would no longer follow the state."""
+        return {name: value for name, value in vars(self).items() if name != "_visible_state"}
+
+    @cached_property
+    def _visible_state(self) -> State:
+        return self.state.read_only()
+
     @cached_property
     def _tiles(self) -> tuple[tuple[int, ...], ...]:
         return tuple(map(tuple, self.plan.tile.reshape(self.plan.width, self.plan.height).T.tolist()))
@@ -119,28 +131,28 @@ class Kitchen(Batch[KitchenOptions]):
     def _start(self, rows: np.ndarray) -> None:
         rules.restart(self.state, self._first_state, rows)
         if self.options.random_starts:
-            scatter(self.plan, self.state, self._wayfinding[0], self.options.random_starts, self.streams, rows)
+            scatter(self.plan, self.state, self._paths, self.options.random_starts, self.streams, rows)
         if self._history:
             self._history.restart(self.state, rows)
 
     def _play(self) -> None:
-        self.earned.fill(0.0)
-        rules.play(self.plan, self.state, self.ledger, self._seats, self.earned, self._effects, self.options.shaping)
+        now, repeat = (self.plan, self.state, self.ledger), self._repeat
+        repeat(rules.play, *now, self._seats, self.earned, self._effects, self.options.shaping)
         if self._history:
             if self.events is not None:
-                count_events(self.plan, self.state, self.ledger, self._goals, self._history, self._effects, self.events)
-            history.remember(self.plan, self.state, self.ledger, self._history)
+                repeat(count_events, *now, self._goals, self._history, self._effects, self.events)
+            repeat(history.remember, *now, self._history)
 
     def _observe(self, name: str, first_seat: int, out: np.ndarray) -> None:
-        now = self.plan, self.state, self.ledger.round
+        now, repeat = (self.plan, self.state, self.ledger.round), self._observers[name, first_seat]
         if name == "lossless":
-            observe.write_planes(*now, self._seats, self._stencils, first_seat, out.reshape(*out.shape[:2], -1))
+            repeat(observe.write_planes, *now, self._seats, self._stencils, first_seat, out)
         elif name == "features":
-            features.write_features(*now, *self._wayfinding, first_seat, out)
+            repeat(features.write_features, *now, self._paths, self._landmarks, first_seat, out)
         elif self._history is None:
             raise InputError(f'Nobody asked for the history to be kept: pass observation="{name}".')
         elif name == "history":
-            features.write_features(*now, *self._wayfinding, first_seat, out)
-            history.write_history(self._history, first_seat, out)
+            repeat(features.write_features, *now, self._paths, self._landmarks, first_seat, out)
+            repeat(history.write_history, self._history, first_seat, out)
         else:
-            egocentric.write_egocentric(*now, self._wayfinding[0], self._goals, self._history, first_seat, out)
+            repeat(egocentric.write_egocentric, *now, self._paths, self._goals, self._history, first_seat, out)

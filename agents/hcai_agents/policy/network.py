@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
 from pathlib import Path
 from typing import Any, Literal
@@ -10,7 +11,7 @@ import numpy as np
 import safetensors.numpy
 from pydantic import Field
 
-from hcai_envs.compiled import kernel
+from hcai_agents.policy.inference import Layers
 from hcai_envs.errors import InputError
 from hcai_envs.files import read_text, write_atomically
 from hcai_envs.validation import Settings, error_context
@@ -80,16 +81,18 @@ class Policy:
             rows: A (games,) boolean mask of the games to compute. By default, all.
             person: For a model of people, (games,): whom each game copies. By default, their average.
         """
-        games, values = len(observations), np.ascontiguousarray(observations, np.float32)
-        rows = np.ones(games, bool) if rows is None else rows
-        if values.ndim != 2 or values.shape[1] < len(self.weights[0]) or rows.shape != (games,):
-            raise InputError(f"Give observations of shape (games, {len(self.weights[0])}); got {values.shape}.")
-        for layer, (weight, bias) in enumerate(zip(self.weights, self.biases, strict=True)):
-            out = np.empty((games, len(bias)), np.float32)
-            out[:] = bias if layer or self.traits is None or person is None else bias + self.traits[person]
-            _add_layer(values, weight, layer > 0, rows, out)
-            values = out
-        return values
+        values = np.require(observations, np.float32, "CW")
+        games, inputs = len(values), len(self.weights[0])
+        rows = np.ones(games, bool) if rows is None else np.require(rows, bool, "CW")
+        if values.ndim != 2 or values.shape[1] < inputs or rows.shape != (games,):
+            raise InputError(f"Give observations of shape (games, {inputs}); got {values.shape}.")
+        if person is not None and self.traits is not None:
+            person = np.broadcast_to(np.arange(len(self.traits))[person], games)
+        return self._layers.run(values, rows, person)
+
+    @cached_property
+    def _layers(self) -> Layers:
+        return Layers.of(self.weights, self.biases, self.traits)
 
     def save(self, folder: Path) -> None:
         """Write its two files.
@@ -157,17 +160,3 @@ def parse_about(content: dict[str, Any]) -> About:
         return about
     lists = [name.removeprefix("clones of ") for name in about.trained_with if name.startswith("clones of ")]
     return about.model_copy(update={"trained_on": tuple(name for names in lists for name in names.split(", "))})
-
-
-@kernel
-def _add_layer(values: np.ndarray, weight: np.ndarray, rectify: bool, rows: np.ndarray, out: np.ndarray) -> None:
-    """Most inputs are 0, and are skipped."""
-    inputs, outputs = weight.shape
-    for game in range(len(rows)):
-        if rows[game]:
-            sums = out[game]
-            for index in range(inputs):
-                value = values[game, index]
-                if value > 0 or (value < 0 and not rectify):
-                    for output in range(outputs):
-                        sums[output] += value * weight[index, output]

@@ -10,6 +10,7 @@ from pydantic import Field
 from hcai_agents.policy.network import ABOUT, About, Policy, read_about
 from hcai_envs import InputError, Partner, Seat, Turn
 from hcai_envs.adapters.outputs import fit_actions
+from hcai_envs.compiled import kernel
 from hcai_envs.registry import shipped_folder
 from hcai_envs.seeding import draw
 
@@ -73,12 +74,24 @@ class TrainedPartner(Partner):
         if self.policy.about.greedy:
             picked = logits.argmax(axis=1)
         else:
-            picked = draw(np.exp(logits - logits.max(axis=1, keepdims=True)), self.seat.streams, turn.rows)
+            _subtract_highest(logits)
+            picked = draw(np.exp(logits, out=logits), self.seat.streams, turn.rows)
         actions, idle = self._observation.turned(turn.obs, self._actions[picked]), self.seat.idle_action
         if turn.mask is None or idle in self._actions:
             return actions
         # An idle action that it never learned is allowed only in a kind of turn that it never met, such as a review.
         return np.where(turn.mask[:, idle], idle, actions)
+
+
+@kernel
+def _subtract_highest(logits: np.ndarray) -> None:
+    """NumPy is slow along short rows."""
+    for game in range(len(logits)):
+        highest = logits[game, 0]
+        for choice in range(logits.shape[1]):
+            highest = max(highest, logits[game, choice])
+        for choice in range(logits.shape[1]):
+            logits[game, choice] -= highest
 
 
 class ShippedPartner(TrainedPartner):
