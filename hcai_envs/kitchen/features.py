@@ -60,6 +60,7 @@ def write_features(
     plan: Floorplan,
     state: State,
     rounds: np.ndarray,
+    seats: tuple[int, ...],
     paths: Paths,
     landmarks: Landmarks,
     first_seat: int,
@@ -73,14 +74,14 @@ def write_features(
                 features[index] = 0.0
             for index in range(_CLOSING, len(features)):
                 features[index] = 0.0
-            partner = nearest_other(plan, state, paths, game, cook)
+            partner = len(seats) - 1 - cook if len(seats) <= 2 else nearest_other(plan, state, paths, game, cook)
             _write_cook(plan, state, landmarks, game, cook, features[_SELF:])
             if partner != cook:
                 _write_cook(plan, state, landmarks, game, partner, features[_PARTNER:])
                 for axis in range(2):
                     at = _X + axis
                     features[_PARTNER + at + 2] = features[_PARTNER + at] - features[_SELF + at]
-            _write_sights(plan, state, game, cook, features[_SIGHTS_AT:])
+            _write_sights(plan, state, game, cook, len(seats), features[_SIGHTS_AT:])
             _write_pots(plan, state, game, features)
             find_goals(plan, state, paths, landmarks, game, cook, partner)
             _write_goals(landmarks.best, partner != cook, features[_GOALS:])
@@ -90,8 +91,6 @@ def write_features(
 @inline
 def nearest_other(plan: Floorplan, state: State, paths: Paths, game: int, cook: int) -> int:
     """The cook who counts as the partner; `cook` itself when alone."""
-    if state.cell.shape[1] <= 2:
-        return state.cell.shape[1] - 1 - cook
     routes = paths.routes[search_open(plan, paths, state.cell[game, cook])]
     nearest, fewest = cook, FAR + 1
     for other in range(state.cell.shape[1]):
@@ -111,11 +110,11 @@ def _write_cook(plan: Floorplan, state: State, landmarks: Landmarks, game: int, 
 
 
 @inline
-def _write_sights(plan: Floorplan, state: State, game: int, cook: int, out: np.ndarray) -> None:
+def _write_sights(plan: Floorplan, state: State, game: int, cook: int, cooks: int, out: np.ndarray) -> None:
     for way in range(5):
         cell = np.uintp(state.cell[game, cook] + plan.offset[np.uintp(way if way < 4 else state.facing[game, cook])])
         sight = plan.tile[cell] + (_FULL_COUNTER - codes.COUNTER) * (state.counter[game, cell] != codes.NOTHING)
-        for other in range(state.cell.shape[1]):
+        for other in range(cooks):
             sight += _COOK * (np.uintp(state.cell[game, other]) == cell)  # who stands on floor, which is 0
         out[np.uintp(way * _PER_SIGHT + sight)] = 1.0
 
@@ -142,9 +141,9 @@ def _write_goals(best: np.ndarray, has_partner: bool, out: np.ndarray) -> None:
     for goal in range(_GOAL_COUNT):
         at = goal * _PER_GOAL
         for kind in range(2):
-            out[at + 5 * kind] = nearness(best[goal, kind])
-            copy_items(_FIRST_MOVES, 4 * first_moves(best[goal, kind]), out, at + 5 * kind + 1, 4)
-        out[at + 10] = nearness(best[goal, 2] if has_partner else NO_ROUTE)
+            out[at + 5 * kind] = nearness(best[4 * goal + kind])
+            copy_items(_FIRST_MOVES, 4 * first_moves(best[4 * goal + kind]), out, at + 5 * kind + 1, 4)
+        out[at + 10] = nearness(best[4 * goal + 2] if has_partner else NO_ROUTE)
 
 
 @inline

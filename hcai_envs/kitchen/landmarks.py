@@ -25,7 +25,7 @@ class Landmarks(NamedTuple):
     hatches: np.ndarray  # those of them that are counters with floor on opposite sides
     goal: np.ndarray  # (cells,) the goal of a station with nothing lying on it. A pot's is that of the game at hand
     position: np.ndarray  # (cells, 2) x and y, from 0 to 1
-    best: np.ndarray  # (goals + 1, 4) scratch: the best route when alone, around the others, and for the partner
+    best: np.ndarray  # scratch, from 4 x goal on: the best route when alone, around the others, and for the partner
 
     @classmethod
     def of(cls, plan: Floorplan) -> Self:
@@ -38,7 +38,7 @@ class Landmarks(NamedTuple):
             hatches=cells[(is_hatch > 0) & (plan.tile[cells] == codes.COUNTER)].astype(np.uint16),
             goal=goal,
             position=np.stack([x / (plan.width - 1), y / (plan.height - 1)], axis=1).astype(np.float32),
-            best=np.zeros((len(GOALS) + 1, 4), np.int16),
+            best=np.zeros(4 * (len(GOALS) + 1), np.int16),
         )
 
 
@@ -66,7 +66,7 @@ def find_goals(
     around = paths.routes[search_around(plan, paths, state.cell[game], cook)]
     partners = paths.routes[search_open(plan, paths, state.cell[game, partner])]
     ahead, partners_ahead = faced_cell(plan, state, game, cook), faced_cell(plan, state, game, partner)
-    best = marks.best.reshape(marks.best.size)
+    best = marks.best
     for index in range(4 * _NO_GOAL):
         best[index] = NO_ROUTE
     for pot in range(len(plan.pot_cells)):

@@ -148,11 +148,11 @@ class Kitchen(Batch[KitchenOptions]):
         if name == "lossless":
             repeat(observe.write_planes, *now, self._seats, self._stencils, first_seat, out)
         elif name == "features":
-            repeat(features.write_features, *now, self._paths, self._landmarks, first_seat, out)
+            repeat(features.write_features, *now, self._seats, self._paths, self._landmarks, first_seat, out)
         elif self._history is None:
             raise InputError(f'Nobody asked for the history to be kept: pass observation="{name}".')
         elif name == "history":
-            repeat(features.write_features, *now, self._paths, self._landmarks, first_seat, out)
+            repeat(features.write_features, *now, self._seats, self._paths, self._landmarks, first_seat, out)
             repeat(history.write_history, self._history, first_seat, out)
         else:
             repeat(egocentric.write_egocentric, *now, self._paths, self._goals, self._history, first_seat, out)
