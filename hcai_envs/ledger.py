@@ -81,7 +81,7 @@ def open_episodes(ledger: Ledger, rows: np.ndarray) -> None:
 
 @kernel
 def open_turn(ledger: Ledger, actions: np.ndarray, counts: np.ndarray, rows: np.ndarray) -> int:
-    """Copy in the actions that count, and clear the rewards. Returns the flat index of the first that is out of range, or -1."""
+    """Copy in the actions that count, and clear the rewards. Returns the flat index of a wrong one, or -1."""
     games, seats = actions.shape
     for game in range(games):
         active = False

@@ -27,7 +27,7 @@ class Repeater:
 
     def __call__(self, kernel: Any, *arguments: Any) -> Any:
         call = self._calls.get(kernel)
-        if call is None or len(arguments) != len(call.arguments) or not all(map(is_, arguments, call.arguments)):
+        if call is None or not all(map(is_, arguments, call.arguments)):
             call = self._calls[kernel] = _Call(arguments, kernel)
         elif call.repeats < _REPEATS:
             call.repeats += 1

@@ -99,9 +99,10 @@ class Team:
         batch, rows = self.batch, self.batch.rows(mask)
         batch.require_reset()
         chosen = np.zeros((batch.games, batch.seats), np.int64) if actions is None else actions.copy()
+        to_act = batch.ledger.to_act
         asked = {}
         for index in self.partners:
-            acting = rows & batch.ledger.to_act[:, index]
+            acting = to_act[:, index].copy() if mask is None else rows & to_act[:, index]
             if np.count_nonzero(acting):
                 chosen[:, index], asked[index] = self._answer(index, self.turn(index, acting)), acting
         try:
@@ -173,9 +174,11 @@ class Team:
             raise InputError(f"Partner {self.names[index]!r} {crash}.") from error
 
     def _view(self, index: int) -> Any:
-        partner = self.partners[index]
-        views = [self.batch.view(name, index) for name in self._view_names(partner)]
-        return tuple(views) if isinstance(partner.view, tuple) else views[0] if views else None
+        batch, partner = self.batch, self.partners[index]
+        if isinstance(partner.view, str):
+            return batch.view(batch.observation if partner.view == "default" else partner.view, index)
+        views = tuple(batch.view(name, index) for name in self._view_names(partner))
+        return views if isinstance(partner.view, tuple) else views[0] if views else None
 
     def _view_names(self, partner: Partner) -> list[str]:
         names = [partner.view] if isinstance(partner.view, str) else partner.view or []

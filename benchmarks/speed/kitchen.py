@@ -41,7 +41,7 @@ def team(partner: str, games: int = GAMES) -> float:
 
 
 def pettingzoo_game(python: Path | str) -> float:
-    command = [python, HERE / "pettingzoo_game.py", *map(str, (STEPS, 10 * REPEATS))]
+    command = [python, "-I", HERE / "pettingzoo_game.py", *map(str, (STEPS, 10 * REPEATS))]
     return float(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout)
 
 

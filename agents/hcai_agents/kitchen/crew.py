@@ -7,7 +7,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from hcai_envs.compiled import helper, inline, kernel
+from hcai_envs.compiled import helper, inline
 from hcai_envs.kitchen import codes
 from hcai_envs.kitchen.paths import Paths
 from hcai_envs.kitchen.rules import faced_cell, is_ready
@@ -79,7 +79,7 @@ def _roaming_range(plan: Floorplan, start_cells: list[int], start: int) -> np.nd
     return np.isin(np.arange(len(plan.tile)), room)
 
 
-@kernel
+@inline
 def watch(plan: Floorplan, state: State, paths: Paths, crew: Crew, rows: np.ndarray) -> None:
     """Bring `crew` up to date. Call it once a turn."""
     for game in range(len(rows)):

@@ -9,7 +9,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from hcai_agents.kitchen.crew import RESTING, Crew, is_working, with_neighbours
-from hcai_envs.compiled import inline, kernel
+from hcai_envs.compiled import inline
 from hcai_envs.kitchen import codes
 from hcai_envs.kitchen.codes import DISH, NOTHING, ONION, SOUP, TOMATO
 from hcai_envs.kitchen.menu import menu_of
@@ -82,7 +82,7 @@ class _Outlook(NamedTuple):
     alone: bool  # nobody else has stirred for a long time
 
 
-@kernel
+@inline
 def find_errands(
     plan: Floorplan, state: State, paths: Paths, crew: Crew, errands: Errands, cook: int, rows: np.ndarray
 ) -> None:

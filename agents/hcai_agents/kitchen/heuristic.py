@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from hcai_agents.kitchen.crew import Crew, watch
-from hcai_agents.kitchen.errands import Errands, find_errands
-from hcai_agents.kitchen.priorities import pick_errands
+from hcai_agents.kitchen.crew import Crew
+from hcai_agents.kitchen.errands import Errands
+from hcai_agents.kitchen.priorities import survey
 from hcai_agents.kitchen.walking import Gait, walk
 from hcai_envs import Partner, Seat, Turn
 from hcai_envs.kitchen.paths import Paths
-from hcai_envs.kitchen.state import Floorplan, State
+from hcai_envs.kitchen.state import Floorplan
 from hcai_envs.repeater import Repeater
 
 
@@ -28,18 +28,17 @@ class HeuristicCook(Partner):
         self._games = np.arange(seat.games)
         # The same arrays serve every turn, so that kernels can be repeated.
         self._repeat, self._rows = Repeater(), np.zeros(seat.games, bool)
-        self._chosen, self._targets = np.zeros(seat.games, np.int64), np.zeros_like(self.errands.target[:, 0])
+        self._picked, self._targets = np.zeros(seat.games, np.int64), np.zeros_like(self.errands.target[:, 0])
 
     def begin_episode(self, rows: np.ndarray) -> None:
         self.crew.forget(rows)
         self.gait.forget(rows)
 
     def act(self, turn: Turn) -> np.ndarray:
-        scene, rows, seat = self._scene(turn), self._rows, self.seat
-        self._repeat(watch, *scene, rows)
-        self._repeat(find_errands, *scene, self.errands, seat.index, rows)
-        self._targets[:] = self.errands.target[self._games, self.choose(turn)]
-        self._repeat(walk, *scene, self.gait, seat.index, self._targets, seat.streams, rows)
+        self._survey(turn, self._picked)
+        if type(self).choose is not HeuristicCook.choose:
+            self._targets[:] = self.errands.target[self._games, self.choose(turn)]
+        self._walk(turn, self._targets)
         return self.gait.action.copy()
 
     def choose(self, turn: Turn) -> np.ndarray:
@@ -48,11 +47,14 @@ class HeuristicCook(Partner):
         Args:
             turn: What the cook sees, and the games in which it must act.
         """
-        self._rows[:] = turn.rows
-        self._repeat(pick_errands, self.errands, self._rows, self._chosen)
-        return self._chosen.copy()
+        return self._picked.copy()
 
-    def _scene(self, turn: Turn) -> tuple[Floorplan, State, Paths, Crew]:
-        """What most kernels take first. It also brings `_rows` up to date."""
+    def _survey(self, turn: Turn, picked: np.ndarray) -> None:
+        """It comes first in each turn, and sets `_rows`."""
         self._rows[:] = turn.rows
-        return self.plan, turn.obs, self.paths, self.crew
+        scene = self.plan, turn.obs, self.paths, self.crew
+        self._repeat(survey, *scene, self.errands, self.seat.index, self._rows, picked, self._targets)
+
+    def _walk(self, turn: Turn, targets: np.ndarray) -> None:
+        scene, seat = (self.plan, turn.obs, self.paths, self.crew), self.seat
+        self._repeat(walk, *scene, self.gait, seat.index, targets, seat.streams, self._rows)

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from hcai_agents.kitchen.crew import Crew, watch
 from hcai_agents.kitchen.errands import (
     CLEAR_HATCH,
     FETCH_DISH,
@@ -13,15 +14,36 @@ from hcai_agents.kitchen.errands import (
     START,
     WAIT,
     Errands,
+    find_errands,
 )
 from hcai_envs.compiled import inline, kernel
+from hcai_envs.kitchen.paths import Paths
+from hcai_envs.kitchen.state import Floorplan, State
 
 _DISH_TO_POT = 4  # a rough number of steps
 _NEVER = 10**6
 
 
 @kernel
-def pick_errands(errands: Errands, rows: np.ndarray, chosen: np.ndarray) -> None:
+def survey(
+    plan: Floorplan,
+    state: State,
+    paths: Paths,
+    crew: Crew,
+    errands: Errands,
+    cook: int,
+    rows: np.ndarray,
+    picked: np.ndarray,
+    targets: np.ndarray,
+) -> None:
+    """Notice what the others do, find how each errand stands, and give the one that the heuristic picks, and where."""
+    watch(plan, state, paths, crew, rows)
+    find_errands(plan, state, paths, crew, errands, cook, rows)
+    _pick_errands(errands, rows, picked, targets)
+
+
+@inline
+def _pick_errands(errands: Errands, rows: np.ndarray, picked: np.ndarray, targets: np.ndarray) -> None:
     """Use what is in hand, or put it down if other work is waiting. With an empty hand, do the most urgent."""
     for game in range(len(rows)):
         if not rows[game]:
@@ -37,7 +59,7 @@ def pick_errands(errands: Errands, rows: np.ndarray, chosen: np.ndarray) -> None
         for errand in range(PASS, FILL - 1, -1):
             if errands.possible[game, errand] and errands.need[game, errand]:
                 choice = errand
-        chosen[game] = choice
+        picked[game], targets[game] = choice, errands.target[game, choice]
 
 
 @inline

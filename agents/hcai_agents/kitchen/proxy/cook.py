@@ -2,14 +2,10 @@
 
 import numpy as np
 
-from hcai_agents.kitchen.crew import watch
-from hcai_agents.kitchen.errands import find_errands
 from hcai_agents.kitchen.heuristic import HeuristicCook
-from hcai_agents.kitchen.priorities import pick_errands
 from hcai_agents.kitchen.proxy.choosing import Mind, choose_errands, rate_errands
 from hcai_agents.kitchen.proxy.habits import Habits, shipped_habits
 from hcai_agents.kitchen.proxy.pressing import NOVICE, Hands, press, remember, size_up
-from hcai_agents.kitchen.walking import walk
 from hcai_envs import Seat, Turn
 
 _PRACTICE = 400  # steps in which being new to a kitchen wears off by a factor of e
@@ -37,18 +33,16 @@ class PlanningCook(HeuristicCook):
 
     def look(self, turn: Turn) -> None:
         """Find how each errand stands."""
+        self._survey(turn, self.mind.best)
         scene = self.plan, turn.obs, self.paths, self.crew
-        watch(*scene, turn.rows)
-        find_errands(*scene, self.errands, self.seat.index, turn.rows)
-        pick_errands(self.errands, turn.rows, self.mind.best)
-        rate_errands(*scene, self.errands, self.mind, self.seat.index, turn.rows)
+        self._repeat(rate_errands, *scene, self.errands, self.mind, self.seat.index, self._rows)
         self.hands.cues[:, NOVICE] = np.exp(self.hands.steps / -_PRACTICE)
 
     def plan_key(self, turn: Turn) -> None:
         """Put the next key towards `mind.target` in `gait.action`, and describe the moment in `hands`."""
-        scene, seat = (self.plan, turn.obs, self.paths), self.seat
-        walk(*scene, self.crew, self.gait, seat.index, self.mind.target, seat.streams, turn.rows)
-        size_up(*scene, self.errands, self.mind, self.gait.action, self.hands, seat.index, turn.rows)
+        self._walk(turn, self.mind.target)
+        scene = self.plan, turn.obs, self.paths, self.errands
+        self._repeat(size_up, *scene, self.mind, self.gait.action, self.hands, self.seat.index, self._rows)
 
 
 class SimulatedCook(PlanningCook):
@@ -78,7 +72,7 @@ class SimulatedCook(PlanningCook):
         choose_errands(*scene, self.mind, self._appeal, care + skill, thrift, seat.index, seat.streams, turn.rows)
         self.plan_key(turn)
         press(self._tempo, self.hands, people, skill, self.gait.action, seat.streams, turn.rows)
-        remember(self.hands, self.crew, self.gait, self.mind.target, turn.rows)
+        self._repeat(remember, self.hands, self.crew, self.gait, self.mind.target, self._rows)
         return self.gait.action.copy()
 
 
