@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 from numbers import Integral
 from types import NoneType
 from typing import Annotated, Any, ClassVar, Self, get_args, get_origin
@@ -38,9 +39,8 @@ class Settings(BaseModel):
     @classmethod
     def _refuse_booleans_for_numbers(cls, data: Any) -> Any:
         """Pydantic would read `reading_noise = true` as 1."""
-        for name, field in cls.model_fields.items() if isinstance(data, dict) else ():
-            key = field.alias if field.alias in data else name
-            if _holds_boolean(data.get(key)) and _takes_only_numbers(field.annotation):
+        for key in _numeric_keys(cls) if isinstance(data, dict) else ():
+            if _holds_boolean(data.get(key)):
                 raise InputError(f"{key} takes numbers, not true or false; got {quote(data[key])}.")
         return data
 
@@ -63,6 +63,12 @@ def whole_number(name: str, value: Any, lowest: int, highest: int | None = None)
         span = f"{lowest} or more" if highest is None else f"from {lowest} to {highest:,}"
         raise InputError(f"{name} must be a whole number, {span}; got {quote(value)}.")
     return int(value)
+
+
+@cache
+def _numeric_keys(settings: type[Settings]) -> tuple[str, ...]:
+    numeric = {name: field for name, field in settings.model_fields.items() if _takes_only_numbers(field.annotation)}
+    return (*numeric, *(field.alias for field in numeric.values() if field.alias))
 
 
 def _holds_boolean(value: Any, depth: int = 4) -> bool:

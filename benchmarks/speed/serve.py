@@ -108,10 +108,16 @@ class Browser:
         await self._send("reply", screen=number, value=value, ms=1000)
 
     def _end_episode(self) -> None:
-        """Step k is due k steps after the start. A skipped frame or a clock that slips makes all later steps late."""
+        """Steps are due on a fixed grid, which the quickest of the first twenty places.
+
+        After a hitch of over half a step the server moves its grid, so as not to rush. So does this, and the step that
+        moved it counts as late. A frame that was skipped counts as a step that came a whole step late.
+        """
         if self._steps:
-            starts = np.array(self._steps) - STEP * np.arange(len(self._steps))
-            self.delays += (starts - starts.min()).tolist()
+            due = min(arrived - STEP * number for number, arrived in enumerate(self._steps[:20]))
+            for arrived in self._steps:
+                self.delays.append(max(arrived - due, 0))
+                due = max(due + STEP, arrived + STEP / 2)
             self._steps = []
 
     async def _send(self, kind: str, **content: object) -> None:

@@ -45,18 +45,13 @@ def read_record(path: str | Path) -> list[Episode]:
 
 
 def records_in(folder: Path) -> list[Path]:
-    return sorted([*folder.glob("*.jsonl"), *folder.glob("*.jsonl.gz")])
+    found = (path for path in folder.glob("*.jsonl*") if path.name.endswith((".jsonl", ".jsonl.gz")))
+    return sorted(found, key=str)
 
 
 def read_first_note(path: Path) -> dict[str, Any] | None:
     """The note that follows the first line, without reading the rest."""
     return _second_line(path).get("note")
-
-
-def read_notes(path: Path) -> list[dict[str, Any]]:
-    """Quickly, without checking or building the episodes."""
-    with error_context(path):
-        return [line["note"] for _, line in _lines(path) if isinstance(line.get("note"), dict)]
 
 
 def record_key(path: Path) -> str:
@@ -77,10 +72,19 @@ def read_whole_record(path: str | Path) -> Record:
     Args:
         path: A `.jsonl` or `.jsonl.gz` file.
     """
+    return _read(Path(path), with_turns=True)
+
+
+def read_outline(path: Path) -> Record:
+    """A record's notes, starts and scores. It passes over the turns, and so is quick for a long game."""
+    return _read(path, with_turns=False)
+
+
+def _read(path: Path, with_turns: bool) -> Record:
     parts: list[tuple[Start, list[np.ndarray], dict[str, Any]]] = []
     notes = []
     with error_context(path):
-        lines = _lines(Path(path))
+        lines = _lines(path, with_turns)
         _check_format(next(lines, (1, {}))[1])
         for number, line in lines:
             with error_context(f"line {number}"):
@@ -127,13 +131,15 @@ def _check_format(header: dict[str, Any]) -> None:
         raise InputError(f"This record has format version {header.get('version')}. Upgrade hcai-envs to open it.")
 
 
-def _lines(path: Path) -> Iterator[tuple[int, dict[str, Any]]]:
+def _lines(path: Path, with_turns: bool = True) -> Iterator[tuple[int, dict[str, Any]]]:
     number = 0
     try:
         with gzip.open(path) if path.suffix == ".gz" else path.open("rb") as file:
             for number, line in enumerate(iter(partial(file.readline, LONGEST_LINE), b""), 1):
                 if len(line) == LONGEST_LINE or file.tell() > LARGEST_RECORD:
                     raise InputError(f"Records are limited to {LARGEST_RECORD:,} bytes, lines to {LONGEST_LINE:,}.")
+                if not with_turns and line.startswith(b'{"actions"'):
+                    continue
                 try:
                     content = dict(json.loads(line)) if line.strip() else None
                 except ValueError:

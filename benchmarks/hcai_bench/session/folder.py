@@ -29,7 +29,7 @@ from hcai_envs import InputError
 from hcai_envs.errors import quote, unknown
 from hcai_envs.files import replace_durably, sync_folder
 from hcai_envs.records import Record, RecordWriter, read_whole_record
-from hcai_envs.records.reading import read_first_note, read_notes, records_in
+from hcai_envs.records.reading import read_first_note, read_outline, records_in
 
 FirstNotes = Callable[[int], Sequence[dict[str, Any]]]  # of the record in a place, beginning with its opening
 _DRAFT = ".opening"
@@ -103,7 +103,7 @@ class ParticipantFolder:
         """To a record that no session has open."""
         opening = Opening.parse(read_first_note(path))
         with self._among_threads, self._locked(opening), RecordWriter(path, new=False) as writer:
-            if note != END or END not in read_notes(path):
+            if note != END or END not in read_outline(path).notes:
                 writer.note(note)
 
     def has_record_of(self, name: str) -> bool:

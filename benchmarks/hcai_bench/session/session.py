@@ -11,8 +11,7 @@ from hcai_bench.session.procedure import Procedure
 from hcai_bench.session.site import Site, today
 from hcai_bench.study.participants.notes import END, Opening
 from hcai_bench.study.planning.plan import Plan
-from hcai_envs.records import read_whole_record
-from hcai_envs.records.reading import read_first_note
+from hcai_envs.records.reading import read_first_note, read_outline
 
 
 class Session(StateMachine):
@@ -56,7 +55,7 @@ class Session(StateMachine):
             self.record = writer.path
             procedure = Procedure(site.plan, site.protocol, record, writer, self._shared_keyboard, site.items)
             if passed := (yield from procedure.run(resuming)):
-                yield from Closing(site.plan, read_whole_record(writer.path), writer.note).ask(people)
+                yield from Closing(site.plan, read_outline(writer.path), writer.note).ask(people)
                 writer.note(END)
         self.completed, self.failed_quiz = passed, not passed
         if passed:

@@ -11,7 +11,7 @@ from hcai_bench.study.participants.bonus import bonuses
 from hcai_bench.study.participants.notes import END, Opening
 from hcai_bench.study.participants.roster import Roster
 from hcai_envs import InputError
-from hcai_envs.records import read_whole_record
+from hcai_envs.records.reading import read_outline
 
 
 def teammates(folder: Path, either_id: str) -> list[str]:
@@ -55,7 +55,7 @@ def withdraw(folder: Path, either_id: str, say: Callable[[str], None]) -> None:
 
 def _settle_with_everybody_in(path: Path, roster: Roster) -> None:
     """A partner loses their play with the record, but neither their exit code nor their bonus."""
-    record = read_whole_record(path)
+    record = read_outline(path)
     for name in Opening.parse(record.notes[0]).participants:
         if entry := roster.get(name):
             outcome = "completed" if END in record.notes else "partner_left"

@@ -14,8 +14,7 @@ from hcai_bench.study.participants.unmatched import Unmatched
 from hcai_bench.study.recruitment import Outcome
 from hcai_bench.web.participant import Participant
 from hcai_envs import InputError
-from hcai_envs.records import read_whole_record
-from hcai_envs.records.reading import read_notes
+from hcai_envs.records.reading import read_outline
 
 _log = logging.getLogger(__name__)
 
@@ -101,7 +100,7 @@ class Enrolled:
     def _store_outcome(self, person: Participant, outcome: Outcome) -> None:
         record = self._record_of(person)
         has_bonus = self._site.protocol.bonus and record.exists()
-        bonus = bonuses(read_whole_record(record)).get(person.name) if has_bonus else None
+        bonus = bonuses(read_outline(record)).get(person.name) if has_bonus else None
         kept = {"notes": ()} if person.assigned else {}  # their record has them
         person.amend(outcome=outcome, bonus=bonus, episodes=person.episodes, **kept)
         person.store_in(self.roster)
@@ -113,7 +112,7 @@ class Enrolled:
         person.active_at -= max(time.time() - last_written.stat().st_mtime, 0)
         if not (person.entry and record.exists()):
             return
-        notes, partners = read_notes(record), {one.outcome for one in person.party if one is not person}
+        notes, partners = read_outline(record).notes, {one.outcome for one in person.party if one is not person}
         person.played = "completed" in partners
         if END in notes:
             self._store_outcome(person, "completed")

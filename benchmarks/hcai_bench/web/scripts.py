@@ -12,8 +12,8 @@ from hcai_bench.session.site import Site
 from hcai_bench.study.participants.notes import END, Connection, failed_quiz
 from hcai_bench.study.participants.roster import Roster
 from hcai_bench.web.participant import Participant
-from hcai_envs.records import RecordWriter, read_whole_record
-from hcai_envs.records.reading import read_notes
+from hcai_envs.records import RecordWriter
+from hcai_envs.records.reading import read_outline
 
 
 class Briefing:
@@ -62,7 +62,7 @@ class Sitting:
                 person.assigned = procedure.opening.assigned
                 person.episodes = sum(episode.score is not None for episode in record.episodes)
             if not (self.played or (yield from procedure.run(resuming, briefed=len(names) > 1 and not resuming))):
-                self.failed_quiz = failed_quiz(read_notes(path))
+                self.failed_quiz = failed_quiz(read_outline(path).notes)
 
     def _note_connections(self, writer: RecordWriter, episode: int) -> None:
         for person in self._party:
@@ -77,6 +77,6 @@ def last_questions(site: Site, person: Participant) -> Script[None]:
     """Each person answers them alone. The session has ended when everybody has."""
     path = site.records.path_of([one.name for one in person.party])
     note = partial(site.records.add_note, path)
-    yield from Closing(site.plan, read_whole_record(path), note).ask([person.name])
-    if len(person.party) == 1 or Closing(site.plan, read_whole_record(path), note).answered:
+    yield from Closing(site.plan, read_outline(path), note).ask([person.name])
+    if Closing(site.plan, read_outline(path), note).answered:
         note(END)

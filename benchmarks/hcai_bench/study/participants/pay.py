@@ -7,8 +7,7 @@ from hcai_bench.study.participants.bonus import bonuses
 from hcai_bench.study.participants.notes import END, failed_quiz, opening_of
 from hcai_bench.study.participants.roster import Entry, Roster
 from hcai_envs import InputError
-from hcai_envs.records import read_whole_record
-from hcai_envs.records.reading import read_first_note, read_notes, records_in
+from hcai_envs.records.reading import read_first_note, read_outline, records_in
 
 
 def bonus_file(folder: Path) -> str:
@@ -22,8 +21,8 @@ def bonus_file(folder: Path) -> str:
         raise InputError("This study has no rule for a bonus. It must have [session.bonus] before people take part.")
     for path, opening in openings.items():
         unsettled = {name for name in opening.participants if name not in entries or not entries[name].outcome}
-        if unsettled and (END in (notes := read_notes(path)) or failed_quiz(notes)):
-            earned = bonuses(read_whole_record(path))
+        if unsettled and (END in (record := read_outline(path)).notes or failed_quiz(record.notes)):
+            earned = bonuses(record)
             due |= {_payee(name, entries): earned[name] for name in unsettled & earned.keys()}
     return "".join(f"{name},{amount:f}\n" for name, amount in sorted(due.items()) if amount > 0)
 
