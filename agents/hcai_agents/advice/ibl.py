@@ -1,5 +1,7 @@
 """An Instance-Based Learning player. It starts with no idea of whom to trust, and learns from feedback."""
 
+from collections.abc import Callable
+from functools import partial
 from typing import Annotated
 
 import numpy as np
@@ -8,7 +10,7 @@ from pydantic import Field
 from hcai_agents.advice.player import Player
 from hcai_agents.advice.ways import require_plain_way
 from hcai_agents.ibl import IBL, Feature
-from hcai_agents.ibl.checks import Decay, Noise
+from hcai_agents.ibl.checks import Decay, Noise, OptimizedLearning
 from hcai_envs import Feedback, InputError, Seat
 from hcai_envs.seeding import uniform
 from hcai_envs.trials import NO_ANSWER, Sight, encode_answer
@@ -27,22 +29,34 @@ class IBLPlayer(Player):
         decay: How fast memories fade.
         noise: The noise in a memory's activation.
         mismatch_penalty: How much less a memory of other confidences counts.
+        optimized_learning: Whether to approximate a memory's strength, or how many of its latest times count exactly.
     """
 
     check = "ibl is a theory of learning, fitted to nobody. Nobody has compared it with people in the advice task."
 
     def __init__(
-        self, decay: Decay = 0.5, noise: Noise = 0.25, mismatch_penalty: Annotated[float, Field(ge=0, le=1000)] = 2.0
+        self,
+        decay: Decay = 0.5,
+        noise: Noise = 0.25,
+        mismatch_penalty: Annotated[float, Field(ge=0, le=1000)] = 2.0,
+        optimized_learning: OptimizedLearning = False,
     ) -> None:
-        self._settings = decay, noise, mismatch_penalty
+        self._make_minds = partial(
+            IBL,
+            decay=decay,
+            noise=noise,
+            mismatch_penalty=mismatch_penalty,
+            optimized_learning=optimized_learning,
+            seed=0,
+        )
 
     def join(self, seat: Seat) -> None:
         super().join(seat)
         if not self.options.feedback:
             raise InputError("It learns from feedback, and would only guess without it. Set feedback=true.")
         require_plain_way(self.options, self.is_advised)
-        self._answering = _Memory(seat, ["own"], *self._settings)
-        self._deciding = _Memory(seat, ["own", "other"], *self._settings)
+        self._answering = _Memory(seat, ["own"], self._make_minds)
+        self._deciding = _Memory(seat, ["own", "other"], self._make_minds)
 
     def begin_participant(self, rows: np.ndarray) -> None:
         for memory in (self._answering, self._deciding):
@@ -73,9 +87,9 @@ class IBLPlayer(Player):
 class _Memory:
     """Of choices between the answer that its evidence names and another."""
 
-    def __init__(self, seat: Seat, confidences: list[str], decay: float, noise: float, mismatch_penalty: float) -> None:
+    def __init__(self, seat: Seat, confidences: list[str], make_minds: Callable[..., IBL]) -> None:
         features = [Feature(name, "linear", 1.0) for name in confidences]
-        self.minds = IBL(seat.games, 2, features, decay=decay, noise=noise, mismatch_penalty=mismatch_penalty, seed=0)
+        self.minds = make_minds(seat.games, 2, features)
         self.minds.streams = seat.streams
         for action in (OWN, OTHER):
             self.minds.populate(np.full(len(features), 0.75), action, _HOPE)

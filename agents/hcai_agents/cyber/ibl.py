@@ -7,6 +7,7 @@ import numpy as np
 
 from hcai_agents.cyber.defender import Defender, most_important
 from hcai_agents.ibl import IBL, Discounted, Feature
+from hcai_agents.ibl.checks import OptimizedLearning
 from hcai_envs import Feedback, Seat
 from hcai_envs.cyber import Sight
 from hcai_envs.cyber.actions import APPROVE, MISINFORM, NO_HOST, RESTORE, TEAM_HOST, TEAM_KIND
@@ -65,13 +66,15 @@ class LearningDefender(Defender):
 class IBLDefender(LearningDefender):
     """Judges an action by its target and the gravest threat, and by how the loss changed in the next rounds."""
 
-    def __init__(self, pretrained: bool = True) -> None:
-        self.pretrained = pretrained
+    def __init__(self, pretrained: bool = True, optimized_learning: OptimizedLearning = False) -> None:
+        self.pretrained, self.optimized_learning = pretrained, optimized_learning
 
     def new_minds(self, games: int) -> IBL:
         if self.pretrained:
-            return IBL.load(MEMORY, games)
-        return IBL(games, INTENTIONS, FEATURES, default_utility=0, credit=CREDIT)
+            return IBL.load(MEMORY, games, optimized_learning=self.optimized_learning)
+        return IBL(
+            games, INTENTIONS, FEATURES, default_utility=0, credit=CREDIT, optimized_learning=self.optimized_learning
+        )
 
     def join(self, seat: Seat) -> None:
         super().join(seat)

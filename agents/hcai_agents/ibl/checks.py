@@ -7,12 +7,22 @@ from numpy.typing import ArrayLike
 from pydantic import Field
 
 from hcai_envs.errors import InputError, quote
+from hcai_envs.validation import whole_number
 
 LARGEST = 1e100  # so that no sum or square overflows
+MOST_LATEST = 1000
 Shape = tuple[int, ...]
 # For partners' settings, as in "ibl:decay=0.3".
 Decay = Annotated[float, Field(ge=0, le=20)]
 Noise = Annotated[float, Field(gt=0, le=100)]
+OptimizedLearning = Annotated[int, Field(ge=1, le=MOST_LATEST)] | bool
+
+
+def latest_times(optimized_learning: bool | int) -> int | None:
+    """How many of an instance's latest times count exactly, or None if all do."""
+    if isinstance(optimized_learning, bool | np.bool_):
+        return 0 if optimized_learning else None
+    return whole_number("optimized_learning, if not True or False,", optimized_learning, 1, MOST_LATEST)
 
 
 def floats(name: str, value: ArrayLike | None) -> np.ndarray:
@@ -35,8 +45,9 @@ def numbers(
     if given.shape not in ((), shape):
         wanted = f" or an array of shape {shape}" if shape else ""
         raise InputError(f"{name} must be one number{wanted}; got shape {given.shape}.")
-    array = np.full(shape, given)
-    if array.size and not lowest <= array.min() <= array.max() <= highest:
+    array = np.empty(shape)
+    array[...] = given
+    if array.size and not lowest <= array.item(array.argmin()) <= array.item(array.argmax()) <= highest:
         used = array if rows is None else array[rows]
         wrong = used[~((used >= lowest) & (used <= highest))]
         if wrong.size:

@@ -5,8 +5,9 @@ from typing import ClassVar
 
 import numpy as np
 
+from hcai_agents.ibl.bank import Events, doubled
 from hcai_agents.ibl.checks import numbers
-from hcai_agents.ibl.memory import Events, Memory, doubled
+from hcai_agents.ibl.memory import Memory
 from hcai_envs.errors import InputError, unknown
 from hcai_envs.validation import whole_number
 
@@ -53,6 +54,7 @@ class EqualCredit:
     name: ClassVar[str] = "equal"
 
     def respond(self, pending: Pending, memory: Memory, outcomes: np.ndarray, rows: np.ndarray) -> None:
+        memory.require_all_times("respond under equal credit", "Call only end_episode")
         at = np.nonzero(pending.open & rows[:, None] & (pending.time == memory.clock[:, None]))
         before = self._stored(pending, at)
         pending.total[at] += outcomes[at[0]]

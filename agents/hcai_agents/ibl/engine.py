@@ -1,21 +1,29 @@
-"""The public class: it checks what it is given, and keeps track of each agent's latest decision."""
+"""The public class: it checks what it is given, and hands each step to the part that does it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from hcai_agents.ibl import storage
-from hcai_agents.ibl.checks import flags, floats, indices, numbers
+from hcai_agents.ibl.bank import Events
+from hcai_agents.ibl.checks import flags, floats, indices, latest_times, numbers
+from hcai_agents.ibl.columns import Columns
 from hcai_agents.ibl.credit import Credit, Immediate, Pending, TemporalDifference, rule_of
+from hcai_agents.ibl.defaults import Defaults
+from hcai_agents.ibl.delayed import Delayed
 from hcai_agents.ibl.explanation import explain
 from hcai_agents.ibl.features import Feature, Matching
-from hcai_agents.ibl.memory import Events, Memory
-from hcai_agents.ibl.retrieval import Query, Retrieval, pick_best, share_wins
+from hcai_agents.ibl.functions import DefaultFunction
+from hcai_agents.ibl.latest import Latest
+from hcai_agents.ibl.memory import Memory
+from hcai_agents.ibl.picking import pick_best, share_wins
+from hcai_agents.ibl.retrieval import Retrieval
+from hcai_agents.ibl.sheet import Query
 from hcai_envs.errors import InputError
 from hcai_envs.seeding import Seed, Seeds, scramble
 from hcai_envs.validation import error_context, whole_number
@@ -43,11 +51,14 @@ class IBL:
         temperature: Of the softmax that weighs the instances. By default `noise * sqrt(2)`; required if `noise` is 0.
         mismatch_penalty: The activation that an instance loses for each unit of weighted dissimilarity. It is required
             if a feature is not exact.
-        default_utility: The value of an action that matches no instance. Without it, such an action is an error.
+        default_utility: The value of an action that matches no instance: a number, or a function of the action and a
+            dictionary of its features. Without it, such an action is an error.
         store_default: Whether that default is then remembered, as an instance at time 0.
         match_action: Whether an instance matches only its own action. If not, an option is known by its features alone.
         credit: How outcomes become utilities: `Immediate`, `EqualCredit`, `Discounted` or `TemporalDifference`, or one
             of the names `"immediate"`, `"equal"`, `"discounted"` and `"temporal_difference"`.
+        optimized_learning: True approximates an instance's strength from its count and its first time, as ACT-R does.
+            A whole number, up to 1,000, also counts that many of its latest times exactly. `decay` must be below 1.
         seed: The same seed gives the same noise and breaks ties alike. By default it is random.
     """
 
@@ -61,10 +72,11 @@ class IBL:
         noise: ArrayLike = 0.25,
         temperature: Given = None,
         mismatch_penalty: Given = None,
-        default_utility: float | None = None,
+        default_utility: float | DefaultFunction | None = None,
         store_default: bool = True,
         match_action: bool = True,
         credit: Credit | str = "immediate",
+        optimized_learning: bool | int = False,
         seed: Seed = None,
     ) -> None:
         self.agents = whole_number("agents", agents, 1, MOST_AGENTS)
@@ -72,29 +84,25 @@ class IBL:
         if isinstance(features, str | Feature):
             features = [features]
         self.features = tuple(one if isinstance(one, Feature) else Feature(one) for one in features)
-        self.default_utility = None if default_utility is None else float(numbers("default_utility", default_utility))
         self.store_default, self.credit = bool(store_default), rule_of(credit)
-        matching = Matching.of(self.features, match_action)
-        if len(matching.partial) and mismatch_penalty is None:
-            raise InputError("A feature that is not exact needs a mismatch_penalty. Give one, such as 1.")
-        self.memory = Memory(self.agents, matching)
-        self.retrieval = Retrieval(self.agents, decay, noise, temperature, mismatch_penalty)
+        self.memory = Memory(self.agents, Matching.of(self.features, match_action), latest_times(optimized_learning))
+        self._columns = Columns(self.features)
+        self._defaults = Defaults(default_utility, self._columns)
+        self.retrieval = Retrieval(self.memory, self._columns, decay, noise, temperature, mismatch_penalty)
+        self._pending = Pending(self.agents, self.memory.matching.width)
+        self._latest = Latest(self.memory, self.actions)
+        self._everyone, self._every_action = np.ones(self.agents, bool), np.ones((self.agents, self.actions), bool)
         self.streams = np.zeros(self.agents, np.uint64)
-        Seeds(self.agents, seed).open_streams(self.streams, self._rows(None), 0)
+        Seeds(self.agents, seed).open_streams(self.streams, self._everyone, 0)
 
-        self._pending = Pending(self.agents, matching.width)
-        self._evaluated = np.zeros(self.agents, bool)  # and not yet committed
-        self._unanswered = np.zeros(self.agents, bool)  # under immediate credit
-        self._lives = np.zeros(self.agents, np.int64)  # how often each has forgotten
-        # Each agent's latest evaluation and choice.
-        features_seen = np.zeros((self.agents, 1, matching.width - 1))
-        never = np.zeros(self.agents, np.int64)
-        self._last_query = Query(
-            features_seen, flags("mask", None, (self.agents, self.actions)), self._rows(None), never
-        )
-        self._streams_before = self.streams.copy()
-        self._values = np.zeros((self.agents, self.actions))
-        self._chosen = np.zeros(self.agents, np.int64)
+    @property
+    def default_utility(self) -> float | DefaultFunction | None:
+        """The value of an action that matches no instance."""
+        return self._defaults.utility
+
+    @default_utility.setter
+    def default_utility(self, utility: float | DefaultFunction | None) -> None:
+        self._defaults = Defaults(utility, self._columns)
 
     def choose(
         self,
@@ -119,7 +127,7 @@ class IBL:
         rows = self._rows(rows)
         taken = None if taken is None else indices("taken", taken, self.actions, rows)
         baseline = self._check_commit(rows, baseline)
-        chosen = self.pick(self.evaluate(features, mask, rows), rows)
+        chosen = self._pick(self._evaluate(self._query(features, mask, rows)), rows)
         self._commit(chosen if taken is None else taken, rows, baseline)
         return chosen
 
@@ -134,26 +142,7 @@ class IBL:
         Returns:
             (agents, actions) blended values, with -inf where masked or outside `rows`.
         """
-        query, streams = self._query(features, mask, rows), self._streams()
-        rows, before = query.rows, streams.copy()
-        values = self.retrieval.blend(self.memory, query, streams)
-        unmatched = self._fill_defaults(values)
-        if unmatched is not None and self.store_default:
-            agent, action = unmatched
-            keys = self._keys(query.features, agent, action)
-            self.memory.store_defaults(Events(agent, keys, values[unmatched], np.zeros_like(agent)))
-        self._evaluated |= rows
-        if rows.all():
-            self._last_query, self._streams_before, self._values = query, before, values.copy()
-            return values
-        if query.features.shape[1] > self._last_query.features.shape[1]:
-            self._last_query = self._last_query._replace(
-                features=self._last_query.features.repeat(self.actions, axis=1)
-            )
-        kept = *self._last_query, self._streams_before, self._values
-        for old, new in zip(kept, (*query, before, values), strict=True):
-            old[rows] = new[rows]
-        return values
+        return self._evaluate(self._query(features, mask, self._rows(rows)))
 
     def pick(self, values: ArrayLike, rows: Given = None) -> np.ndarray:
         """Find each agent's best action, with ties broken at random.
@@ -166,9 +155,7 @@ class IBL:
             (agents,) actions, and 0 outside `rows`.
         """
         values = numbers("values", values, (self.agents, self.actions), None, -np.inf, np.inf)
-        chosen = np.zeros(self.agents, np.int64)
-        pick_best(values, self._rows(rows), self._streams(), chosen)
-        return chosen
+        return self._pick(values, self._rows(rows))
 
     def commit(self, actions: ArrayLike, rows: Given = None, baseline: Given = None) -> None:
         """Say what was done in the situation last evaluated.
@@ -179,8 +166,8 @@ class IBL:
             baseline: An amount to take off the decision's utility: one number, or one for each agent.
         """
         rows = self._rows(rows)
-        if (rows & ~self._evaluated).any():
-            raise InputError(f"Agent {(rows & ~self._evaluated).argmax()} has nothing to commit. Call evaluate first.")
+        if np.count_nonzero(unready := rows & ~self._latest.evaluated):
+            raise InputError(f"Agent {unready.argmax()} has nothing to commit. Call evaluate first.")
         self._commit(indices("actions", actions, self.actions, rows), rows, self._check_commit(rows, baseline))
 
     def probabilities(
@@ -197,11 +184,11 @@ class IBL:
         Returns:
             (agents, actions) the share of the draws in which each action is best.
         """
-        query, streams = self._query(features, mask, rows), scramble(~self._streams())
+        query, streams = self._query(features, mask, self._rows(rows)), scramble(~self._streams())
         wins = np.zeros((self.agents, self.actions))
         for _ in range(whole_number("samples", samples, 1)):
-            values = self.retrieval.blend(self.memory, query, streams)
-            self._fill_defaults(values)
+            values = self.retrieval.blend(query, streams)
+            self._defaults.fill(values, query.features)
             share_wins(values, query.rows, wins)
         return wins / samples
 
@@ -215,17 +202,13 @@ class IBL:
         """
         if isinstance(self.credit, Immediate):
             rows = self._awaiting(rows)
-            agent = np.flatnonzero(rows)
-            utility = (numbers("outcomes", outcomes, (self.agents,), rows) - self._pending.baseline[:, 0])[agent]
-            keys = self._keys(self._last_query.features, agent, self._chosen[agent])
-            self.memory.store(Events(agent, keys, utility, self.memory.clock[agent]))
-            self._unanswered &= ~rows
+            self._answer(rows, numbers("outcomes", outcomes, (self.agents,), rows) - self._latest.baseline)
         else:
             rows = self._rows(rows)
             self.credit.respond(self._pending, self.memory, numbers("outcomes", outcomes, (self.agents,), rows), rows)
 
-    def respond_later(self, expected: Given = None, rows: Given = None) -> "Delayed":
-        """Store a stand-in for an outcome that is not known yet. It needs immediate credit.
+    def respond_later(self, expected: Given = None, rows: Given = None) -> Delayed:
+        """Store a stand-in for an outcome that is not known yet. It needs immediate credit and exact learning.
 
         Args:
             expected: The stand-in: one number, or one for each agent. By default, the choice's blended value.
@@ -236,15 +219,13 @@ class IBL:
         """
         if not isinstance(self.credit, Immediate):
             raise InputError(f"The {self.credit.name} rule delays feedback by itself. Use respond.")
-        rows = self._awaiting(rows)
-        decisions, baseline = self._decisions(rows), self._pending.baseline[rows, 0]
+        self.memory.require_all_times("respond_later", "Use respond, or a credit rule")
+        rows, baseline = self._awaiting(rows), self._latest.baseline
         if expected is None:
-            self.memory.store(decisions)
-            self._unanswered &= ~rows
+            decisions = self._answer(rows, self._expected(rows))
         else:
-            self.respond(expected, rows)
-            decisions.utility[:] = numbers("expected", expected, (self.agents,), rows)[rows] - baseline
-        return Delayed(self, decisions, baseline)
+            decisions = self._answer(rows, numbers("expected", expected, (self.agents,), rows) - baseline)
+        return Delayed(self.memory, decisions, baseline[rows])
 
     def end_episode(self, outcomes: Given = None, rows: Given = None) -> None:
         """Settle every open decision.
@@ -257,7 +238,7 @@ class IBL:
         if not isinstance(self.credit, Immediate):
             final = None if outcomes is None else numbers("outcomes", outcomes, (self.agents,), rows)
             self.credit.end_episode(self._pending, self.memory, final, rows)
-        elif outcomes is not None or (rows & self._unanswered).any():
+        elif outcomes is not None or (rows & self._latest.unanswered).any():
             self.respond(floats("outcomes", outcomes), rows)
 
     def abandon(self, rows: Given = None) -> None:
@@ -267,7 +248,7 @@ class IBL:
             rows: An (agents,) boolean mask of the agents that take part. By default, all.
         """
         rows = self._rows(rows)
-        self._pending.open[rows] = self._evaluated[rows] = self._unanswered[rows] = False
+        self._pending.open[rows] = self._latest.evaluated[rows] = self._latest.unanswered[rows] = False
 
     def forget(self, rows: Given = None) -> None:
         """Return to the starting memory: what was populated or loaded.
@@ -278,8 +259,7 @@ class IBL:
         rows = self._rows(rows)
         self.abandon(rows)
         self.memory.forget(rows)
-        self._last_query.now[rows] = 0
-        self._lives += rows
+        self._latest.query.now[rows] = 0
 
     def populate(self, features: Given, action: ArrayLike, utility: ArrayLike, rows: Given = None) -> None:
         """Add an instance to the starting memory.
@@ -290,13 +270,9 @@ class IBL:
             utility: Its utility: one for all agents, or one for each.
             rows: An (agents,) boolean mask of the agents that take part. By default, all.
         """
-        rows, columns = self._rows(rows), self.memory.matching.width - 1
-        given = floats("features", () if features is None else features)
-        if given.shape == (columns,) or (given.shape == () and columns == 1):
-            given = np.broadcast_to(given, (self.agents, columns))
-        agent = np.flatnonzero(rows)
-        described = numbers("features", given, (self.agents, columns), rows)[:, None]
-        keys = self._keys(described, agent, indices("action", action, self.actions, rows)[agent])
+        rows, agent = self._rows(rows), np.flatnonzero(self._rows(rows))
+        described = self._columns.of_instance(features, rows)
+        keys = self.memory.matching.keys(described, agent, indices("action", action, self.actions, rows)[agent])
         self.memory.populate(agent, keys, numbers("utility", utility, (self.agents,), rows)[agent])
 
     def explain(self, agent: int = 0) -> "pd.DataFrame":
@@ -308,12 +284,10 @@ class IBL:
         Returns:
             A row for each instance, with its utility, activation, probability and its action's blended value.
         """
-        agent = whole_number("agent", agent, 0, self.agents - 1)
-        evidence = self._last_query, self._streams_before, self._values[agent]
-        return explain(self.memory, self.retrieval, self.features, agent, *evidence)
+        return explain(self.retrieval, self._columns, self._latest, whole_number("agent", agent, 0, self.agents - 1))
 
     def save(self, path: str | PathLike[str], agent: int | None = None) -> None:
-        """Write the settings and the memory. Decisions that await an outcome are left out.
+        """Write the settings and the memory. Functions, and decisions that await an outcome, are left out.
 
         Args:
             path: The safetensors file to write.
@@ -323,25 +297,39 @@ class IBL:
             np.arange(self.agents) if agent is None else np.array([whole_number("agent", agent, 0, self.agents - 1)])
         )
         header = storage.Header(
-            version=1,
+            version=2,
             actions=self.actions,
-            features=self.features,
-            default_utility=self.default_utility,
+            features=tuple(map(storage.StoredFeature.of, self.features)),
+            default_utility=storage.FUNCTION if callable(self.default_utility) else self.default_utility,
             store_default=self.store_default,
             match_action=self.memory.matching.match_action,
             credit=self.credit.name,
             credit_settings=asdict(self.credit),
+            optimized_learning=False if self.memory.latest is None else self.memory.latest or True,
+            texts=tuple(self._columns.vocabulary),
         )
-        storage.save(Path(path), header, self.memory, self.retrieval, agents)
+        storage.save(Path(path), header, self.retrieval, agents)
 
     @classmethod
-    def load(cls, path: str | PathLike[str], agents: int | None = None, seed: Seed = None) -> "IBL":
+    def load(
+        cls,
+        path: str | PathLike[str],
+        agents: int | None = None,
+        seed: Seed = None,
+        *,
+        similarities: Mapping[str, Callable[[Any, Any], float]] | None = None,
+        default_utility: DefaultFunction | None = None,
+        optimized_learning: bool | int | None = None,
+    ) -> "IBL":
         """Make agents whose starting memory is a saved one.
 
         Args:
             path: A file that `save` wrote.
             agents: How many to make; by default, as many as were saved. Any number can share one saved agent's memory.
             seed: The same seed gives the same noise. By default it is random.
+            similarities: The function of each feature that had one, by the feature's name. A file holds no code.
+            default_utility: The function, if the default utility was one.
+            optimized_learning: A setting in place of the saved one. It cannot count more times than the file kept.
         """
         with error_context(path):
             saved = storage.load(Path(path))
@@ -351,20 +339,21 @@ class IBL:
             minds = cls(
                 count if agents is None else agents,
                 header.actions,
-                header.features,
+                header.features_with({} if similarities is None else similarities),
                 **saved.traits,
-                default_utility=header.default_utility,
+                default_utility=header.default_with(default_utility),
                 store_default=header.store_default,
                 match_action=header.match_action,
                 credit=saved.credit,
+                optimized_learning=header.learning_with(optimized_learning),
                 seed=seed,
             )
-            saved.fill(minds.memory)
+            saved.fill(minds.memory, minds._columns.vocabulary)
         minds.forget()
         return minds
 
     def _rows(self, rows: Given) -> np.ndarray:
-        return flags("rows", rows, (self.agents,))
+        return self._everyone if rows is None else flags("rows", rows, (self.agents,))
 
     def _streams(self) -> np.ndarray:
         streams = self.streams
@@ -372,88 +361,59 @@ class IBL:
             raise InputError(f"streams must be a uint64 array of shape ({self.agents},).")
         return streams
 
-    def _query(self, features: Given, mask: Given, rows: Given) -> Query:
-        rows, columns = self._rows(rows), self.memory.matching.width - 1
-        allowed = flags("mask", mask, (self.agents, self.actions))
+    def _query(self, features: Given, mask: Given, rows: np.ndarray) -> Query:
+        allowed = self._every_action if mask is None else flags("mask", mask, (self.agents, self.actions))
         if mask is not None and (stuck := rows & ~allowed.any(axis=1)).any():
             raise InputError(f"The mask leaves agent {stuck.argmax()} no action. Allow one, or leave it out of rows.")
-        given = np.zeros((self.agents, 0)) if features is None else floats("features", features)
-        shapes = (self.agents, columns), (self.agents, self.actions, columns)
-        if given.shape not in shapes:
-            got = "none" if features is None else given.shape
-            raise InputError(
-                f"features must have shape {shapes[0]}, or {shapes[1]} to describe each option; got {got}."
-            )
-        given = numbers("features", given, given.shape, rows)
-        return Query(given if given.ndim == 3 else given[:, None], allowed, rows, self.memory.clock + 1)
+        return Query(self._columns.of_options(features, self.actions, rows), allowed, rows, self.memory.clock + 1)
 
-    def _fill_defaults(self, values: np.ndarray) -> tuple[np.ndarray, ...] | None:
-        """Returns where nothing matched, if anywhere."""
-        if not np.isnan(values.min()):
-            return None
-        unmatched = np.nonzero(np.isnan(values))
-        if self.default_utility is None:
-            raise InputError(
-                f"Agent {unmatched[0][0]} remembers nothing that matches action {unmatched[1][0]}. "
-                "Set default_utility, or populate its memory."
-            )
-        values[unmatched] = self.default_utility
-        return unmatched
+    def _evaluate(self, query: Query) -> np.ndarray:
+        streams = self._streams()
+        before, values = streams.copy(), self.retrieval.blend(query, streams)
+        if (unmatched := self._defaults.fill(values, query.features)) and self.store_default:
+            keys = self.memory.matching.keys(query.features, *unmatched)
+            agent = unmatched[0]
+            self.memory.store_defaults(Events(agent, keys, values[unmatched], np.zeros_like(agent)))
+        self._latest.note_evaluation(query, before, values)
+        return values
 
-    def _keys(self, features: np.ndarray, agent: np.ndarray, action: np.ndarray) -> np.ndarray:
-        keys = np.empty((len(agent), self.memory.matching.width))
-        keys[:, 0] = action if self.memory.matching.match_action else 0
-        if self.features:
-            keys[:, 1:] = features[agent, action if features.shape[1] > 1 else 0]
-        return keys
+    def _pick(self, values: np.ndarray, rows: np.ndarray) -> np.ndarray:
+        chosen = np.zeros(self.agents, np.int64)
+        pick_best(values, rows, self._streams(), chosen)
+        return chosen
 
     def _check_commit(self, rows: np.ndarray, baseline: Given) -> np.ndarray:
-        if (waiting := rows & self._unanswered).any():
+        if np.count_nonzero(waiting := rows & self._latest.unanswered):
             raise InputError(f"Agent {waiting.argmax()} awaits the outcome of its last choice. Call respond first.")
         return np.zeros(self.agents) if baseline is None else numbers("baseline", baseline, (self.agents,), rows)
 
     def _commit(self, actions: np.ndarray, rows: np.ndarray, baseline: np.ndarray) -> None:
         self.memory.clock += rows
-        self._evaluated &= ~rows
-        np.copyto(self._chosen, actions, where=rows)
+        self._latest.note_choice(actions, baseline, rows)
         if isinstance(self.credit, Immediate):
-            self._unanswered |= rows
-            np.copyto(self._pending.baseline[:, 0], baseline, where=rows)
+            self._latest.unanswered |= rows
             return
         if isinstance(self.credit, TemporalDifference):
-            self.credit.look_ahead(self._pending, self.memory, self._values.max(axis=1), rows)
-        self._pending.add(self._decisions(rows), baseline[rows])
+            self.credit.look_ahead(self._pending, self.memory, self._latest.values.max(axis=1), rows)
+        self._pending.add(self._latest.decisions(rows, self._expected(rows)), baseline[rows])
 
-    def _decisions(self, rows: np.ndarray) -> Events:
-        """The latest, with the utility that was expected. An action that was masked is expected to give the default."""
-        agent, action = np.flatnonzero(rows), self._chosen[rows]
-        expected = np.nan_to_num(self._values[agent, action], neginf=self.default_utility or 0.0)
-        return Events(agent, self._keys(self._last_query.features, agent, action), expected, self.memory.clock[agent])
+    def _expected(self, rows: np.ndarray) -> np.ndarray:
+        """(agents,) the value of each one's latest choice. A masked action is expected to give the default."""
+        latest = self._latest
+        expected = latest.chosen_values()
+        if len(masked := (rows & (expected == -np.inf)).nonzero()[0]):
+            expected[masked] = self._defaults.of(latest.query.features, masked, latest.chosen[masked])
+        return expected
 
     def _awaiting(self, rows: Given) -> np.ndarray:
-        chosen = self._unanswered.copy() if rows is None and self._unanswered.any() else self._rows(rows)
-        if (idle := chosen & ~self._unanswered).any():
+        unanswered = self._latest.unanswered
+        if rows is None and np.count_nonzero(unanswered):
+            return unanswered.copy()
+        if np.count_nonzero(idle := (rows := self._rows(rows)) & ~unanswered):
             raise InputError(f"Agent {idle.argmax()} has no choice that awaits an outcome. Call choose first.")
-        return chosen
+        return rows
 
-
-class Delayed:
-    """Decisions that are stored with a stand-in for their outcome. `IBL.respond_later` makes them."""
-
-    def __init__(self, minds: IBL, decisions: Events, baseline: np.ndarray) -> None:
-        self._minds, self._decisions, self._baseline = minds, decisions, baseline
-        self._lives = minds._lives[decisions.agent]
-
-    def update(self, outcomes: ArrayLike, rows: Given = None) -> None:
-        """Replace the utility, at the decision's own time. Agents that have since forgotten it are passed over.
-
-        Args:
-            outcomes: One number for all agents, or one for each.
-            rows: An (agents,) boolean mask of the agents that take part. By default, all.
-        """
-        minds, agent = self._minds, self._decisions.agent
-        chosen = minds._rows(rows)[agent] & (minds._lives[agent] == self._lives)
-        before = self._decisions.take(chosen)
-        utility = numbers("outcomes", outcomes, (minds.agents,), before.agent)[before.agent] - self._baseline[chosen]
-        minds.memory.store(before._replace(utility=utility), before.utility)
-        self._decisions.utility[chosen] = utility
+    def _answer(self, rows: np.ndarray, utility: np.ndarray) -> Events:
+        self.memory.store(decisions := self._latest.decisions(rows, utility))
+        self._latest.unanswered &= ~rows
+        return decisions

@@ -3,14 +3,13 @@
 A key is a row of numbers: the action, and then each feature's columns.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
 from hcai_agents.ibl.checks import numbers
-from hcai_envs.compiled import helper
 from hcai_envs.errors import InputError, quote, unknown
 from hcai_envs.validation import whole_number
 
@@ -27,22 +26,28 @@ class Feature:
         name: Its name, which heads its column in `IBL.explain`.
         similarity: `"exact"` matches only equal values. `"linear"` falls from 1 to 0 with the mean distance, and
             `"quadratic"` is the square of that. `"cosine"` is the cosine of the angle between the two vectors.
+            A function takes two unequal values, the remembered and the present, and returns a number from 0 to 1.
         scale: The mean distance at which linear and quadratic similarity reach 0.
         weight: How much its mismatch counts beside that of the other features that are not exact.
         size: How many columns it covers.
+        text: Whether its values are strings. Its similarity must then be `"exact"` or a function.
     """
 
     name: str
-    similarity: str = "exact"
+    similarity: str | Callable[[Any, Any], float] = "exact"
     scale: float = 1.0
     weight: float = 1.0
     size: int = 1
+    text: bool = False
 
     def __post_init__(self) -> None:
         if not isinstance(self.name, str):
             raise InputError(f"A feature's name must be text; got {quote(self.name)}.")
-        if self.similarity not in SIMILARITIES:
+        if not callable(self.similarity) and self.similarity not in SIMILARITIES:
             raise unknown("similarity", self.similarity, SIMILARITIES)
+        if self.text and self.similarity in SIMILARITIES[LINEAR:]:
+            raise InputError(f"{self.name} is text, which has no {self.similarity} similarity. Give it a function.")
+        object.__setattr__(self, "text", bool(self.text))
         object.__setattr__(self, "scale", float(numbers("scale", self.scale, lowest=1e-100)))
         object.__setattr__(self, "weight", float(numbers("weight", self.weight, lowest=0, highest=1e6)))
         object.__setattr__(self, "size", whole_number("size", self.size, 1, MOST_COLUMNS))
@@ -50,7 +55,7 @@ class Feature:
 
 class Matching(NamedTuple):
     exact: np.ndarray  # the columns of a key that must be equal
-    partial: np.ndarray  # (features, 3) similarity, first column and end column of each other feature
+    partial: np.ndarray  # (features, 3) similarity, first column and end column of each feature with a built-in one
     slope: np.ndarray  # (features,) 1 / (scale * size)
     weight: np.ndarray  # (features,)
     width: int  # of a key
@@ -66,22 +71,22 @@ class Matching(NamedTuple):
             whole_number("The features' total size", width - 1, 0, MOST_COLUMNS)
             if feature.similarity == "exact":
                 exact += range(first, width)
-            else:
+            elif isinstance(feature.similarity, str):
                 partial.append((SIMILARITIES.index(feature.similarity), first, width))
                 slope.append(1 / (feature.scale * feature.size))
                 weight.append(feature.weight)
         spans = np.array(partial, np.int64).reshape(-1, 3)
         return cls(np.array(exact), spans, np.array(slope), np.array(weight), width, bool(match_action))
 
+    def keys(self, features: np.ndarray, agent: np.ndarray | slice, action: np.ndarray) -> np.ndarray:
+        """(options, width) for those options."""
+        keys = np.empty((len(action), self.width))
+        keys[:, 0] = action if self.match_action else 0
+        if self.width > 1:
+            keys[:, 1:] = described(features, agent, action)
+        return keys
 
-@helper
-def cosine(one: np.ndarray, other: np.ndarray) -> float:
-    """A vector of zeros is like itself, and at right angles to any other."""
-    product = first = second = 0.0
-    for column in range(len(one)):
-        product += one[column] * other[column]
-        first += one[column] * one[column]
-        second += other[column] * other[column]
-    if first > 0 and second > 0:
-        return product / (np.sqrt(first) * np.sqrt(second))
-    return 1.0 if first == second else 0.0
+
+def described(features: np.ndarray, agent: np.ndarray | slice, action: np.ndarray) -> np.ndarray:
+    """(options, columns) for those options, from (agents, 1 or actions, columns)."""
+    return features[agent, 0] if features.shape[1] == 1 else features[np.arange(len(features))[agent], action]

@@ -3,7 +3,7 @@
 import numpy as np
 
 from hcai_agents.ibl import IBL, Discounted
-from hcai_agents.ibl.checks import Decay, Noise
+from hcai_agents.ibl.checks import Decay, Noise, OptimizedLearning
 from hcai_agents.kitchen.errands import WAIT
 from hcai_agents.kitchen.heuristic import HeuristicCook
 from hcai_envs import Feedback, Seat, Turn
@@ -18,8 +18,8 @@ _WAIT_STEPS, _ERRAND_STEPS = 3, 15  # the longest it goes on before choosing aga
 class IBLCook(HeuristicCook):
     """Starts with no idea of which errand pays, and keeps what it learns from one episode to the next."""
 
-    def __init__(self, decay: Decay = 0.5, noise: Noise = 0.25) -> None:
-        self.decay, self.noise = decay, noise
+    def __init__(self, decay: Decay = 0.5, noise: Noise = 0.25, optimized_learning: OptimizedLearning = False) -> None:
+        self.decay, self.noise, self.optimized_learning = decay, noise, optimized_learning
 
     def join(self, seat: Seat) -> None:
         super().join(seat)
@@ -31,6 +31,7 @@ class IBLCook(HeuristicCook):
             noise=self.noise,
             default_utility=DEFAULT_UTILITY,
             credit=CREDIT,
+            optimized_learning=self.optimized_learning,
         )
         self.minds.streams = seat.streams
         self._errand = np.zeros(seat.games, np.int64)

@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 from pydantic import Field
 
 from hcai_agents.ibl import IBL, Feature
-from hcai_agents.ibl.checks import Decay, Noise
+from hcai_agents.ibl.checks import Decay, Noise, OptimizedLearning
 from hcai_agents.stopping.player import Player, margin_over
 from hcai_envs import Feedback, Seat
 from hcai_envs.stopping import Sight
@@ -31,12 +31,21 @@ def make_minds(
     mismatch_penalty: ArrayLike = MISMATCH_PENALTY,
     to_come_weight: float = TO_COME_WEIGHT,
     first_utility: ArrayLike = FIRST_UTILITY,
+    optimized_learning: bool | int = False,
     seed: int = 0,
 ) -> IBL:
     """Each begins with one instance of each action, on a middling cat, worth `first_utility`."""
     features = Feature("weight", "linear", HEAVIEST), Feature("to_come", "linear", _TO_COME_SCALE, to_come_weight)
     minds = IBL(
-        agents, 2, features, decay=decay, noise=noise, mismatch_penalty=mismatch_penalty, credit="equal", seed=seed
+        agents,
+        2,
+        features,
+        decay=decay,
+        noise=noise,
+        mismatch_penalty=mismatch_penalty,
+        credit="equal",
+        optimized_learning=optimized_learning,
+        seed=seed,
     )
     for action in (PASS, SELECT):
         minds.populate((HEAVIEST / 2, _TO_COME_SCALE / 2), action, first_utility)
@@ -57,6 +66,8 @@ class IBLPlayer(Player):
         mismatch_penalty: How much less a memory of an unlike situation counts.
         to_come_weight: The importance of the number of cats to come, where that of the cat's weight is 1.
         first_utility: The worth of the two instances that it starts with, one for each action.
+        optimized_learning: Whether to approximate a memory's strength, or how many of its latest times count exactly.
+        round_to: It notices a weight only to the nearest multiple of this, so that instances recur. 0 does not round.
     """
 
     check = (
@@ -71,7 +82,10 @@ class IBLPlayer(Player):
         mismatch_penalty: Annotated[float, Field(ge=0, le=1000)] = MISMATCH_PENALTY,
         to_come_weight: Annotated[float, Field(ge=0, le=100)] = TO_COME_WEIGHT,
         first_utility: Annotated[float, Field(ge=-100, le=100)] = FIRST_UTILITY,
+        optimized_learning: OptimizedLearning = False,
+        round_to: Annotated[int, Field(ge=0, le=100)] = 0,
     ) -> None:
+        self._round_to = round_to
         self._make_minds = partial(
             make_minds,
             decay=decay,
@@ -79,6 +93,7 @@ class IBLPlayer(Player):
             mismatch_penalty=mismatch_penalty,
             to_come_weight=to_come_weight,
             first_utility=first_utility,
+            optimized_learning=optimized_learning,
         )
 
     def join(self, seat: Seat) -> None:
@@ -97,7 +112,8 @@ class IBLPlayer(Player):
     def judge(self, sight: Sight, rows: np.ndarray) -> np.ndarray:
         to_come = self.options.length - 1 - sight.position
         thinking = self._thinking = rows & worth_a_thought(sight.reading, sight.best_before, to_come)
-        values = self.minds.evaluate(np.column_stack([sight.reading, to_come]), rows=thinking)
+        noticed = np.round(sight.reading / self._round_to) * self._round_to if self._round_to else sight.reading
+        values = self.minds.evaluate(np.column_stack([noticed, to_come]), rows=thinking)
         tie_break = np.where(self.minds.pick(values, thinking) == SELECT, 1e-9, -1e-9)
         gain = np.ones(len(rows))  # of selecting, in chance of a win: a hundredth counts as a point of weight
         gain[thinking] = values[thinking, SELECT] - values[thinking, PASS] + tie_break[thinking]

@@ -210,7 +210,7 @@ def test_damaged_arrays_are_refused(tmp_path, name, damage):
 def test_foreign_files_are_refused(tmp_path):
     new().save(tmp_path / "good")
     good = (tmp_path / "good").read_bytes()
-    later = good.replace(b'version\\":1', b'version\\":2')
+    later = good.replace(b'version\\":2', b'version\\":3')
     for content in (b"", b"hello", good[:-3], later, safetensors.numpy.save({"w": np.ones(2)})):
         (tmp_path / "bad").write_bytes(content)
         with pytest.raises(InputError, match="bad: "):
