@@ -9,8 +9,8 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 from hcai_agents.ibl.arithmetic import bits_of, signed
+from hcai_agents.ibl.hints import short_loops
 from hcai_envs.compiled import copy_items, helper, inline, kernel
-from hcai_envs.seeding import scramble
 
 NONE = -1
 # The columns of `Bank.links`: the next in the chain; where its times begin and how many there are; and the equal
@@ -20,6 +20,7 @@ NEXT, FIRST, COUNT, TWIN = range(4)
 # next in its bucket.
 ROOM, USES, LAST, NEIGHBOUR = range(4)
 INSTANCES, TIMES, VACANT = range(3)  # the columns of `Bank.used`. A vacant instance has no time left
+_GOLDEN = np.uint64(0x9E3779B97F4A7C15)
 ALL_TIMES = 0  # in place of the most times that an instance keeps
 
 
@@ -101,19 +102,22 @@ def doubled(array: np.ndarray) -> np.ndarray:
 
 @inline
 def _mixed(bits: Any, number: float) -> Any:
-    return scramble(bits + np.uint64(bits_of(number + 0.0)) + np.uint64(1))  # -0.0 + 0.0 is 0.0
+    bits += np.uint64(bits_of(number + 0.0))  # -0.0 + 0.0 is 0.0
+    return (bits ^ (bits >> np.uint64(32))) * _GOLDEN + _GOLDEN
 
 
 @inline
 def hash_of(exact: np.ndarray, key: np.ndarray) -> int:
+    short_loops()
     bits: Any = np.uint64(0)
-    for index in range(len(exact)):
+    for index in range(1, len(exact)):
         bits = _mixed(bits, key[np.uint64(exact[index])])
-    return signed(bits >> np.uint64(33))
+    return signed((bits >> np.uint64(33)) + np.uint64(signed(key[0])) * _GOLDEN)
 
 
 @inline
 def _whole_hash_of(key: np.ndarray, utility: float) -> int:
+    short_loops()
     bits = _mixed(np.uint64(0), utility)
     for column in range(len(key)):
         bits = _mixed(bits, key[column])
@@ -160,6 +164,7 @@ def store(
     bank: Bank, shared: Bank, exact: np.ndarray, most_times: int, events: Events, replaces: np.ndarray, start: int
 ) -> int:
     """Returns how far it got before an agent ran out of room. It can be resumed there."""
+    short_loops()
     links, books, used = bank.links, bank.books, bank.used
     for event in range(start, len(events.agent)):
         agent, key, utility = events.agent[event], events.key[event], events.utility[event]
@@ -243,6 +248,7 @@ def _withdraw(times: np.ndarray, link: np.ndarray, book: np.ndarray, time: int) 
 @inline
 def _keep_first_and_latest(times: np.ndarray, link: np.ndarray, most_times: int) -> None:
     """Move the newly added time to its place in order, and drop the second if there is one too many."""
+    short_loops()
     last = place = link[FIRST] + link[COUNT] - 1
     while place > link[FIRST] and times[place - 1] > times[place]:
         times[place - 1], times[place] = times[place], times[place - 1]
@@ -255,6 +261,7 @@ def _keep_first_and_latest(times: np.ndarray, link: np.ndarray, most_times: int)
 
 @kernel
 def _rehash(old_slots: np.ndarray, bank: Bank, exact: np.ndarray) -> None:
+    short_loops()
     for agent in range(len(old_slots)):
         slots, keys = bank.slots[agent], bank.key[agent]
         for index in range(old_slots.shape[1]):

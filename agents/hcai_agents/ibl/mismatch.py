@@ -3,8 +3,9 @@
 import numpy as np
 
 from hcai_agents.ibl.features import COSINE, QUADRATIC, Matching
+from hcai_agents.ibl.hints import prefetch, short_loops
 from hcai_agents.ibl.sheet import ACTION, AGENT, END, Sheet
-from hcai_envs.compiled import helper, kernel
+from hcai_envs.compiled import inline, kernel
 
 
 @kernel
@@ -21,41 +22,56 @@ def penalise(
     source, activation, measure = sheet.source, sheet.activation, sheet.weight
     first = np.uint64(0)
     for option in range(options):
-        agent, end = sheet.options[option, AGENT], np.uint64(sheet.options[option, END])
-        present = features[agent, min(sheet.options[option, ACTION], features.shape[1] - 1)]
+        agent, action, end = sheet.options[option, AGENT], sheet.options[option, ACTION], sheet.options[option, END]
+        present, middle = features[agent, action if features.shape[1] > 1 else np.uint64(0)], first
+        while middle < end and source[middle] < 0:  # the shared instances come first
+            middle += np.uint64(1)
         keys, shared_keys = own[agent], shared[0]
         for feature in range(len(matching.partial)):
             kind, left, right = matching.partial[feature, 0], matching.partial[feature, 1], matching.partial[feature, 2]
             slope, weight = matching.slope[feature], penalty[agent] * matching.weight[feature]
-            if kind == COSINE or right - left > 1:
-                for line in range(first, end):
-                    key = keys[source[line]] if source[line] >= 0 else shared_keys[~source[line]]
-                    measure[line] = _compare(key, present, left, right, kind == COSINE)
-            else:
-                column, value = np.uint64(left), present[left - 1]
-                for line in range(first, end):
-                    at = source[line]
-                    remembered = keys[np.uint32(at), column] if at >= 0 else shared_keys[np.uint32(~at), column]
-                    measure[line] = abs(remembered - value)
+            _measure(shared_keys, source, first, middle, present, left, right, kind == COSINE, measure)
+            _measure(keys, source, middle, end, present, left, right, kind == COSINE, measure)
             for line in range(first, end):
-                similarity = measure[line] if kind == COSINE else max(1 - measure[line] * slope, 0.0)
+                similarity = measure[line] if kind == COSINE else max(1 - abs(measure[line]) * slope, 0.0)
                 similarity *= similarity if kind == QUADRATIC else 1.0
                 activation[line] += weight * (similarity - 1)
         first = end
 
 
-@helper
-def _compare(key: np.ndarray, present: np.ndarray, left: int, right: int, by_angle: bool) -> float:
-    """The cosine, or else the distance. A vector of zeros is like itself, and at right angles to any other."""
-    distance = product = first = second = 0.0
-    for column in range(np.uint64(left), np.uint64(right)):
-        one, other = key[column], present[column - np.uint64(1)]
-        distance += abs(one - other)
-        product += one * other
-        first += one * one
-        second += other * other
-    if not by_angle:
-        return distance
-    if first > 0 and second > 0:
-        return product / (np.sqrt(first) * np.sqrt(second))
-    return 1.0 if first == second else 0.0
+@inline
+def _measure(
+    keys: np.ndarray,
+    source: np.ndarray,
+    first: int,
+    end: int,
+    present: np.ndarray,
+    left: int,
+    right: int,
+    by_angle: bool,
+    measure: np.ndarray,
+) -> None:
+    """Each line's cosine, or else its distance, which may have a sign."""
+    short_loops()
+    if right - left == 1 and not by_angle:
+        column, value, flip = np.uint64(left), present[left - 1], -1 if source[first] < 0 else 0
+        for line in range(first, end):
+            instance = np.uint32(source[line] ^ flip)
+            prefetch(keys, keys.size + instance * keys.shape[1])  # the next agent's
+            measure[line] = keys[instance, column] - value
+        return
+    for line in range(first, end):
+        key = keys[max(source[line], ~source[line])]
+        distance = product = square = present_square = 0.0
+        for column in range(np.uint64(left), np.uint64(right)):
+            one, other = key[column], present[column - np.uint64(1)]
+            distance += abs(one - other)
+            product += one * other
+            square += one * one
+            present_square += other * other
+        if not by_angle:
+            measure[line] = distance
+        elif square > 0 and present_square > 0:
+            measure[line] = product / (np.sqrt(square) * np.sqrt(present_square))
+        else:  # a vector of zeros is like itself, and at right angles to any other
+            measure[line] = square == present_square

@@ -15,6 +15,7 @@ import numpy as np
 
 from hcai_agents.ibl.arithmetic import exp, log, signed
 from hcai_agents.ibl.bank import COUNT, FIRST, NONE, TWIN, USES, Bank
+from hcai_agents.ibl.hints import short_loops
 from hcai_agents.ibl.sheet import AGENT, END, Sheet
 from hcai_envs.compiled import helper, inline, kernel
 
@@ -40,14 +41,17 @@ def approximate(
     own: Bank, shared: Bank, latest: int, decays: np.ndarray, nows: np.ndarray, sheet: Sheet, options: int, terms: Terms
 ) -> None:
     """Give each listed instance its strength."""
+    short_loops()
     first, count = np.uint64(0), signed(0)
     for option in range(options):
-        agent, end = signed(sheet.options[option, AGENT]), np.uint64(sheet.options[option, END])
+        agent, end = sheet.options[option, AGENT], sheet.options[option, END]
         decay, now = decays[agent], nows[agent]
         for line in range(first, end):
             sheet.strength[line] = 0.0
             uses = dated = middle = signed(0)
             born, source = now, signed(sheet.source[line])
+            if source < 0 and sheet.twin[line] != NONE:
+                source = sheet.twin[line]
             while True:  # its own part, and then its earlier part in the shared bank
                 times = own.times[agent] if source >= 0 else shared.times[0]
                 link = own.links[agent, source] if source >= 0 else shared.links[0, ~source]

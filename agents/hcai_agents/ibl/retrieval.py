@@ -9,15 +9,16 @@ Each stage is a kernel of its own that passes over a sheet of instances, so a mo
 import numpy as np
 from numpy.typing import ArrayLike
 
-from hcai_agents.ibl.arithmetic import exp, from_bits, log
+from hcai_agents.ibl.arithmetic import bits_of, exp, from_bits, log
 from hcai_agents.ibl.checks import numbers
 from hcai_agents.ibl.columns import Columns
 from hcai_agents.ibl.functions import OwnSimilarity
+from hcai_agents.ibl.hints import short_loops
 from hcai_agents.ibl.memory import Memory
 from hcai_agents.ibl.mismatch import penalise
 from hcai_agents.ibl.optimized import Terms, approximate
-from hcai_agents.ibl.sheet import ACTION, AGENT, END, Notes, Query, Sheet, list_matches
-from hcai_envs.compiled import kernel
+from hcai_agents.ibl.sheet import ACTION, AGENT, END, SEED, STRIDE, Fading, Notes, Query, Sheet, list_matches
+from hcai_envs.compiled import inline, kernel
 from hcai_envs.errors import InputError
 from hcai_envs.seeding import scramble
 
@@ -55,8 +56,8 @@ class Retrieval:
         temperature = self.noise * np.sqrt(2) if temperature is None else temperature
         self.temperature = each("temperature", temperature, 1e-12, 1e12)
         self.penalty = each("mismatch_penalty", 0 if penalty is None else penalty, 0, 1e12)
-        self._decays, self._fading_row = np.unique(self.decay, return_inverse=True)
-        self._fading = np.zeros((len(self._decays), 0))  # age ** -decay, and 0 at age 0
+        self._decays, row = np.unique(self.decay, return_inverse=True)
+        self._fading = Fading(row.astype(np.uint32), *np.zeros((2, len(self._decays), 0)))
         self._terms = Terms.of(memory.latest or 0)
         self._sized_for: tuple[int, ...] = ()
 
@@ -65,55 +66,99 @@ class Retrieval:
         self._prepare(query.now)
         memory, sheet, values, done = self.memory, self.sheet, np.empty(query.mask.shape), 0
         own, shared, matching = memory.own, memory.shared, memory.matching
-        given = own, shared, matching.exact, matching.match_action, self._fading, self._fading_row, self.noise, query
+        given = own, shared, matching.exact, matching.match_action, self._fading, query
         while done < values.size:
-            options, done = list_matches(*given, streams, sheet, self._notes, values, done)
+            options, summed, done = list_matches(*given, streams, sheet, self._notes, values, done)
+            if not options:
+                break
+            sheet.activation[: sheet.options[options - 1, END]] = 0
             if memory.latest is not None:
                 approximate(own, shared, memory.latest, self.decay, query.now, sheet, options, self._terms)
             if len(matching.partial):
                 penalise(own.key, shared.key, matching, self.penalty, query.features, sheet, options)
             for similarity in self._similarities:
                 similarity.penalise(memory, self.penalty, query.features, sheet, options)
-            _work_out(sheet, options, self.temperature, values)
+            _take_logs(sheet.strength, sheet.summed, summed, sheet.weight)
+            _work_out(sheet, options, self.noise, self.temperature, values)
         return values
 
     def _prepare(self, now: np.ndarray) -> None:
         memory = self.memory
-        if memory.latest is None and (oldest := now[now.argmax()]) >= self._fading.shape[1]:
-            self._fading = np.zeros((len(self._decays), 2 * oldest + 64))
-            self._fading[:, 1:] = np.arange(1.0, self._fading.shape[1]) ** -self._decays[:, None]
+        if memory.latest is None and (oldest := now[now.argmax()]) >= self._fading.powers.shape[1]:
+            powers = np.zeros((len(self._decays), 2 * oldest + 64))
+            powers[:, -2::-1] = np.arange(1.0, powers.shape[1]) ** -self._decays[:, None]
+            logs = powers.flatten()
+            _take_logs(logs, np.arange(logs.size, dtype=np.uint32), logs.size, np.empty(logs.size))
+            self._fading = self._fading._replace(powers=powers, logs=logs.reshape(powers.shape))
         sizes = memory.shared.utility.size, memory.own.utility.size, memory.shares
         if sizes != self._sized_for:
             self._sized_for, self.sheet, self._notes = sizes, Sheet.of(memory), Notes.of(memory)
 
 
 @kernel
-def _work_out(sheet: Sheet, options: int, temperature: np.ndarray, values: np.ndarray) -> None:
+def _take_logs(numbers: np.ndarray, places: np.ndarray, count: int, scratch: np.ndarray) -> None:
+    """Of the numbers in the first `count` places."""
+    for index in range(count):
+        scratch[index] = numbers[places[index]]
+    for index in range(count):
+        scratch[index] = log(scratch[index])
+    for index in range(count):
+        numbers[places[index]] = scratch[index]
+
+
+@kernel
+def _work_out(sheet: Sheet, options: int, noise: np.ndarray, temperature: np.ndarray, values: np.ndarray) -> None:
     activation, weight, listed = sheet.activation, sheet.weight, sheet.options
-    lines = listed[options - 1, END] if options else 0
+    lines = listed[options - 1, END]
+    _spread_noise(listed, options, noise, weight, sheet.noise)
     for line in range(lines):
-        chance = from_bits(np.int64(scramble(sheet.seed[line]) >> np.uint64(12)) | _ONE) - (1 - 2.0**-53)
+        bits = scramble(np.uint64(bits_of(weight[line])) + line * STRIDE)
+        chance = from_bits(np.int64(bits >> np.uint64(12)) | _ONE) - (1 - 2.0**-53)
         weight[line] = chance / (1 - chance)
     for line in range(lines):
-        activation[line] += sheet.noise[line] * log(weight[line])
+        activation[line] = activation[line] + sheet.noise[line] * log(weight[line]) + sheet.strength[line]
+    _subtract_highest(listed, options, temperature, activation, weight)
     for line in range(lines):
-        activation[line] += log(sheet.strength[line])
+        weight[line] = exp(weight[line])
+    _average(listed, options, sheet.utility, weight, values)
+
+
+@inline
+def _spread_noise(listed: np.ndarray, options: int, noise: np.ndarray, seeds: np.ndarray, scales: np.ndarray) -> None:
+    """Give each line its option's seed, as the bits of a float, and the scale of its agent's noise."""
+    short_loops()
     first = np.uint64(0)
     for option in range(options):
-        end, highest = np.uint64(listed[option, END]), -np.inf
+        seed, scale = from_bits(np.int64(listed[option, SEED])), noise[listed[option, AGENT]]
+        for line in range(first, listed[option, END]):
+            seeds[line], scales[line] = seed, scale
+        first = listed[option, END]
+
+
+@inline
+def _subtract_highest(
+    listed: np.ndarray, options: int, temperature: np.ndarray, activation: np.ndarray, weight: np.ndarray
+) -> None:
+    short_loops()
+    first = np.uint64(0)
+    for option in range(options):
+        end, highest = listed[option, END], -np.inf
         sharpness = 1 / temperature[listed[option, AGENT]]
         for line in range(first, end):
             highest = activation[line] if activation[line] > highest else highest
         for line in range(first, end):
             weight[line] = (activation[line] - highest) * sharpness
         first = end
-    for line in range(lines):
-        weight[line] = exp(weight[line])
+
+
+@inline
+def _average(listed: np.ndarray, options: int, utility: np.ndarray, weight: np.ndarray, values: np.ndarray) -> None:
+    short_loops()
     first = np.uint64(0)
     for option in range(options):
-        end, total, excess = np.uint64(listed[option, END]), 0.0, 0.0
+        end, total, excess = listed[option, END], 0.0, 0.0
         for line in range(first, end):  # measured from the first utility, so that equal ones tie exactly
             total += weight[line]
-            excess += weight[line] * (sheet.utility[line] - sheet.utility[first])
-        values[listed[option, AGENT], listed[option, ACTION]] = sheet.utility[first] + excess / total
+            excess += weight[line] * (utility[line] - utility[first])
+        values[listed[option, AGENT], listed[option, ACTION]] = utility[first] + excess / total
         first = end

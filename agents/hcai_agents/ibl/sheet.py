@@ -6,13 +6,15 @@ import numpy as np
 
 from hcai_agents.ibl.arithmetic import signed
 from hcai_agents.ibl.bank import COUNT, FIRST, NEXT, NONE, TWIN, Bank, hash_of, slot_of
+from hcai_agents.ibl.hints import prefetch, short_loops
 from hcai_agents.ibl.memory import Memory
 from hcai_envs.compiled import inline, kernel
 from hcai_envs.seeding import next_bits, scramble
 
-AGENT, ACTION, END = range(3)  # the columns of `Sheet.options`
+AGENT, ACTION, END, SEED = range(4)  # the columns of `Sheet.options`
 _MOST_OPTIONS, _OPTIONS_AN_AGENT = 8192, 64  # a sheet is full at that many lines, to stay in the processor's cache
-_STRIDE = np.uint64(0xD1B54A32D192ED03)  # odd, to space out the seeds of the noise
+STRIDE = np.uint64(0xD1B54A32D192ED03)  # odd. A line's noise comes from its option's seed + line * STRIDE
+_ZERO, _ONE = np.uint64(0), np.uint64(1)
 
 
 class Query(NamedTuple):
@@ -24,17 +26,26 @@ class Query(NamedTuple):
     now: np.ndarray  # (agents,)
 
 
+class Fading(NamedTuple):
+    """Tables of (decays, ages). Under optimised learning they have no ages, and strengths are worked out later."""
+
+    row: np.ndarray  # (agents,)
+    powers: np.ndarray  # age ** -decay from the oldest age down, and 0 at age 0
+    logs: np.ndarray  # of those, for the many instances that occurred once
+
+
 class Sheet(NamedTuple):
-    """Scratch space. All but the last have a line for each instance retrieved."""
+    """Scratch space. The first seven have a line for each instance retrieved."""
 
     source: np.ndarray  # the agent's own instance i is i, and the shared instance i is ~i
+    twin: np.ndarray  # of a shared instance: the equal one of the agent's own, or NONE
     utility: np.ndarray
-    strength: np.ndarray  # the sum of age ** -decay
+    strength: np.ndarray  # the sum of age ** -decay, and then its logarithm
     noise: np.ndarray
-    seed: np.ndarray
     activation: np.ndarray  # holds the mismatch term until the rest is added
     weight: np.ndarray
-    options: np.ndarray  # (any, 3) agent, action and end line of each option listed
+    summed: np.ndarray  # the lines whose strength is not yet a logarithm
+    options: np.ndarray  # (any, 4) agent, action, end line and seed of each option listed
 
     @classmethod
     def of(cls, memory: Memory) -> Self:
@@ -42,13 +53,14 @@ class Sheet(NamedTuple):
         lines = options + memory.shared.utility.size + memory.own.utility.shape[1]
         return cls(
             source=np.zeros(lines, np.int32),
+            twin=np.zeros(lines, np.int32),
             utility=np.zeros(lines),
             strength=np.zeros(lines),
             noise=np.zeros(lines),
-            seed=np.zeros(lines, np.uint64),
             activation=np.zeros(lines),
             weight=np.zeros(lines),
-            options=np.zeros((options, 3), np.uint32),
+            summed=np.zeros(lines, np.uint32),
+            options=np.zeros((options, 4), np.uint64),
         )
 
 
@@ -63,7 +75,9 @@ class Notes(NamedTuple):
     @classmethod
     def of(cls, memory: Memory) -> Self:
         shared = memory.shared.utility.size
-        return cls(np.zeros(memory.matching.width), np.zeros(shared, np.int64), np.zeros(shared), np.full(shared, NONE))
+        return cls(
+            np.zeros(memory.matching.width), np.zeros(shared, np.uint32), np.zeros(shared), np.full(shared, NONE)
+        )
 
 
 @kernel
@@ -72,102 +86,104 @@ def list_matches(
     shared: Bank,
     exact: np.ndarray,
     match_action: bool,
-    fading: np.ndarray,
-    decay: np.ndarray,
-    noise: np.ndarray,
+    fading: Fading,
     query: Query,
     streams: np.ndarray,
     sheet: Sheet,
     notes: Notes,
     values: np.ndarray,
     start: int,
-) -> tuple[int, int]:
-    """Fill the sheet from option `start`, counted over all agents. Returns the options listed, and where to go on.
+) -> tuple[int, int, int]:
+    """Fill the sheet from option `start`, counted over all agents.
 
     An option that is not listed gets its value: NaN if nothing matches, and -inf if it was not asked about.
-    With an empty `fading` table, strengths are left for later.
+    Returns how many options were listed, how many lines were summed, and where to go on.
     """
+    short_loops()
     key, actions = notes.key, values.shape[1]
-    lines = options = signed(0)
-    first_action = start % actions
+    line = summed = options = np.uint64(0)
+    first_action = np.uint64(start % actions)
     for agent in range(np.uint64(start // actions), np.uint64(len(values))):
-        if first_action == 0 and query.rows[agent]:
+        if first_action == _ZERO and query.rows[agent]:
             next_bits(streams, agent)
-        seed, now, table = scramble(streams[agent]), query.now[agent], fading[decay[agent]]
-        for action in range(first_action, actions):
+        seed, now, decay = scramble(streams[agent]), query.now[agent], fading.row[agent]
+        since = max(fading.powers.shape[1] - 1 - now, 0)  # so that the tables' index is a time
+        powers, logs, stamp = (
+            fading.powers[decay, since:],
+            fading.logs[decay, since:],
+            now * len(fading.powers) + signed(decay),
+        )
+        links, times, utility = own.links[agent], own.times[agent], own.utility[agent]
+        for action in range(first_action, np.uint64(actions)):
             if not (query.rows[agent] and query.mask[agent, action]):
                 values[agent, action] = -np.inf
                 continue
-            key[0] = action * match_action
-            for column in range(1, len(key)):
-                key[column] = query.features[agent, min(action, query.features.shape[1] - 1), column - 1]
-            hashed, first = hash_of(exact, key), lines
-            if shared.used[0, 0]:
-                head = shared.slots[0, slot_of(shared.slots[0], shared.key[0], exact, key, hashed)]
-                lines = _list_shared(shared, head, table, now, now * len(fading) + decay[agent], sheet, notes, lines)
-            head = own.slots[agent, slot_of(own.slots[agent], own.key[agent], exact, key, hashed)]
-            lines = _list_own(own, agent, head, table, now, sheet, notes, lines)
-            if lines == first:
+            key[0], described = signed(action) * match_action, action if query.features.shape[1] > 1 else _ZERO
+            for column in range(len(key) - 1):
+                key[column + 1] = query.features[agent, described, column]
+            hashed, first = hash_of(exact, key), line
+
+            instance = (
+                shared.slots[0, slot_of(shared.slots[0], shared.key[0], exact, key, hashed)]
+                if shared.used[0, 0]
+                else NONE
+            )
+            while instance != NONE:
+                at = np.uint32(instance)
+                if notes.strength_for[at] != stamp:
+                    notes.strength_for[at] = stamp
+                    notes.strength[at] = _strength(shared.times[0], shared.links[0, at], powers, now)
+                sheet.source[line], sheet.twin[line], notes.line[at], sheet.summed[summed] = ~instance, NONE, line, line
+                sheet.strength[line], sheet.utility[line] = notes.strength[at], shared.utility[0, at]
+                instance, line, summed = shared.links[0, at, NEXT], line + _ONE, summed + _ONE
+
+            instance = own.slots[agent, slot_of(own.slots[agent], own.key[agent], exact, key, hashed)]
+            while instance != NONE:
+                link = links[np.uint32(instance)]
+                sheet.source[line], sheet.utility[line] = instance, utility[np.uint32(instance)]
+                time = times[np.uint32(link[FIRST])] if link[COUNT] == 1 and link[TWIN] == NONE else now
+                if time < len(logs) - 1:
+                    prefetch(links, links.size + signed(instance) * links.shape[1])  # the next agent's
+                    prefetch(utility, len(utility) + instance)
+                    prefetch(times, len(times) + instance)
+                    sheet.strength[line] = logs[np.uint64(time)]
+                    line += _ONE
+                else:
+                    strength = _strength(times, link, powers, now)
+                    if link[TWIN] != NONE:
+                        sheet.twin[notes.line[link[TWIN]]] = instance
+                        sheet.strength[notes.line[link[TWIN]]] += strength
+                    elif strength > 0:
+                        sheet.strength[line], sheet.summed[summed] = strength, line
+                        line, summed = line + _ONE, summed + _ONE
+                instance = link[NEXT]
+
+            if line == first:
                 values[agent, action] = np.nan
                 continue
-            for line in range(np.uint64(first), np.uint64(lines)):
-                sheet.activation[line], sheet.noise[line] = 0.0, noise[agent]
-                sheet.seed[line] = seed + (np.uint64((action << 32) - first) + line) * _STRIDE
             listed = sheet.options[options]
-            listed[AGENT], listed[ACTION], listed[END] = agent, action, lines
-            options += 1
-            if lines >= len(sheet.options):
-                return options, signed(agent) * actions + action + 1
-        first_action = 0
-    return options, values.size
+            listed[AGENT], listed[ACTION], listed[END] = agent, action, line
+            listed[SEED] = seed + ((action << np.uint64(32)) - first) * STRIDE
+            options += _ONE
+            if signed(line) >= len(sheet.options):
+                return signed(options), signed(summed), signed(agent) * actions + signed(action) + 1
+        first_action = _ZERO
+    return signed(options), signed(summed), values.size
 
 
 @inline
-def _strength(times: np.ndarray, link: np.ndarray, fading: np.ndarray, now: int) -> float:
+def _strength(times: np.ndarray, link: np.ndarray, powers: np.ndarray, now: int) -> float:
     """It is 0 if the instance has not occurred before now."""
+    short_loops()
     place, even, odd = signed(link[FIRST]), 0.0, 0.0
     last = place + link[COUNT] - 1
-    if not len(fading):
+    if not len(powers):
         return 1.0 if place <= last and times[np.uint64(place)] < now else 0.0
     while place < last:  # unsigned indices spare Numba's check for negative ones
-        even += fading[np.uint64(now - times[np.uint64(place)])]
-        odd += fading[np.uint64(now - times[np.uint64(place + 1)])]
+        even += powers[np.uint32(times[np.uint64(place)])]
+        odd += powers[np.uint32(times[np.uint64(place + 1)])]
         place += 2
-    if place == last:
-        even += fading[np.uint64(now - times[np.uint64(place)])]
-    return even + odd
-
-
-@inline
-def _list_shared(
-    bank: Bank, instance: int, fading: np.ndarray, now: int, stamp: int, sheet: Sheet, notes: Notes, line: int
-) -> int:
-    while instance != NONE:
-        at, to = np.uint32(instance), np.uint64(line)
-        if notes.strength_for[at] != stamp:
-            notes.strength_for[at], notes.strength[at] = stamp, _strength(bank.times[0], bank.links[0, at], fading, now)
-        sheet.source[to], notes.line[at] = ~instance, line
-        sheet.strength[to], sheet.utility[to] = notes.strength[at], bank.utility[0, at]
-        instance, line = bank.links[0, at, NEXT], line + 1
-    return line
-
-
-@inline
-def _list_own(
-    bank: Bank, agent: int, instance: int, fading: np.ndarray, now: int, sheet: Sheet, notes: Notes, line: int
-) -> int:
-    links, times, utility = bank.links[agent], bank.times[agent], bank.utility[agent]
-    while instance != NONE:
-        at, to = np.uint32(instance), np.uint64(line)
-        strength, twin = _strength(times, links[at], fading, now), links[at, TWIN]
-        if twin != NONE:
-            sheet.source[notes.line[twin]] = instance
-            sheet.strength[notes.line[twin]] += strength
-        elif strength > 0:
-            sheet.source[to], sheet.strength[to], sheet.utility[to] = instance, strength, utility[at]
-            line += 1
-        instance = links[at, NEXT]
-    return line
+    return even + powers[np.uint64(times[np.uint64(last)] if place == last else now)] + odd
 
 
 def listed_keys(sheet: Sheet, agent: np.ndarray, memory: Memory, columns: slice) -> np.ndarray:
@@ -179,4 +195,4 @@ def listed_keys(sheet: Sheet, agent: np.ndarray, memory: Memory, columns: slice)
 
 def owners(sheet: Sheet, options: int) -> np.ndarray:
     """(lines,) the option for which each line was listed."""
-    return np.arange(options).repeat(np.diff(sheet.options[:options, END], prepend=0))
+    return np.arange(options).repeat(np.diff(sheet.options[:options, END].astype(np.int64), prepend=0))
