@@ -37,7 +37,9 @@ class Columns:
 
     def of_options(self, features: Any, actions: int, rows: np.ndarray) -> np.ndarray:
         """(agents, 1 or actions, columns) numbers, from what `choose` is given. Only the chosen rows are checked."""
-        given = np.zeros((len(rows), 0)) if features is None else self._array(features)
+        if features is None and not self.count:
+            return np.empty((len(rows), 1, 0))
+        given = self._array(features)
         shapes = (len(rows), self.count), (len(rows), actions, self.count)
         if given.shape not in shapes:
             got = "none" if features is None else given.shape

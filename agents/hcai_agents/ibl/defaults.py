@@ -20,10 +20,8 @@ class Defaults:
             return self._answers.look_up(action, described(features, agent, action))
         return self.utility if isinstance(self.utility, float) else 0.0
 
-    def fill(self, values: np.ndarray, features: np.ndarray) -> tuple[np.ndarray, np.ndarray] | None:
-        """Replace each NaN. Returns the agents and actions for which nothing matched, if there are any."""
-        if not np.isnan(values.item(values.argmin())):  # argmin stops at a NaN
-            return None
+    def fill(self, values: np.ndarray, features: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Replace each NaN. Returns the agents and actions for which nothing matched."""
         agent, action = np.nonzero(np.isnan(values))
         if self.utility is None:
             raise InputError(

@@ -91,9 +91,8 @@ class IBL:
         self.retrieval = Retrieval(self.memory, self._columns, decay, noise, temperature, mismatch_penalty)
         self._pending = Pending(self.agents, self.memory.matching.width)
         self._latest = Latest(self.memory, self.actions)
-        self._everyone, self._every_action = np.ones(self.agents, bool), np.ones((self.agents, self.actions), bool)
         self.streams = np.zeros(self.agents, np.uint64)
-        Seeds(self.agents, seed).open_streams(self.streams, self._everyone, 0)
+        Seeds(self.agents, seed).open_streams(self.streams, self._rows(None), 0)
 
     @property
     def default_utility(self) -> float | DefaultFunction | None:
@@ -142,7 +141,7 @@ class IBL:
         Returns:
             (agents, actions) blended values, with -inf where masked or outside `rows`.
         """
-        return self._evaluate(self._query(features, mask, self._rows(rows)))
+        return self._evaluate(self._query(features, mask, self._rows(rows))).copy()
 
     def pick(self, values: ArrayLike, rows: Given = None) -> np.ndarray:
         """Find each agent's best action, with ties broken at random.
@@ -166,8 +165,7 @@ class IBL:
             baseline: An amount to take off the decision's utility: one number, or one for each agent.
         """
         rows = self._rows(rows)
-        if np.count_nonzero(unready := rows & ~self._latest.evaluated):
-            raise InputError(f"Agent {unready.argmax()} has nothing to commit. Call evaluate first.")
+        self._latest.require_evaluated(rows)
         self._commit(indices("actions", actions, self.actions, rows), rows, self._check_commit(rows, baseline))
 
     def probabilities(
@@ -187,8 +185,9 @@ class IBL:
         query, streams = self._query(features, mask, self._rows(rows)), scramble(~self._streams())
         wins = np.zeros((self.agents, self.actions))
         for _ in range(whole_number("samples", samples, 1)):
-            values = self.retrieval.blend(query, streams)
-            self._defaults.fill(values, query.features)
+            values, all_matched = self.retrieval.blend(query, streams)
+            if not all_matched:
+                self._defaults.fill(values, query.features)
             share_wins(values, query.rows, wins)
         return wins / samples
 
@@ -201,8 +200,8 @@ class IBL:
                 those that await an outcome.
         """
         if isinstance(self.credit, Immediate):
-            rows = self._awaiting(rows)
-            self._answer(rows, numbers("outcomes", outcomes, (self.agents,), rows) - self._latest.baseline)
+            rows = self._latest.awaiting(rows)
+            self._answer(rows, self._latest.less_baseline(numbers("outcomes", outcomes, (self.agents,), rows)))
         else:
             rows = self._rows(rows)
             self.credit.respond(self._pending, self.memory, numbers("outcomes", outcomes, (self.agents,), rows), rows)
@@ -220,7 +219,7 @@ class IBL:
         if not isinstance(self.credit, Immediate):
             raise InputError(f"The {self.credit.name} rule delays feedback by itself. Use respond.")
         self.memory.require_all_times("respond_later", "Use respond, or a credit rule")
-        rows, baseline = self._awaiting(rows), self._latest.baseline
+        rows, baseline = self._latest.awaiting(rows), self._latest.baseline
         if expected is None:
             decisions = self._answer(rows, self._expected(rows))
         else:
@@ -248,7 +247,8 @@ class IBL:
             rows: An (agents,) boolean mask of the agents that take part. By default, all.
         """
         rows = self._rows(rows)
-        self._pending.open[rows] = self._latest.evaluated[rows] = self._latest.unanswered[rows] = False
+        self._pending.open[rows] = False
+        self._latest.abandon(rows)
 
     def forget(self, rows: Given = None) -> None:
         """Return to the starting memory: what was populated or loaded.
@@ -259,7 +259,7 @@ class IBL:
         rows = self._rows(rows)
         self.abandon(rows)
         self.memory.forget(rows)
-        self._latest.query.now[rows] = 0
+        self._latest.forget(rows)
 
     def populate(self, features: Given, action: ArrayLike, utility: ArrayLike, rows: Given = None) -> None:
         """Add an instance to the starting memory.
@@ -353,7 +353,7 @@ class IBL:
         return minds
 
     def _rows(self, rows: Given) -> np.ndarray:
-        return self._everyone if rows is None else flags("rows", rows, (self.agents,))
+        return self._latest.rows_of(rows)
 
     def _streams(self) -> np.ndarray:
         streams = self.streams
@@ -362,18 +362,20 @@ class IBL:
         return streams
 
     def _query(self, features: Given, mask: Given, rows: np.ndarray) -> Query:
-        allowed = self._every_action if mask is None else flags("mask", mask, (self.agents, self.actions))
+        allowed = self._latest.every_action if mask is None else flags("mask", mask, (self.agents, self.actions))
         if mask is not None and (stuck := rows & ~allowed.any(axis=1)).any():
             raise InputError(f"The mask leaves agent {stuck.argmax()} no action. Allow one, or leave it out of rows.")
         return Query(self._columns.of_options(features, self.actions, rows), allowed, rows, self.memory.clock + 1)
 
     def _evaluate(self, query: Query) -> np.ndarray:
         streams = self._streams()
-        before, values = streams.copy(), self.retrieval.blend(query, streams)
-        if (unmatched := self._defaults.fill(values, query.features)) and self.store_default:
-            keys = self.memory.matching.keys(query.features, *unmatched)
-            agent = unmatched[0]
-            self.memory.store_defaults(Events(agent, keys, values[unmatched], np.zeros_like(agent)))
+        before = streams.copy()
+        values, all_matched = self.retrieval.blend(query, streams)
+        if not all_matched:
+            agent, action = self._defaults.fill(values, query.features)
+            if self.store_default:
+                keys = self.memory.matching.keys(query.features, agent, action)
+                self.memory.store_defaults(Events(agent, keys, values[agent, action], np.zeros_like(agent)))
         self._latest.note_evaluation(query, before, values)
         return values
 
@@ -383,15 +385,12 @@ class IBL:
         return chosen
 
     def _check_commit(self, rows: np.ndarray, baseline: Given) -> np.ndarray:
-        if np.count_nonzero(waiting := rows & self._latest.unanswered):
-            raise InputError(f"Agent {waiting.argmax()} awaits the outcome of its last choice. Call respond first.")
-        return np.zeros(self.agents) if baseline is None else numbers("baseline", baseline, (self.agents,), rows)
+        self._latest.require_answered(rows)
+        return self._latest.no_baseline if baseline is None else numbers("baseline", baseline, (self.agents,), rows)
 
     def _commit(self, actions: np.ndarray, rows: np.ndarray, baseline: np.ndarray) -> None:
-        self.memory.clock += rows
-        self._latest.note_choice(actions, baseline, rows)
-        if isinstance(self.credit, Immediate):
-            self._latest.unanswered |= rows
+        self._latest.note_choice(actions, baseline, rows, immediate := isinstance(self.credit, Immediate))
+        if immediate:
             return
         if isinstance(self.credit, TemporalDifference):
             self.credit.look_ahead(self._pending, self.memory, self._latest.values.max(axis=1), rows)
@@ -405,15 +404,7 @@ class IBL:
             expected[masked] = self._defaults.of(latest.query.features, masked, latest.chosen[masked])
         return expected
 
-    def _awaiting(self, rows: Given) -> np.ndarray:
-        unanswered = self._latest.unanswered
-        if rows is None and np.count_nonzero(unanswered):
-            return unanswered.copy()
-        if np.count_nonzero(idle := (rows := self._rows(rows)) & ~unanswered):
-            raise InputError(f"Agent {idle.argmax()} has no choice that awaits an outcome. Call choose first.")
-        return rows
-
     def _answer(self, rows: np.ndarray, utility: np.ndarray) -> Events:
         self.memory.store(decisions := self._latest.decisions(rows, utility))
-        self._latest.unanswered &= ~rows
+        self._latest.note_answer(rows)
         return decisions

@@ -27,8 +27,9 @@ def explain(retrieval: Retrieval, columns: Columns, latest: Latest, agent: int) 
         mask = np.zeros_like(query.mask)
         mask[agent, action] = True
         alone = query._replace(mask=mask, rows=mask[:, action].copy())
-        value = retrieval.blend(alone, latest.streams.copy())[agent, action]
-        if np.isnan(value):  # the default utility, which was not stored
+        replayed, matched = retrieval.blend(alone, latest.streams.copy())
+        value = replayed[agent, action]
+        if not matched:  # the default utility, which was not stored
             asked = columns.decode(query.features[agent, min(action, query.features.shape[1] - 1)]).values()
             lines.append((action, *asked, values[action], np.nan, 1.0, values[action]))
             continue

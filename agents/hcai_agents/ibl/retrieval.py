@@ -61,17 +61,21 @@ class Retrieval:
         self._terms = Terms.of(memory.latest or 0)
         self._sized_for: tuple[int, ...] = ()
 
-    def blend(self, query: Query, streams: np.ndarray) -> np.ndarray:
-        """(agents, actions) blended values: NaN where nothing matches, and -inf where nothing was asked."""
+    def blend(self, query: Query, streams: np.ndarray) -> tuple[np.ndarray, bool]:
+        """(agents, actions) blended values, and whether every option that was asked about matched something.
+
+        A value is NaN where nothing matches, and -inf where nothing was asked.
+        """
         self._prepare(query.now)
-        memory, sheet, values, done = self.memory, self.sheet, np.empty(query.mask.shape), 0
+        memory, sheet, values = self.memory, self.sheet, np.empty(query.mask.shape)
+        done, all_matched = 0, True
         own, shared, matching = memory.own, memory.shared, memory.matching
         given = own, shared, matching.exact, matching.match_action, self._fading, query
         while done < values.size:
-            options, summed, done = list_matches(*given, streams, sheet, self._notes, values, done)
+            options, summed, unmatched, done = list_matches(*given, streams, sheet, self._notes, values, done)
+            all_matched &= not unmatched
             if not options:
                 break
-            sheet.activation[: sheet.options[options - 1, END]] = 0
             if memory.latest is not None:
                 approximate(own, shared, memory.latest, self.decay, query.now, sheet, options, self._terms)
             if len(matching.partial):
@@ -80,7 +84,7 @@ class Retrieval:
                 similarity.penalise(memory, self.penalty, query.features, sheet, options)
             _take_logs(sheet.strength, sheet.summed, summed, sheet.weight)
             _work_out(sheet, options, self.noise, self.temperature, values)
-        return values
+        return values, all_matched
 
     def _prepare(self, now: np.ndarray) -> None:
         memory = self.memory

@@ -93,16 +93,16 @@ def list_matches(
     notes: Notes,
     values: np.ndarray,
     start: int,
-) -> tuple[int, int, int]:
+) -> tuple[int, int, int, int]:
     """Fill the sheet from option `start`, counted over all agents.
 
     An option that is not listed gets its value: NaN if nothing matches, and -inf if it was not asked about.
-    Returns how many options were listed, how many lines were summed, and where to go on.
+    Returns how many options were listed, how many lines summed, how many options unmatched, and where to go on.
     """
     short_loops()
     key, actions = notes.key, values.shape[1]
     line = summed = options = np.uint64(0)
-    first_action = np.uint64(start % actions)
+    first_action, unmatched = np.uint64(start % actions), 0
     for agent in range(np.uint64(start // actions), np.uint64(len(values))):
         if first_action == _ZERO and query.rows[agent]:
             next_bits(streams, agent)
@@ -114,6 +114,7 @@ def list_matches(
             now * len(fading.powers) + signed(decay),
         )
         links, times, utility = own.links[agent], own.times[agent], own.utility[agent]
+        next_links = own.links[min(signed(agent) + 1, len(values) - 1)]
         for action in range(first_action, np.uint64(actions)):
             if not (query.rows[agent] and query.mask[agent, action]):
                 values[agent, action] = -np.inf
@@ -149,6 +150,9 @@ def list_matches(
                     sheet.strength[line] = logs[np.uint64(time)]
                     line += _ONE
                 else:
+                    ahead = len(times) + next_links[np.uint32(instance), FIRST]
+                    prefetch(times, ahead)
+                    prefetch(times, ahead + 16)
                     strength = _strength(times, link, powers, now)
                     if link[TWIN] != NONE:
                         sheet.twin[notes.line[link[TWIN]]] = instance
@@ -160,15 +164,18 @@ def list_matches(
 
             if line == first:
                 values[agent, action] = np.nan
+                unmatched += 1
                 continue
+            for cleared in range(first, line):
+                sheet.activation[cleared] = 0.0
             listed = sheet.options[options]
             listed[AGENT], listed[ACTION], listed[END] = agent, action, line
             listed[SEED] = seed + ((action << np.uint64(32)) - first) * STRIDE
             options += _ONE
             if signed(line) >= len(sheet.options):
-                return signed(options), signed(summed), signed(agent) * actions + signed(action) + 1
+                return signed(options), signed(summed), unmatched, signed(agent) * actions + signed(action) + 1
         first_action = _ZERO
-    return signed(options), signed(summed), values.size
+    return signed(options), signed(summed), unmatched, values.size
 
 
 @inline
