@@ -2,6 +2,7 @@
 
 import random
 import tempfile
+import time
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -12,13 +13,16 @@ import speedyibl
 from timing import cores, rate, show
 
 from hcai_agents.ibl import IBL, Discounted, Feature
+from hcai_envs import Team, make_batch
 
 AGENTS, BINARY_TRIALS, PARTIAL_TRIALS = 1000, 100, 300
+PLAYERS, EPISODES = 32, (200, 800, 3200)
 
 
-def binary(agents: int, trials: int) -> float:
+def binary(agents: int, trials: int, optimized_learning: bool | int = False) -> float:
     """The share of risky choices, between 4 with a chance of 0.8 and a sure 3."""
-    minds, chance, risky = IBL(agents, 2, default_utility=4.4, seed=0), np.random.default_rng(0), 0
+    minds = IBL(agents, 2, default_utility=4.4, optimized_learning=optimized_learning, seed=0)
+    chance, risky = np.random.default_rng(0), 0
     for _ in range(trials):
         choices = minds.choose()
         minds.respond(np.where(choices, 4.0 * (chance.random(agents) < 0.8), 3.0))
@@ -85,6 +89,23 @@ def shared_memory() -> None:
     print(f"\nShared memory: {speed:,.0f} decisions a second, from a file of {size / 1e6:.1f} MB")
 
 
+def long_lives() -> None:
+    """The stopping player meets a new weight at every decision, so its instances recur only if it rounds them."""
+
+    def team_of(player: str) -> Team:
+        return Team(make_batch("stopping", PLAYERS, seed=0, seats=1), [player])
+
+    print(f"\n| Stopping, {PLAYERS} players |", *(f"Seconds for {count:,} episodes |" for count in EPISODES), "Wins")
+    for player in ("ibl", "ibl:optimized_learning=true", "ibl:round_to=5", "ibl:round_to=5:optimized_learning=true"):
+        team_of(player).play_episode()
+        team, wins, seconds, began = team_of(player), 0.0, [], time.perf_counter()
+        for episode in range(1, EPISODES[-1] + 1):
+            wins += team.play_episode().mean()
+            if episode in EPISODES:
+                seconds.append(f"{time.perf_counter() - began:.2f} |")
+        print(f"| {player} |", *seconds, f"{wins / EPISODES[-1]:.3f}", flush=True)
+
+
 def compare(title: str, *entries: tuple[str, Callable[[int, int], float], int, int, int]) -> None:
     """Each entry is a name, a workload, agents, trials and repeats. The first is the baseline."""
     print(f"\n| {title} | Decisions a second | Against PyIBL | Check figure")
@@ -106,6 +127,8 @@ if __name__ == "__main__":
             ("Ours", binary, 10 * AGENTS, BINARY_TRIALS, 2),
             ("Ours", binary, AGENTS, 10 * BINARY_TRIALS, 2),
             ("Ours", binary, 1, BINARY_TRIALS, 7),
+            ("Ours, optimised learning", partial(binary, optimized_learning=True), AGENTS, BINARY_TRIALS, 7),
+            ("Ours, optimised learning", partial(binary, optimized_learning=True), AGENTS, 100 * BINARY_TRIALS, 1),
         )
         compare(
             "Partial",
@@ -115,3 +138,4 @@ if __name__ == "__main__":
             ("Ours", partial_matching, AGENTS // 10, 10 * PARTIAL_TRIALS, 1),
         )
         shared_memory()
+        long_lives()

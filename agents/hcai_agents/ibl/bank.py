@@ -116,12 +116,12 @@ def hash_of(exact: np.ndarray, key: np.ndarray) -> int:
 
 
 @inline
-def _whole_hash_of(key: np.ndarray, utility: float) -> int:
+def _bucket_of(buckets: np.ndarray, key: np.ndarray, utility: float) -> Any:
     short_loops()
     bits = _mixed(np.uint64(0), utility)
     for column in range(len(key)):
         bits = _mixed(bits, key[column])
-    return signed(bits >> np.uint64(33))
+    return ((bits >> np.uint64(32)) * np.uint64(buckets.shape[1])) >> np.uint64(32)
 
 
 @inline
@@ -142,21 +142,17 @@ def slot_of(slots: np.ndarray, keys: np.ndarray, exact: np.ndarray, key: np.ndar
 @inline
 def _find(bank: Bank, agent: int, key: np.ndarray, utility: float) -> int:
     """The equal instance, or NONE."""
-    instance = signed(bank.buckets[agent, _whole_hash_of(key, utility) & (bank.buckets.shape[1] - 1)])
+    instance = signed(bank.buckets[agent, _bucket_of(bank.buckets, key, utility)])
     while instance != NONE:
-        if bank.utility[agent, instance] == utility:
+        at = np.uint32(instance)
+        if bank.utility[agent, at] == utility:
             column = len(key) - 1
-            while column >= 0 and bank.key[agent, instance, column] == key[column]:
+            while column >= 0 and bank.key[agent, at, np.uint64(column)] == key[np.uint64(column)]:
                 column -= 1
             if column < 0:
                 break
-        instance = bank.books[agent, instance, NEIGHBOUR]
+        instance = bank.books[agent, at, NEIGHBOUR]
     return instance
-
-
-@inline
-def _bucket_of(bank: Bank, agent: int, instance: int) -> int:
-    return _whole_hash_of(bank.key[agent, instance], bank.utility[agent, instance]) & (bank.buckets.shape[1] - 1)
 
 
 @kernel
@@ -166,32 +162,32 @@ def store(
     """Returns how far it got before an agent ran out of room. It can be resumed there."""
     short_loops()
     links, books, used = bank.links, bank.books, bank.used
-    for event in range(start, len(events.agent)):
-        agent, key, utility = events.agent[event], events.key[event], events.utility[event]
+    for event in range(np.uint64(start), np.uint64(len(events.agent))):
+        agent, key, utility = np.uint64(events.agent[event]), events.key[event], events.utility[event]
         instance = _find(bank, agent, key, utility)
         if instance == NONE:
             instance = _place_in_chain(bank, agent, exact, key)
             if instance == NONE:
-                return event
+                return signed(event)
             copy_items(key, 0, bank.key[agent, instance], 0, len(key))
             bank.utility[agent, instance], links[agent, instance, TWIN] = (
                 utility,
-                _find(shared, signed(0), key, utility),
+                _find(shared, np.uint64(0), key, utility),
             )
-            bucket = _bucket_of(bank, agent, instance)
+            bucket = _bucket_of(bank.buckets, key, utility)
             books[agent, instance, NEIGHBOUR], bank.buckets[agent, bucket] = bank.buckets[agent, bucket], instance
-        times, link, book = bank.times[agent], links[agent, instance], books[agent, instance]
+        times, link, book = bank.times[agent], links[agent, np.uint32(instance)], books[agent, np.uint32(instance)]
         if link[COUNT] == book[ROOM]:  # move its times to a longer run
             end, room = used[agent, TIMES], max(1, 2 * link[COUNT])
             if end + room > len(times):
-                return event
+                return signed(event)
             copy_items(times, link[FIRST], times, end, link[COUNT])
             link[FIRST], book[ROOM], used[agent, TIMES] = end, room, end + room
         replaced = _find(bank, agent, key, replaces[event]) if len(replaces) else NONE
         if replaced != NONE:
             used[agent, VACANT] += _withdraw(times, links[agent, replaced], books[agent, replaced], events.time[event])
         used[agent, VACANT] -= link[COUNT] == 0
-        times[link[FIRST] + link[COUNT]] = events.time[event]
+        times[np.uint64(link[FIRST] + link[COUNT])] = events.time[event]
         link[COUNT] += 1
         book[USES] += 1 + (events.undated[event] if len(events.undated) else 0)
         if most_times != ALL_TIMES:
@@ -209,7 +205,7 @@ def _place_in_chain(bank: Bank, agent: int, exact: np.ndarray, key: np.ndarray) 
     while instance != NONE and links[instance, COUNT]:
         instance = links[instance, NEXT]
     if instance != NONE:
-        bucket = _bucket_of(bank, agent, instance)
+        bucket = _bucket_of(bank.buckets, bank.key[agent, instance], bank.utility[agent, instance])
         before = bank.buckets[agent, bucket]
         if before == instance:
             bank.buckets[agent, bucket] = books[instance, NEIGHBOUR]
@@ -269,5 +265,5 @@ def _rehash(old_slots: np.ndarray, bank: Bank, exact: np.ndarray) -> None:
             if head != NONE:
                 slots[slot_of(slots, keys, exact, keys[head], hash_of(exact, keys[head]))] = head
         for instance in range(bank.used[agent, INSTANCES]):
-            bucket = _bucket_of(bank, agent, instance)
+            bucket = _bucket_of(bank.buckets, bank.key[agent, instance], bank.utility[agent, instance])
             bank.books[agent, instance, NEIGHBOUR], bank.buckets[agent, bucket] = bank.buckets[agent, bucket], instance

@@ -357,8 +357,9 @@ class IBL:
 
     def _streams(self) -> np.ndarray:
         streams = self.streams
-        if not (isinstance(streams, np.ndarray) and streams.dtype == np.uint64 and streams.shape == (self.agents,)):
-            raise InputError(f"streams must be a uint64 array of shape ({self.agents},).")
+        usable = isinstance(streams, np.ndarray) and streams.flags.carray
+        if not (usable and streams.dtype == np.uint64 and streams.shape == (self.agents,)):
+            raise InputError(f"streams must be a contiguous, writeable uint64 array of shape ({self.agents},).")
         return streams
 
     def _query(self, features: Given, mask: Given, rows: np.ndarray) -> Query:

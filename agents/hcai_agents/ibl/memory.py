@@ -3,6 +3,7 @@
 import numpy as np
 
 from hcai_agents.ibl.bank import ALL_TIMES, Bank, Events, store
+from hcai_agents.ibl.calling import call
 from hcai_agents.ibl.features import Matching
 from hcai_envs.errors import InputError
 
@@ -66,6 +67,6 @@ class Memory:
     def _stored(self, bank: Bank, shared: Bank, events: Events, replaces: np.ndarray) -> Bank:
         done, exact, most = 0, self.matching.exact, most_times(self.latest)
         events = Events._make(map(np.ascontiguousarray, events))
-        while (done := store(bank, shared, exact, most, events, replaces, done)) < len(events.agent):
+        while (done := call(store, bank, shared, exact, most, events, replaces, done)) < len(events.agent):
             bank = bank.grown(events.agent[done], exact)
         return bank

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from hcai_agents.ibl.arithmetic import bits_of, exp, from_bits, log
+from hcai_agents.ibl.calling import call
 from hcai_agents.ibl.checks import numbers
 from hcai_agents.ibl.columns import Columns
 from hcai_agents.ibl.functions import OwnSimilarity
@@ -72,18 +73,18 @@ class Retrieval:
         own, shared, matching = memory.own, memory.shared, memory.matching
         given = own, shared, matching.exact, matching.match_action, self._fading, query
         while done < values.size:
-            options, summed, unmatched, done = list_matches(*given, streams, sheet, self._notes, values, done)
+            options, summed, unmatched, done = call(list_matches, *given, streams, sheet, self._notes, values, done)
             all_matched &= not unmatched
             if not options:
                 break
             if memory.latest is not None:
-                approximate(own, shared, memory.latest, self.decay, query.now, sheet, options, self._terms)
+                call(approximate, own, shared, memory.latest, self.decay, query.now, sheet, options, self._terms)
             if len(matching.partial):
-                penalise(own.key, shared.key, matching, self.penalty, query.features, sheet, options)
+                call(penalise, own.key, shared.key, matching, self.penalty, query.features, sheet, options)
             for similarity in self._similarities:
                 similarity.penalise(memory, self.penalty, query.features, sheet, options)
             _take_logs(sheet.strength, sheet.summed, summed, sheet.weight)
-            _work_out(sheet, options, self.noise, self.temperature, values)
+            call(_work_out, sheet, options, self.noise, self.temperature, values)
         return values, all_matched
 
     def _prepare(self, now: np.ndarray) -> None:

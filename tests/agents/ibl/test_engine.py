@@ -241,3 +241,22 @@ def test_foreign_files_are_refused(tmp_path):
 def test_mistakes_are_named(mistake, message):
     with pytest.raises(InputError, match=message):
         mistake()
+
+
+def test_arrays_of_any_layout_and_type_mean_the_same():
+    def awkward(array):
+        strided = np.asfortranarray(array.astype(np.float32).repeat(2, axis=0))[::2]
+        strided.flags.writeable = False
+        return strided
+
+    plain, other, chance = new(credit=Discounted(2)), new(credit=Discounted(2)), np.random.default_rng(0)
+    for trial in range(12):
+        features, outcomes = chance.integers(2, size=(3, 3, 2) if trial % 2 else (3, 2)), chance.integers(3, size=3)
+        given = features, np.tri(3, dtype=bool), np.array([1, trial % 3, 1], bool)
+        assert np.array_equal(plain.choose(*given), other.choose(*map(awkward, given)))
+        plain.respond(outcomes)
+        other.respond(awkward(outcomes))
+    assert remembered(plain) == remembered(other)
+    other.streams = other.streams.repeat(2)[::2]
+    with pytest.raises(InputError, match="contiguous"):
+        other.choose(features)

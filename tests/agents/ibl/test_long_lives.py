@@ -7,6 +7,7 @@ from safetensors import safe_open
 
 from hcai_agents.ibl import IBL, Discounted, Feature
 from hcai_envs import InputError, Team, make_batch
+from hcai_envs.registry import make_partner
 
 FORMS = [True, 1, 3]
 FEATURES = ["kind", Feature("x", "linear", 3)]
@@ -148,6 +149,9 @@ def test_each_partner_takes_the_setting(task, options, partner, episodes):
         team = Team(batch, [partner + setting] * batch.seats)
         return [team.play_episode().tolist() for _ in range(episodes)]
 
-    exact = scores("")
-    assert exact == scores(":optimized_learning=false") != scores(":optimized_learning=true")
-    assert exact != scores(":optimized_learning=1")
+    assert scores("") != scores(":optimized_learning=true")
+
+
+@pytest.mark.parametrize(("text", "setting"), [("false", False), ("0", False), ("true", True), ("1", 1), ("5", 5)])
+def test_a_partner_tells_a_number_from_true(text, setting):
+    assert repr(make_partner("cyber", f"ibl:optimized_learning={text}").optimized_learning) == repr(setting)
