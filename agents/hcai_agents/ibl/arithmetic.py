@@ -21,6 +21,7 @@ _EXP_SERIES = tuple(1 / factorial(power) for power in range(11, -1, -1))
 
 
 signed: Any = np.int64  # where Numba needs telling that a number is a signed index, and no constant
+unsigned: Any = np.uint64  # such an index spares Numba's check for a negative one
 
 
 @intrinsic

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from hcai_agents.ibl.arithmetic import bits_of, signed
+from hcai_agents.ibl.arithmetic import bits_of, signed, unsigned
 from hcai_agents.ibl.hints import short_loops
 from hcai_envs.compiled import copy_items, helper, inline, kernel
 
@@ -20,7 +20,7 @@ NEXT, FIRST, COUNT, TWIN = range(4)
 # next in its bucket.
 ROOM, USES, LAST, NEIGHBOUR = range(4)
 INSTANCES, TIMES, VACANT = range(3)  # the columns of `Bank.used`. A vacant instance has no time left
-_GOLDEN = np.uint64(0x9E3779B97F4A7C15)
+_GOLDEN = unsigned(0x9E3779B97F4A7C15)
 ALL_TIMES = 0  # in place of the most times that an instance keeps
 
 
@@ -102,26 +102,26 @@ def doubled(array: np.ndarray) -> np.ndarray:
 
 @inline
 def _mixed(bits: Any, number: float) -> Any:
-    bits += np.uint64(bits_of(number + 0.0))  # -0.0 + 0.0 is 0.0
-    return (bits ^ (bits >> np.uint64(32))) * _GOLDEN + _GOLDEN
+    bits += unsigned(bits_of(number + 0.0))  # -0.0 + 0.0 is 0.0
+    return (bits ^ (bits >> unsigned(32))) * _GOLDEN + _GOLDEN
 
 
 @inline
 def hash_of(exact: np.ndarray, key: np.ndarray) -> int:
     short_loops()
-    bits: Any = np.uint64(0)
+    bits: Any = unsigned(0)
     for index in range(1, len(exact)):
-        bits = _mixed(bits, key[np.uint64(exact[index])])
-    return signed((bits >> np.uint64(33)) + np.uint64(signed(key[0])) * _GOLDEN)
+        bits = _mixed(bits, key[unsigned(exact[index])])
+    return signed((bits >> unsigned(33)) + unsigned(signed(key[0])) * _GOLDEN)
 
 
 @inline
 def _bucket_of(buckets: np.ndarray, key: np.ndarray, utility: float) -> Any:
     short_loops()
-    bits = _mixed(np.uint64(0), utility)
+    bits = _mixed(unsigned(0), utility)
     for column in range(len(key)):
         bits = _mixed(bits, key[column])
-    return ((bits >> np.uint64(32)) * np.uint64(buckets.shape[1])) >> np.uint64(32)
+    return ((bits >> unsigned(32)) * unsigned(buckets.shape[1])) >> unsigned(32)
 
 
 @inline
@@ -129,9 +129,9 @@ def slot_of(slots: np.ndarray, keys: np.ndarray, exact: np.ndarray, key: np.ndar
     """The one of an agent's slots that holds the key's chain, or the empty one in which it would go."""
     last = len(slots) - 1
     slot = hashed & last
-    while slots[np.uint64(slot)] != NONE:
-        head, index = np.uint32(slots[np.uint64(slot)]), len(exact) - 1
-        while index >= 0 and keys[head, np.uint64(exact[index])] == key[np.uint64(exact[index])]:
+    while slots[unsigned(slot)] != NONE:
+        head, index = np.uint32(slots[unsigned(slot)]), len(exact) - 1
+        while index >= 0 and keys[head, unsigned(exact[index])] == key[unsigned(exact[index])]:
             index -= 1
         if index < 0:
             break
@@ -147,7 +147,7 @@ def _find(bank: Bank, agent: int, key: np.ndarray, utility: float) -> int:
         at = np.uint32(instance)
         if bank.utility[agent, at] == utility:
             column = len(key) - 1
-            while column >= 0 and bank.key[agent, at, np.uint64(column)] == key[np.uint64(column)]:
+            while column >= 0 and bank.key[agent, at, unsigned(column)] == key[unsigned(column)]:
                 column -= 1
             if column < 0:
                 break
@@ -162,8 +162,8 @@ def store(
     """Returns how far it got before an agent ran out of room. It can be resumed there."""
     short_loops()
     links, books, used = bank.links, bank.books, bank.used
-    for event in range(np.uint64(start), np.uint64(len(events.agent))):
-        agent, key, utility = np.uint64(events.agent[event]), events.key[event], events.utility[event]
+    for event in range(unsigned(start), unsigned(len(events.agent))):
+        agent, key, utility = unsigned(events.agent[event]), events.key[event], events.utility[event]
         instance = _find(bank, agent, key, utility)
         if instance == NONE:
             instance = _place_in_chain(bank, agent, exact, key)
@@ -172,7 +172,7 @@ def store(
             copy_items(key, 0, bank.key[agent, instance], 0, len(key))
             bank.utility[agent, instance], links[agent, instance, TWIN] = (
                 utility,
-                _find(shared, np.uint64(0), key, utility),
+                _find(shared, unsigned(0), key, utility),
             )
             bucket = _bucket_of(bank.buckets, key, utility)
             books[agent, instance, NEIGHBOUR], bank.buckets[agent, bucket] = bank.buckets[agent, bucket], instance
@@ -187,7 +187,7 @@ def store(
         if replaced != NONE:
             used[agent, VACANT] += _withdraw(times, links[agent, replaced], books[agent, replaced], events.time[event])
         used[agent, VACANT] -= link[COUNT] == 0
-        times[np.uint64(link[FIRST] + link[COUNT])] = events.time[event]
+        times[unsigned(link[FIRST] + link[COUNT])] = events.time[event]
         link[COUNT] += 1
         book[USES] += 1 + (events.undated[event] if len(events.undated) else 0)
         if most_times != ALL_TIMES:

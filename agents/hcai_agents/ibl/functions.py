@@ -13,6 +13,7 @@ from hcai_agents.ibl.sheet import ACTION, AGENT, Sheet, listed_keys, owners
 from hcai_envs.errors import InputError, quote
 
 MOST_ANSWERS = 2**20  # a function's answers are dropped when there are more
+_NUMBERS: Any = Real, np.bool_
 DefaultFunction = Callable[[int, dict[str, Any]], float]
 
 
@@ -77,4 +78,4 @@ class OwnDefault(_Answers):
 
 
 def _within(answer: Any, lowest: float, highest: float) -> bool:
-    return isinstance(answer, Real | np.bool_) and lowest <= answer <= highest
+    return isinstance(answer, _NUMBERS) and bool(lowest <= answer <= highest)

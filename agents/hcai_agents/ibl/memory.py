@@ -7,6 +7,7 @@ from hcai_agents.ibl.calling import call
 from hcai_agents.ibl.features import Matching
 from hcai_envs.errors import InputError
 
+MOST_DECISIONS = 10**9  # of an agent, so that times and counts fit in 32 bits
 _NOTHING = np.zeros(0)
 
 

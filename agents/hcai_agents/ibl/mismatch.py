@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from hcai_agents.ibl.arithmetic import unsigned
 from hcai_agents.ibl.features import COSINE, QUADRATIC, Matching
 from hcai_agents.ibl.hints import prefetch, short_loops
 from hcai_agents.ibl.sheet import ACTION, AGENT, END, Sheet
@@ -20,12 +21,12 @@ def penalise(
 ) -> None:
     """For the built-in similarities. `own` and `shared` are the banks' keys."""
     source, activation, measure = sheet.source, sheet.activation, sheet.weight
-    first = np.uint64(0)
+    first = unsigned(0)
     for option in range(options):
         agent, action, end = sheet.options[option, AGENT], sheet.options[option, ACTION], sheet.options[option, END]
-        present, middle = features[agent, action if features.shape[1] > 1 else np.uint64(0)], first
+        present, middle = features[agent, action if features.shape[1] > 1 else unsigned(0)], first
         while middle < end and source[middle] < 0:  # the shared instances come first
-            middle += np.uint64(1)
+            middle += unsigned(1)
         keys, shared_keys = own[agent], shared[0]
         for feature in range(len(matching.partial)):
             kind, left, right = matching.partial[feature, 0], matching.partial[feature, 1], matching.partial[feature, 2]
@@ -54,7 +55,7 @@ def _measure(
     """Each line's cosine, or else its distance, which may have a sign."""
     short_loops()
     if right - left == 1 and not by_angle:
-        column, value, flip = np.uint64(left), present[left - 1], -1 if source[first] < 0 else 0
+        column, value, flip = unsigned(left), present[left - 1], -1 if source[first] < 0 else 0
         for line in range(first, end):
             instance = np.uint32(source[line] ^ flip)
             prefetch(keys, keys.size + instance * keys.shape[1])  # the next agent's
@@ -63,8 +64,8 @@ def _measure(
     for line in range(first, end):
         key = keys[max(source[line], ~source[line])]
         distance = product = square = present_square = 0.0
-        for column in range(np.uint64(left), np.uint64(right)):
-            one, other = key[column], present[column - np.uint64(1)]
+        for column in range(unsigned(left), unsigned(right)):
+            one, other = key[column], present[column - unsigned(1)]
             distance += abs(one - other)
             product += one * other
             square += one * one

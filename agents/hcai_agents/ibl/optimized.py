@@ -13,7 +13,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from hcai_agents.ibl.arithmetic import exp, log, signed
+from hcai_agents.ibl.arithmetic import exp, log, signed, unsigned
 from hcai_agents.ibl.bank import COUNT, FIRST, NONE, TWIN, USES, Bank
 from hcai_agents.ibl.hints import short_loops
 from hcai_agents.ibl.sheet import AGENT, END, Sheet
@@ -42,7 +42,7 @@ def approximate(
 ) -> None:
     """Give each listed instance its strength."""
     short_loops()
-    first, count = np.uint64(0), signed(0)
+    first, count = unsigned(0), signed(0)
     for option in range(options):
         agent, end = sheet.options[option, AGENT], sheet.options[option, END]
         decay, now = decays[agent], nows[agent]
@@ -82,7 +82,7 @@ def approximate(
 
 @inline
 def _note(terms: Terms, count: int, line: int, factor: float, base: int, decay: float) -> int:
-    at = np.uint64(count)
+    at = unsigned(count)
     terms.line[at], terms.factor[at], terms.base[at], terms.decay[at] = line, factor, base, decay
     return count + 1
 

@@ -9,13 +9,13 @@ Each stage is a kernel of its own that passes over a sheet of instances, so a mo
 import numpy as np
 from numpy.typing import ArrayLike
 
-from hcai_agents.ibl.arithmetic import bits_of, exp, from_bits, log
+from hcai_agents.ibl.arithmetic import bits_of, exp, from_bits, log, unsigned
 from hcai_agents.ibl.calling import call
 from hcai_agents.ibl.checks import numbers
 from hcai_agents.ibl.columns import Columns
 from hcai_agents.ibl.functions import OwnSimilarity
 from hcai_agents.ibl.hints import short_loops
-from hcai_agents.ibl.memory import Memory
+from hcai_agents.ibl.memory import MOST_DECISIONS, Memory
 from hcai_agents.ibl.mismatch import penalise
 from hcai_agents.ibl.optimized import Terms, approximate
 from hcai_agents.ibl.sheet import ACTION, AGENT, END, SEED, STRIDE, Fading, Notes, Query, Sheet, list_matches
@@ -88,8 +88,10 @@ class Retrieval:
         return values, all_matched
 
     def _prepare(self, now: np.ndarray) -> None:
-        memory = self.memory
-        if memory.latest is None and (oldest := now[now.argmax()]) >= self._fading.powers.shape[1]:
+        memory, oldest = self.memory, now.item(now.argmax())
+        if oldest > MOST_DECISIONS:
+            raise InputError(f"Agent {now.argmax()} has made the limit of {MOST_DECISIONS:,} decisions. Call forget.")
+        if memory.latest is None and oldest >= self._fading.powers.shape[1]:
             powers = np.zeros((len(self._decays), 2 * oldest + 64))
             powers[:, -2::-1] = np.arange(1.0, powers.shape[1]) ** -self._decays[:, None]
             logs = powers.flatten()
@@ -117,8 +119,8 @@ def _work_out(sheet: Sheet, options: int, noise: np.ndarray, temperature: np.nda
     lines = listed[options - 1, END]
     _spread_noise(listed, options, noise, weight, sheet.noise)
     for line in range(lines):
-        bits = scramble(np.uint64(bits_of(weight[line])) + line * STRIDE)
-        chance = from_bits(np.int64(bits >> np.uint64(12)) | _ONE) - (1 - 2.0**-53)
+        bits = scramble(unsigned(bits_of(weight[line])) + line * STRIDE)
+        chance = from_bits(np.int64(bits >> unsigned(12)) | _ONE) - (1 - 2.0**-53)
         weight[line] = chance / (1 - chance)
     for line in range(lines):
         activation[line] = activation[line] + sheet.noise[line] * log(weight[line]) + sheet.strength[line]
@@ -132,7 +134,7 @@ def _work_out(sheet: Sheet, options: int, noise: np.ndarray, temperature: np.nda
 def _spread_noise(listed: np.ndarray, options: int, noise: np.ndarray, seeds: np.ndarray, scales: np.ndarray) -> None:
     """Give each line its option's seed, as the bits of a float, and the scale of its agent's noise."""
     short_loops()
-    first = np.uint64(0)
+    first = unsigned(0)
     for option in range(options):
         seed, scale = from_bits(np.int64(listed[option, SEED])), noise[listed[option, AGENT]]
         for line in range(first, listed[option, END]):
@@ -145,7 +147,7 @@ def _subtract_highest(
     listed: np.ndarray, options: int, temperature: np.ndarray, activation: np.ndarray, weight: np.ndarray
 ) -> None:
     short_loops()
-    first = np.uint64(0)
+    first = unsigned(0)
     for option in range(options):
         end, highest = listed[option, END], -np.inf
         sharpness = 1 / temperature[listed[option, AGENT]]
@@ -159,7 +161,7 @@ def _subtract_highest(
 @inline
 def _average(listed: np.ndarray, options: int, utility: np.ndarray, weight: np.ndarray, values: np.ndarray) -> None:
     short_loops()
-    first = np.uint64(0)
+    first = unsigned(0)
     for option in range(options):
         end, total, excess = listed[option, END], 0.0, 0.0
         for line in range(first, end):  # measured from the first utility, so that equal ones tie exactly

@@ -4,7 +4,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from hcai_agents.ibl.arithmetic import signed
+from hcai_agents.ibl.arithmetic import signed, unsigned
 from hcai_agents.ibl.bank import COUNT, FIRST, NEXT, NONE, TWIN, Bank, hash_of, slot_of
 from hcai_agents.ibl.hints import prefetch, short_loops
 from hcai_agents.ibl.memory import Memory
@@ -13,8 +13,8 @@ from hcai_envs.seeding import next_bits, scramble
 
 AGENT, ACTION, END, SEED = range(4)  # the columns of `Sheet.options`
 _MOST_OPTIONS, _OPTIONS_AN_AGENT = 8192, 64  # a sheet is full at that many lines, to stay in the processor's cache
-STRIDE = np.uint64(0xD1B54A32D192ED03)  # odd. A line's noise comes from its option's seed + line * STRIDE
-_ZERO, _ONE = np.uint64(0), np.uint64(1)
+STRIDE = unsigned(0xD1B54A32D192ED03)  # odd. A line's noise comes from its option's seed + line * STRIDE
+_ZERO, _ONE = unsigned(0), unsigned(1)
 
 
 class Query(NamedTuple):
@@ -101,9 +101,9 @@ def list_matches(
     """
     short_loops()
     key, actions = notes.key, values.shape[1]
-    line = summed = options = np.uint64(0)
-    first_action, unmatched = np.uint64(start % actions), 0
-    for agent in range(np.uint64(start // actions), np.uint64(len(values))):
+    line = summed = options = unsigned(0)
+    first_action, unmatched = unsigned(start % actions), 0
+    for agent in range(unsigned(start // actions), unsigned(len(values))):
         if first_action == _ZERO and query.rows[agent]:
             next_bits(streams, agent)
         seed, now, decay = scramble(streams[agent]), query.now[agent], fading.row[agent]
@@ -115,7 +115,7 @@ def list_matches(
         )
         links, times, utility = own.links[agent], own.times[agent], own.utility[agent]
         next_links = own.links[min(signed(agent) + 1, len(values) - 1)]
-        for action in range(first_action, np.uint64(actions)):
+        for action in range(first_action, unsigned(actions)):
             if not (query.rows[agent] and query.mask[agent, action]):
                 values[agent, action] = -np.inf
                 continue
@@ -147,7 +147,7 @@ def list_matches(
                     prefetch(links, links.size + signed(instance) * links.shape[1])  # the next agent's
                     prefetch(utility, len(utility) + instance)
                     prefetch(times, len(times) + instance)
-                    sheet.strength[line] = logs[np.uint64(time)]
+                    sheet.strength[line] = logs[unsigned(time)]
                     line += _ONE
                 else:
                     ahead = len(times) + next_links[np.uint32(instance), FIRST]
@@ -170,7 +170,7 @@ def list_matches(
                 sheet.activation[cleared] = 0.0
             listed = sheet.options[options]
             listed[AGENT], listed[ACTION], listed[END] = agent, action, line
-            listed[SEED] = seed + ((action << np.uint64(32)) - first) * STRIDE
+            listed[SEED] = seed + ((action << unsigned(32)) - first) * STRIDE
             options += _ONE
             if signed(line) >= len(sheet.options):
                 return signed(options), signed(summed), unmatched, signed(agent) * actions + signed(action) + 1
@@ -185,12 +185,12 @@ def _strength(times: np.ndarray, link: np.ndarray, powers: np.ndarray, now: int)
     place, even, odd = signed(link[FIRST]), 0.0, 0.0
     last = place + link[COUNT] - 1
     if not len(powers):
-        return 1.0 if place <= last and times[np.uint64(place)] < now else 0.0
-    while place < last:  # unsigned indices spare Numba's check for negative ones
-        even += powers[np.uint32(times[np.uint64(place)])]
-        odd += powers[np.uint32(times[np.uint64(place + 1)])]
+        return 1.0 if place <= last and times[unsigned(place)] < now else 0.0
+    while place < last:
+        even += powers[np.uint32(times[unsigned(place)])]
+        odd += powers[np.uint32(times[unsigned(place + 1)])]
         place += 2
-    return even + powers[np.uint64(times[np.uint64(last)] if place == last else now)] + odd
+    return even + powers[unsigned(times[unsigned(last)] if place == last else now)] + odd
 
 
 def listed_keys(sheet: Sheet, agent: np.ndarray, memory: Memory, columns: slice) -> np.ndarray:
@@ -202,4 +202,5 @@ def listed_keys(sheet: Sheet, agent: np.ndarray, memory: Memory, columns: slice)
 
 def owners(sheet: Sheet, options: int) -> np.ndarray:
     """(lines,) the option for which each line was listed."""
-    return np.arange(options).repeat(np.diff(sheet.options[:options, END].astype(np.int64), prepend=0))
+    ends = np.append(0, sheet.options[:options, END].astype(np.int64))
+    return np.arange(options).repeat(ends[1:] - ends[:-1])

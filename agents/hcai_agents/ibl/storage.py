@@ -19,7 +19,7 @@ from hcai_agents.ibl.columns import Vocabulary
 from hcai_agents.ibl.credit import RULES, Credit
 from hcai_agents.ibl.features import MOST_COLUMNS, Feature
 from hcai_agents.ibl.functions import DefaultFunction
-from hcai_agents.ibl.memory import Memory, most_times
+from hcai_agents.ibl.memory import MOST_DECISIONS, Memory, most_times
 from hcai_agents.ibl.retrieval import Retrieval
 from hcai_envs.errors import InputError, quote
 from hcai_envs.files import write_atomically
@@ -29,7 +29,6 @@ FORMAT = "hcai-ibl"
 FUNCTION: Final = "function"  # in place of one
 LARGEST_FILE = 2**30
 MOST_CELLS = 2**28  # of any array that loading builds
-MOST_DECISIONS = 2**30  # of an agent
 _SHARED = -1  # in place of an agent
 _TRAITS = ("decay", "noise", "temperature", "mismatch_penalty")
 _TYPES = {"agent": "I32", "key": "F64", "utility": "F64", "count": "I32", "time": "I32", "clock": "I32"}
@@ -47,7 +46,7 @@ class StoredFeature(Settings):
 
     @classmethod
     def of(cls, feature: Feature) -> Self:
-        return cls(**vars(feature) | ({"similarity": FUNCTION} if callable(feature.similarity) else {}))
+        return cls.parse(vars(feature) | ({"similarity": FUNCTION} if callable(feature.similarity) else {}))
 
 
 class Header(Settings):
@@ -71,7 +70,8 @@ class Header(Settings):
                 f"A file holds no code. {remedy}" if needed else "It needs no similarities. Leave them out."
             )
         return [
-            Feature(**dict(one) | {"similarity": similarities.get(one.name, one.similarity)}) for one in self.features
+            Feature(one.name, similarities.get(one.name, one.similarity), one.scale, one.weight, one.size, one.text)
+            for one in self.features
         ]
 
     def default_with(self, function: DefaultFunction | None) -> float | DefaultFunction | None:

@@ -127,6 +127,11 @@ def test_what_it_cannot_do_is_refused(tmp_path):
         new(optimized_learning=2).respond_later()
     with pytest.raises(InputError, match="only end_episode"):
         new(optimized_learning=2, credit="equal").respond(1)
+    ancient = new(optimized_learning=True)
+    ancient.memory.clock[1] = 10**9 - 3
+    assert np.isfinite(play(ancient, 3)).all()
+    with pytest.raises(InputError, match="Agent 1 has made the limit"):
+        play(ancient, 1)
     new(optimized_learning=2, credit=Discounted()).save(tmp_path / "memory")
     for form in (False, 3):
         with pytest.raises(InputError, match="kept only the 2 latest"):
