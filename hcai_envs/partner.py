@@ -92,6 +92,9 @@ class Partner(ABC):
         trained_on: The names of the real people whose models or records it was trained beside. Results say so when
             it plays with a model of any of them.
         train_with_instead: Of a model of people who are kept for testing: the name of the partner to train with.
+        carries: The names of the attributes in which it carries a memory from one episode to the next, or `()` if it
+            has none. A study can then resume within a participant's episodes or, with `()`, play them side by side.
+            A subclass does not inherit it.
         seat: Its place, once it has joined.
     """
 
@@ -103,6 +106,7 @@ class Partner(ABC):
     fitted_to: tuple[str, ...] = ()
     trained_on: tuple[str, ...] = ()
     train_with_instead: str = ""
+    carries: ClassVar[tuple[str, ...] | None] = None
     seat: Seat
 
     def join(self, seat: Seat) -> None:
@@ -120,6 +124,13 @@ class Partner(ABC):
 
         Args:
             rows: (games,) booleans: the games to which this applies.
+        """
+
+    def skip_episodes(self, counts: np.ndarray) -> None:  # noqa: B027
+        """A study goes straight to later episodes. Set whatever depends only on how many came before.
+
+        Args:
+            counts: (games,) how many whole episodes each participant is taken to have played.
         """
 
     def begin_episode(self, rows: np.ndarray) -> None:  # noqa: B027

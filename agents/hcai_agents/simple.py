@@ -9,6 +9,7 @@ from hcai_envs.seeding import draw, uniform
 class Random(Partner):
     """Picks uniformly among the actions that make sense."""
 
+    carries = ()
     view = None
 
     def act(self, turn: Turn) -> np.ndarray:
@@ -20,6 +21,7 @@ class Random(Partner):
 class Idle(Partner):
     """Does nothing."""
 
+    carries = ()
     view = None
 
     def act(self, turn: Turn) -> np.ndarray:

@@ -105,16 +105,19 @@ class Decider(Player):
 class Pool(Decider):
     """An AI that decides by a learned weighting of the person's first answer and its own."""
 
+    carries = ()
     rule = "pool"
 
 
 class Defer(Decider):
     """An AI that lets the person's first answer stand when they are surer than it by a learned margin."""
 
+    carries = ()
     rule = "defer"
 
 
 class Average(Decider):
     """An AI that decides by averaging the person's probabilities with its own."""
 
+    carries = ()
     rule = "average"

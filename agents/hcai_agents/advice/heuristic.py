@@ -12,6 +12,8 @@ class Heuristic(Player):
     If it cannot see the other side's confidence, it follows them, or asks for their advice, only when it is unsure.
     """
 
+    carries = ()
+
     def decide(self, sight: Sight, rows: np.ndarray) -> np.ndarray:
         own, (other, theirs) = sight.opinion_confidence, self.other_side(sight)
         theirs = np.where(np.isnan(theirs), SURE, theirs)

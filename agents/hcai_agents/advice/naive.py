@@ -43,18 +43,21 @@ class NaivePerson(Person):
 class IgnoreAdvice(NaivePerson):
     """A simulated person who ignores advice."""
 
+    carries = ()
     pattern = patterns.ignore_advice
 
 
 class AcceptAdvice(NaivePerson):
     """A simulated person who always accepts advice."""
 
+    carries = ()
     pattern = patterns.accept_advice
 
 
 class AcceptIfUnsure(NaivePerson):
     """A simulated person who accepts advice when their highest probability is under 0.75."""
 
+    carries = ()
     pattern = patterns.accept_if_unsure
 
 
@@ -65,6 +68,7 @@ class AcceptIfAISurer(NaivePerson):
         ai_accuracy: How sure they take the AI to be if they are shown no confidence, from 0 to 1.
     """
 
+    carries = ()
     pattern = patterns.accept_if_ai_surer
 
     def __init__(self, ai_accuracy: Annotated[float, Field(ge=0, le=1)] | None = None) -> None:

@@ -101,6 +101,8 @@ class Person(Player):
 class Proxy(Person):
     """A simulated person who answers and takes advice as real people did, each with habits of their own."""
 
+    carries = ()
+
     def choose_people(self) -> None:
         super().choose_people()
         nearest = self.nearest
@@ -127,6 +129,8 @@ class Proxy(Person):
 class FittedProxy(Person):
     """The people of a user's own table. What the table cannot show comes from the shipped people."""
 
+    carries = ()
+
     def __init__(self, switch: Mixed, count: int, first_answers: FirstAnswers | None, reads_confidence: bool) -> None:
         self.switch, self.count, self.reads_confidence = switch, count, reads_confidence
         self._on_banks = first_answers
@@ -143,6 +147,8 @@ class FittedProxy(Person):
 
 class RecordedProxy(FittedProxy):
     """The people of our own records. They play the ways of working that they met, each by a fit of its own."""
+
+    carries = ()
 
     def __init__(self, ways: Sequence[WayFit], count: int, first_answers: FirstAnswers | None) -> None:
         super().__init__(ways[0].switch, count, first_answers, ways[0].way.show_confidence)

@@ -22,6 +22,7 @@ _SERVERS = np.array([host.value >= 1 for host in HOSTS])
 class DecoyDefender(Partner):
     """Lays decoys on the attacker's path, and restores a server as soon as it shows as compromised."""
 
+    carries = ()
     view = "sight"
     task = "cage2"
 

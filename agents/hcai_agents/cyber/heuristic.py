@@ -28,6 +28,8 @@ def most_urgent(remedy: np.ndarray) -> np.ndarray:
 class HeuristicDefender(Defender):
     """Restores a Privileged host, removes from a User one, and otherwise monitors or misinforms."""
 
+    carries = ()
+
     def __init__(self, misinforms: Chance = 0.5) -> None:
         self.misinforms = misinforms
 

@@ -15,6 +15,7 @@ class ProxyDefender(HeuristicDefender):
     rule does not call for; otherwise that becomes Monitor.
     """
 
+    carries = ()
     simulates_person = True
     check = (
         "No public data exists to fit the cyber task's simulated person: its lapses and approvals are assumed. Its "

@@ -28,6 +28,8 @@ class BiasedCook(TrainedPartner):
         half_trained: Whether to take the network from early in its training.
     """
 
+    carries = ()
+
     def __init__(self, bias: str = "fills", half_trained: bool = False) -> None:
         if bias not in BIASES:
             raise unknown("bias", bias, BIASES)

@@ -15,6 +15,7 @@ from hcai_envs.repeater import Repeater
 class HeuristicCook(Partner):
     """Plans paths, shares the work, and passes things over counters where it must."""
 
+    carries = ()
     view = "state"
     task = "kitchen"
 

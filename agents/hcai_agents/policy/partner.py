@@ -47,6 +47,8 @@ class TrainedPartner(Partner):
         policy: The network, as from `Policy.load`.
     """
 
+    carries = ()
+
     def __init__(self, policy: Policy) -> None:
         self.policy = policy
         self.fitted_to, self.trained_on = policy.about.people, policy.about.trained_on
@@ -131,30 +133,35 @@ class ShippedPartner(TrainedPartner):
 class SelfPlayPartner(ShippedPartner):
     """Trained by PPO beside itself."""
 
+    carries = ()
     method = "selfplay"
 
 
 class HumanAwarePartner(ShippedPartner):
     """Trained by PPO beside a varied population, with a memory of its partner."""
 
+    carries = ()
     method = "human_aware"
 
 
 class MEPPartner(ShippedPartner):
     """Trained by PPO beside self-play agents that were rewarded for differing."""
 
+    carries = ()
     method = "mep"
 
 
 class E3TPartner(ShippedPartner):
     """Trained by PPO beside a copy of itself that acts partly at random."""
 
+    carries = ()
     method = "e3t"
 
 
 class ClonePartner(ShippedPartner):
     """A simulated person: a network that imitates recorded people."""
 
+    carries = ()
     method = "clone"
     check = (
         "The simulated cooks imitate 16 recorded people. Beside a self-play AI, their share of its score misses real "

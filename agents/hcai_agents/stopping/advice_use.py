@@ -63,6 +63,9 @@ class AdviceUse(Player):
     def begin_participant(self, rows: np.ndarray) -> None:
         self.person.begin_participant(rows)
 
+    def skip_episodes(self, counts: np.ndarray) -> None:
+        self.person.skip_episodes(counts)
+
     def begin_episode(self, rows: np.ndarray) -> None:
         self.person.begin_episode(rows)
         self.blind_stop = self.person.blind_stop
@@ -91,29 +94,35 @@ class NaiveUse(AdviceUse):
 class IgnoreAdvice(NaiveUse):
     """A simulated person who ignores advice."""
 
+    carries = ("person",)
     pattern = patterns.ignore_advice
 
 
 class AcceptAdvice(NaiveUse):
     """A simulated person who always accepts advice."""
 
+    carries = ("person",)
     pattern = patterns.accept_advice
 
 
 class AcceptIfAISurer(NaiveUse):
     """A simulated person who accepts advice when the AI is sure and they are not."""
 
+    carries = ("person",)
     pattern = patterns.accept_if_ai_surer
 
 
 class AcceptIfUnsure(NaiveUse):
     """A simulated person who accepts advice when they are not sure."""
 
+    carries = ("person",)
     pattern = patterns.accept_if_unsure
 
 
 class PoolAdvice(AdviceUse):
     """A simulated person who pools the advice with their own opinion, by confidence."""
+
+    carries = ("person",)
 
     def combine(self, own: np.ndarray, advised: np.ndarray) -> np.ndarray:
         return (own + advised) / 2
@@ -125,6 +134,8 @@ class AdviceTaker(AdviceUse):
     Args:
         person: Who they are apart from the advice: a partner's name, or the path of a folder of fits.
     """
+
+    carries = ("person",)
 
     def join(self, seat: Seat) -> None:
         self.is_advised = seat.index == DECIDER and seat.seats == 2

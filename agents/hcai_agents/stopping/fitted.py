@@ -44,12 +44,16 @@ class FittedPlayer(Player):
 
 
 class FittedBFO(FittedPlayer, ThresholdPlayer):
+    carries = ()
+
     def join(self, seat: Seat) -> None:
         super().join(seat)
         self.copy_plain(self.fitted[list(bfo.BFO._fields)].to_numpy(), self.options.length)
 
 
 class FittedWobbly(FittedPlayer, ThresholdPlayer):
+    carries = ()
+
     def join(self, seat: Seat) -> None:
         super().join(seat)
         self.copy_wobbly(self.fitted[list(bfo.Wobbly._fields)].to_numpy())
@@ -58,11 +62,13 @@ class FittedWobbly(FittedPlayer, ThresholdPlayer):
 class FittedIBL(FittedPlayer):
     """An IBL player's settings are fixed, so there is one for each point of the grid that somebody was fitted to."""
 
+    carries = ("players",)
+
     def join(self, seat: Seat) -> None:
         super().join(seat)
         names = ["decay", "noise", "mismatch_penalty", "first_utility"]
         points, self._point = np.unique(self.fitted[names].to_numpy(), axis=0, return_inverse=True)
-        self.players = [IBLPlayer(**dict(zip(names, point, strict=True))) for point in points]
+        self.players = tuple(IBLPlayer(**dict(zip(names, point, strict=True))) for point in points)
         for player in self.players:
             player.join(seat)
 

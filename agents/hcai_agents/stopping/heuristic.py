@@ -8,6 +8,8 @@ from hcai_envs.stopping import Sight
 class SkipThenTake(Player):
     """Passes the first few cats (about 1 / e of them), then selects the first that is the best so far."""
 
+    carries = ()
+
     def join(self, seat: Seat) -> None:
         super().join(seat)
         # Skip while the chances of the cats after this one, 1/position + ... + 1/(length - 1), sum to more than 1.

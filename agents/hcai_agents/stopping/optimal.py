@@ -25,6 +25,8 @@ class Optimal(Player):
         slips: The share of sequences in which it expects the adviser to pay no attention.
     """
 
+    carries = ()
+
     def __init__(self, slips: Annotated[float, Field(ge=0, le=1)] = 0.25) -> None:
         self.slips = slips
 

@@ -47,6 +47,8 @@ class ProxyPlayer(ThresholdPlayer):
         wobble: If false, it is the published BFO model, which has steady thresholds and more lapses.
     """
 
+    carries = ()
+
     def __init__(self, wobble: bool = True) -> None:
         self.wobble = wobble
         self.check = (

@@ -19,6 +19,7 @@ from hcai_envs.validation import error_context, whole_number
 if TYPE_CHECKING:
     from hcai_bench.study.planning.plan import Plan
     from hcai_bench.study.results import StudyResult
+    from hcai_bench.study.running.workers import Workers
 
 
 def _for_planning(words: str, metavar: str | None = None) -> typer.models.OptionInfo:
@@ -33,6 +34,7 @@ def bench(
     assignments: Assignments = None,
     as_json: AsJson = False,
     allow_code: AllowCode = False,
+    csv: Annotated[bool, typer.Option("--csv", help="Write scores.csv even if the study leaves it out.")] = False,
     power: Annotated[float | None, _for_planning("Print how many participants give this power, such as 0.8.")] = None,
     pilot: Annotated[
         list[str] | None, _for_planning("Records or a table, in place of a rehearsal. May be repeated.", "PATH")
@@ -44,9 +46,7 @@ def bench(
     ] = None,
 ) -> None:
     """Play the arms of a study, print rho, and write a report. Run it again to resume."""
-    from hcai_bench.study.planning.from_file import plan_study
-    from hcai_bench.study.running.run import MOST_WORKERS, run_study
-    from hcai_bench.study.running.workers import available_cores
+    from hcai_bench.study.running.workers import MOST_WORKERS, Workers, available_cores
 
     workers = whole_number("--workers", available_cores() if workers is None else workers, 1, MOST_WORKERS)
     options = parse_assignments(assignments)
@@ -59,9 +59,16 @@ def bench(
         }.items():
             if value is not None:
                 raise InputError(f"{name} is for planning a study. Add --power 0.8.")
-        return run_and_show(plan_study(study, allow_code=allow_code, options=options), out, as_json, workers, scheduler)
+        with Workers(workers, scheduler) as players:
+            players.get_ready()
+            from hcai_bench.study.planning.from_file import plan_study
+
+            plan = plan_study(study, allow_code=allow_code, options=options)
+            return run_and_show(plan, out, as_json, players, csv)
 
     from hcai_bench.cli.power import plan_pilot, print_size
+    from hcai_bench.study.planning.from_file import plan_study
+    from hcai_bench.study.running.run import run_study
     from hcai_bench.study.sizing.design import Design
     from hcai_bench.study.sizing.goal import Goal
     from hcai_bench.study.sizing.sizes import size_for_effect, size_from
@@ -83,7 +90,8 @@ def bench(
         with error_context("--pilot" if pilot else ""):
             played = plan_pilot(pilot, study, design, allow_code) if pilot else plan
         if out:
-            result, _ = _run_and_write(played, out, as_json, workers, scheduler)
+            with Workers(workers, scheduler) as players:
+                result, _ = _run_and_write(played, out, as_json, players, csv)
         else:
             with interruptible("To keep finished work, add --out."), progress_bar() as progress:
                 result = run_study(played, progress, workers, scheduler)
@@ -91,10 +99,13 @@ def bench(
     return print_json(size.to_dict()) if as_json else print_size(plan.study.title, size)
 
 
-def run_and_show(plan: "Plan", out: Path | None, as_json: bool, workers: int = 1, scheduler: str | None = None) -> None:
+def run_and_show(
+    plan: "Plan", out: Path | None, as_json: bool, workers: "Workers | None" = None, csv: bool = False
+) -> None:
     from hcai_bench.cli.summary import print_result
+    from hcai_bench.study.running.workers import Workers
 
-    result, report = _run_and_write(plan, out, as_json, workers, scheduler)
+    result, report = _run_and_write(plan, out, as_json, workers or Workers(1, None), csv)
     if as_json:
         print_json(result.to_dict() | {"report": str(report)})
     else:
@@ -103,17 +114,24 @@ def run_and_show(plan: "Plan", out: Path | None, as_json: bool, workers: int = 1
 
 
 def _run_and_write(
-    plan: "Plan", out: Path | None, as_json: bool, workers: int, scheduler: str | None
+    plan: "Plan", out: Path | None, as_json: bool, workers: "Workers", csv: bool
 ) -> tuple["StudyResult", Path]:
     from hcai_bench.report.folder import CHUNKS, claimed_folder, write_results
-    from hcai_bench.study.running.run import run_study
+    from hcai_bench.report.page import section_of
+    from hcai_bench.study.results import StudyResult
+    from hcai_bench.study.running.run import play_settings
 
     advice = "Finished work is kept: run the same command again."
     notices: list[str] = []
+    settings, sections = [], {}
     with interruptible(advice), claimed_folder(plan, out) as folder, progress_bar() as progress:
-        result = run_study(plan, progress, workers, scheduler, folder / CHUNKS)
+        with workers:
+            for found in play_settings(plan, workers, progress, folder / CHUNKS):
+                settings.append(found)
+                sections[found.setting.name] = section_of(found, plan)
+        result = StudyResult.of_settings(plan, settings)
         progress("Writing the report", 1, 1)
-        report = write_results(result, folder, notices.append)
+        report = write_results(result, folder, notices.append, sections, csv or plan.study.scores_csv)
     for notice in notices:
         typer.echo(notice, err=as_json)
     return result, report

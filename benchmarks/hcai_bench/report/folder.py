@@ -3,21 +3,25 @@
 import hashlib
 import json
 import shutil
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from itertools import count
 from pathlib import Path
 
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
 from filelock import FileLock, Timeout
 from pydantic import Field
 
-from hcai_bench.data.safe_csv import write_csv
+from hcai_bench.data.safe_csv import write_csv, write_parts
 from hcai_bench.names import DEFAULT_PARENT
-from hcai_bench.report import render_report
+from hcai_bench.report.page import Section, render_report
 from hcai_bench.study.file import Study
 from hcai_bench.study.participants.outputs import digest_of, register_output, registering
 from hcai_bench.study.planning.plan import Plan
 from hcai_bench.study.results import FORMAT, FORMAT_VERSION, StudyResult
+from hcai_bench.study.scores import labelled_parts
 from hcai_envs import InputError
 from hcai_envs.files import draft_of, replace_durably, sync_folder, write_atomically
 from hcai_envs.records.reading import record_key
@@ -103,22 +107,25 @@ def _work_in(folder: Path) -> list[str]:
     return found
 
 
-def write_results(result: StudyResult, folder: Path, tell: Callable[[str], None] = lambda _: None) -> Path:
+def write_results(
+    result: StudyResult,
+    folder: Path,
+    tell: Callable[[str], None],
+    sections: Mapping[str, Section],
+    scores_csv: bool,
+) -> Path:
     """Into a claimed folder. Returns the report's path. The chunks go last, once nothing more can fail."""
-    page, plots = render_report(result)
+    page, plots = render_report(result, sections)
     if gone := [path for path in result.plan.sources if not path.exists()]:
         raise InputError(f"{gone[0]} was withdrawn or moved while the study ran. Run the command again.")
     marker = ResultsMarker.of(folder)
     assert marker
     contents = {f"{PLOTS}/{name}.svg": content for name, content in plots.items()}
     contents |= {"results.json": json.dumps(result.to_dict(), indent=2).encode(), REPORT: page.encode()}
-    names = list(dict.fromkeys([*_FILES, *contents]))
+    names = [name for name in dict.fromkeys([*_FILES, *contents]) if scores_csv or name != "scores.csv"]
     with registering(folder, "report", result.plan.sources) as written:
         _make_way(folder, marker, names, result.plan, tell)
-        for name, table in (("scores", result.scores), ("results", result.table())):
-            with draft_of(folder / f"{name}.parquet") as draft:
-                table.to_parquet(draft, index=False)
-            write_csv(table, folder / f"{name}.csv")
+        _write_tables(result, folder, scores_csv)
         (folder / PLOTS).mkdir(exist_ok=True)
         for name, content in contents.items():
             write_atomically(folder / name, content)
@@ -127,6 +134,29 @@ def write_results(result: StudyResult, folder: Path, tell: Callable[[str], None]
     shutil.rmtree(folder / CHUNKS)
     sync_folder(folder)
     return folder / REPORT
+
+
+def _write_tables(result: StudyResult, folder: Path, scores_csv: bool) -> None:
+    scores, teams = [one.scores for one in result.settings.values()], result.table()
+    _write_parquet(labelled_parts(scores), folder / "scores.parquet")
+    with draft_of(folder / "results.parquet") as draft:
+        teams.to_parquet(draft, index=False)
+    write_csv(teams, folder / "results.csv")
+    if scores_csv:
+        write_parts(labelled_parts(scores), folder / "scores.csv")
+
+
+def _write_parquet(parts: Iterator[pd.DataFrame], path: Path) -> None:
+    """One table, of which only a part is in memory at a time."""
+    first = pa.Table.from_pandas(next(parts), preserve_index=False)
+    schema = pa.schema(
+        (field.with_type(pa.string()) if field.type == pa.null() else field for field in first.schema),
+        first.schema.metadata,
+    )
+    with draft_of(path) as draft, pq.ParquetWriter(draft, schema) as file:
+        file.write_table(first.cast(schema))
+        for part in parts:
+            file.write_table(pa.Table.from_pandas(part, schema, preserve_index=False))
 
 
 def _make_way(folder: Path, marker: ResultsMarker, names: list[str], plan: Plan, tell: Callable[[str], None]) -> None:

@@ -1,18 +1,18 @@
 import base64
 import io
+from collections.abc import Mapping
 from importlib.metadata import version
 from typing import Any
 
-import pandas as pd
 from jinja2 import Environment, PackageLoader, StrictUndefined
-from matplotlib.image import imsave
+from PIL import Image
 
 from hcai_bench.report import plots
 from hcai_bench.report.rating_plot import rating_plot
 from hcai_bench.report.typical import typical_replay
 from hcai_bench.stats.rho import estimate, p_value
-from hcai_bench.study.planning.plan import Setting
-from hcai_bench.study.results import StudyResult
+from hcai_bench.study.planning.plan import Plan, Setting
+from hcai_bench.study.results import SettingResult, StudyResult
 from hcai_envs.errors import printable
 
 _LIBRARIES = ("hcai-envs", "numpy", "numba", "scipy")
@@ -20,8 +20,11 @@ MOST_REPLAYS = 12
 MOST_RATING_PLOTS = 60
 
 
-def render_report(result: StudyResult) -> tuple[str, dict[str, bytes]]:
-    """The page, and its plots as SVG by name."""
+Section = dict[str, Any]  # what section.html shows of a setting
+
+
+def render_report(result: StudyResult, ready: Mapping[str, Section]) -> tuple[str, dict[str, bytes]]:
+    """The page, and its plots as SVG by name. `ready` has the sections that were made during play, by setting."""
     templates = Environment(
         loader=PackageLoader(__package__, "."), autoescape=True, undefined=StrictUndefined, trim_blocks=True
     )
@@ -29,13 +32,9 @@ def render_report(result: StudyResult) -> tuple[str, dict[str, bytes]]:
     drawn = {"rho": plots.forest(result.main_comparisons)} if result.comparisons else {}
     curves = {f"sweep-{number}": plots.sweep(*key, rows) for number, (key, rows) in enumerate(result.sweeps.items(), 1)}
     drawn |= curves
-    sections, by_setting = [], result.scores.groupby("setting", sort=False)
-    main = {one.setting.name for one in result.main_comparisons}
-    for number, setting in enumerate(result.plan.settings, 1):
-        with_replay = number <= MOST_REPLAYS and (setting.name in main or not result.of(setting))
-        section = _section(result, setting, by_setting.get_group(setting.name), with_replay)
+    sections = [ready.get(name) or section_of(one, result.plan) for name, one in result.settings.items()]
+    for number, section in enumerate(sections, 1):
         drawn |= {f"{number}-{name}": plot for name, plot in section["plots"].items()}
-        sections.append(section)
     rating_plots = [rating_plot(rating) for rating in result.plan.ratings[:MOST_RATING_PLOTS]]
     drawn |= {f"rating-{number}": plot for number, plot in enumerate(rating_plots, 1)}
     page = templates.get_template("report.html").render(
@@ -54,8 +53,9 @@ def render_report(result: StudyResult) -> tuple[str, dict[str, bytes]]:
     return printable(page), drawn
 
 
-def _section(result: StudyResult, setting: Setting, scores: pd.DataFrame, with_replay: bool) -> dict[str, Any]:
-    summary, arms = result.summaries[setting.name], setting.main_arms
+def section_of(found: SettingResult, plan: Plan) -> Section:
+    setting, summary, scores = found.setting, found.summary, found.scores.arms
+    arms = setting.main_arms
     drawn = {"scores": plots.arm_scores(arms, scores)} if arms else {}
     if learners := [arm for arm in arms if summary.arms[arm.name].slope]:
         drawn["learning"] = plots.learning_curves(learners, scores)
@@ -66,11 +66,19 @@ def _section(result: StudyResult, setting: Setting, scores: pd.DataFrame, with_r
         "arms": arms,
         "found": summary,
         "measures": list({name: None for arm in arms for name in summary.arms[arm.name].measures}),
-        "comparisons": result.of(setting),
+        "comparisons": found.comparisons,
         "plots": drawn,
         "picture": _picture(setting),
-        "replay": typical_replay(setting, scores) if setting.task and with_replay else None,
+        "replay": typical_replay(found.scores) if _has_replay(setting, plan) else None,
     }
+
+
+def _has_replay(setting: Setting, plan: Plan) -> bool:
+    """A sweep's comparisons have none, unless the study has no others."""
+    if not setting.task or not any(one is setting for one in plan.settings[:MOST_REPLAYS]):
+        return False
+    compared = [one for one in plan.settings if one.arms_with("team")]
+    return not (setting.sweep and setting.arms_with("team")) or all(one.sweep for one in compared)
 
 
 def _picture(setting: Setting) -> bytes | None:
@@ -82,7 +90,7 @@ def _picture(setting: Setting) -> bytes | None:
         batch = setting.task.create(setting.options, 1, seed=0)
         batch.restart()
     content = io.BytesIO()
-    imsave(content, batch.picture(), format="png")
+    Image.fromarray(batch.picture()).save(content, "PNG")
     return content.getvalue()
 
 

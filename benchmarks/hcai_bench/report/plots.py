@@ -2,7 +2,7 @@
 
 import io
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from textwrap import fill
 from typing import Any
@@ -113,12 +113,12 @@ def sweep(name: str, option: str, comparisons: Sequence[Comparison]) -> bytes:
         return as_svg(plot)
 
 
-def arm_scores(arms: Sequence[PlannedArm], scores: pd.DataFrame) -> bytes:
+def arm_scores(arms: Sequence[PlannedArm], scores: Mapping[str, pd.DataFrame]) -> bytes:
     """A bar for each arm's mean, and a dot for each unit."""
     with figure(6.4, 0.8 + 0.42 * len(arms)) as plot:
         axes = plot.subplots()
         for line, arm in enumerate(arms):
-            units = scores.loc[scores.arm == arm.name, ["unit", "score"]].groupby("unit", sort=False).score.mean()
+            units = scores[arm.name].groupby("unit", sort=False).score.mean()
             axes.barh(line, units.mean(), height=0.7, color=COLOURS[arm.role], alpha=0.4)
             dots = units.iloc[:MOST_DOTS]
             axes.plot(dots, line + np.linspace(-0.25, 0.25, len(dots)), ".", color=COLOURS[arm.role])
@@ -137,12 +137,12 @@ def training_curve(curve: Sequence[tuple[int, float]], title: str) -> bytes:
         return as_svg(plot)
 
 
-def learning_curves(arms: Sequence[PlannedArm], scores: pd.DataFrame) -> bytes:
-    limits = (0, 1) if scores.score.between(0, 1).all() else (-np.inf, np.inf)
+def learning_curves(arms: Sequence[PlannedArm], scores: Mapping[str, pd.DataFrame]) -> bytes:
+    limits = (0, 1) if all(table.score.between(0, 1).all() for table in scores.values()) else (-np.inf, np.inf)
     with figure(6.4, 3.2 + 0.22 * len(arms)) as plot:
         axes = plot.subplots()
         for number, arm in enumerate(arms):
-            curve = learning_curve(scores[scores.arm == arm.name])
+            curve = learning_curve(scores[arm.name])
             episodes = curve.index + (arm.options is not None)  # ours count from 0
             colour, dashes = LINE_COLOURS[number % len(LINE_COLOURS)], {"human": ":", "ai": "--"}.get(arm.role, "-")
             axes.plot(episodes, curve["mean"], dashes, color=colour, label=" " + arm_label(arm))

@@ -4,13 +4,14 @@ from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
 
 from hcai_bench.report.gif import gif_bytes
-from hcai_bench.study.planning.plan import PlannedArm, Seating, Setting
+from hcai_bench.study.planning.plan import PlannedArm, Seating
+from hcai_bench.study.scores import Scores
 from hcai_envs.records import Episode, Holder, Start
 
 TURNS, SIZE = 50, 480
+MOST_EPISODES_AGAIN = 20  # of a team with a memory, which must play all that came before the one that is shown
 
 
 class Replay(NamedTuple):
@@ -19,22 +20,28 @@ class Replay(NamedTuple):
     gif: bytes
 
 
-def typical_replay(setting: Setting, scores: pd.DataFrame) -> Replay:
+def typical_replay(scores: Scores) -> Replay:
     """Of the team with the highest mean: the episode whose score is nearest to it, played again from its seed."""
-    arm = max(setting.arms_with("team") or setting.arms, key=lambda arm: scores.score[scores.arm == arm.name].mean())
-    own = scores[scores.arm == arm.name]
-    nearest = int((own.score - own.score.mean()).abs().argmin())
-    line = own.iloc[nearest]
+    setting = scores.setting
+    arm = max(setting.arms_with("team") or setting.arms, key=lambda arm: scores.arms[arm.name].score.mean())
+    own = scores.arms[arm.name]
+    distance = (own.score - own.score.mean()).abs()
+    if not all(seating.match.has_separate_episodes for seating in arm.seatings):
+        distance = distance.where(own.episode < MOST_EPISODES_AGAIN)
+    nearest = int(distance.argmin())
     if arm.episodes:
         episode = arm.episodes[nearest]
     else:  # each seating's lines follow the last one's
-        episode = played_again(arm.seatings[nearest * len(arm.seatings) // len(own)], int(line.row), int(line.episode))
-    return Replay(arm, float(line.score), gif_bytes(replace(episode, actions=episode.actions[:TURNS]), size=SIZE))
+        seating = arm.seatings[nearest * len(arm.seatings) // len(own)]
+        episode = played_again(seating, int(own.row.iloc[nearest]), int(own.episode.iloc[nearest]))
+    opening = replace(episode, actions=episode.actions[:TURNS])
+    return Replay(arm, float(own.score.iloc[nearest]), gif_bytes(opening, size=SIZE))
 
 
 def played_again(seating: Seating, row: int, episode: int) -> Episode:
-    team = seating.match.team(range(row, row + 1))
-    for _ in range(episode):
+    skipped = episode if seating.match.has_separate_episodes else 0
+    team = seating.match.team_before([row], skipped)
+    for _ in range(skipped, episode):
         team.play_episode()
     team.reset()
     batch = team.batch

@@ -48,7 +48,11 @@ def compare_arms(scores: pd.DataFrame) -> Anova | None:
 
     Where arms share people, it is the repeated-measures test of those arms, over the people who are in them all.
     """
-    means = scores.groupby(["unit", "arm"], observed=True, sort=False).score.mean().unstack()
+    return compare_means(scores.groupby(["unit", "arm"], observed=True, sort=False).score.mean().unstack())
+
+
+def compare_means(means: pd.DataFrame) -> Anova | None:
+    """The same, from a row for each unit and a column for each arm, with NaN where the unit did not play."""
     present = means.notna()
     sharing = means.loc[:, present[present.sum(axis=1) > 1].any()]
     if len(complete := sharing.dropna()) > 1 and sharing.shape[1] > 1:

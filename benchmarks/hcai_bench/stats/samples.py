@@ -168,7 +168,8 @@ def read_arms(table: pd.DataFrame, higher_is_better: bool = True, seed_column: s
         raise InputError(f"The table must be a pandas DataFrame, not {type(table).__name__}.")
     arm_column, unit_column, score_column = (_column(table, name) for name in ("arm", "unit", "score"))
     arms = _arms(arm_column)
-    units, scores = pd.factorize(read_ids(unit_column))[0], _scores(score_column)
+    is_numbered = unit_column.dtype.kind in "iu" and not unit_column.hasnans
+    units, scores = pd.factorize(unit_column if is_numbered else read_ids(unit_column))[0], _scores(score_column)
     split = {name: (units[arms == code], scores[arms == code]) for code, name in enumerate(ARMS)}
     for name, (own, _) in split.items():
         if not len(own):
@@ -209,7 +210,7 @@ def _column(table: pd.DataFrame, name: str) -> pd.Series:
 def _arms(column: pd.Series) -> NDArray[np.intp]:
     """Each row's place in `ARMS`."""
     try:
-        codes, values = pd.factorize(np.asarray(column))
+        codes, values = pd.factorize(column if column.dtype == "category" else np.asarray(column))
     except TypeError:
         raise InputError("Each arm must be one name, not a list or a mapping.") from None
     labels = [str(value).strip() for value in values]

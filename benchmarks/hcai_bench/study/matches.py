@@ -3,13 +3,16 @@
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
 from hcai_bench.names import told_apart
 from hcai_envs import InputError, Options, Team
+from hcai_envs.carried import carries_nothing, skip_to
 from hcai_envs.errors import quote
 from hcai_envs.registry import find_task, make_partner
 from hcai_envs.team import name_of
@@ -19,6 +22,8 @@ BATCH_SIZE = 1024
 MOST_EPISODES = 100_000_000
 MATCH_BYTES, STUDY_BYTES = 200, 700  # of memory for each episode, at the peak
 ASSUMED_MEMORY = 32 * 2**30  # on Windows
+
+Arrays = dict[str, np.ndarray]
 
 
 @dataclass(frozen=True)
@@ -42,25 +47,45 @@ class Match:
     def team(self, rows: range) -> Team:
         return Team(find_task(self.task).create(self.options, len(rows), self.seed, rows.start), self.partners)
 
+    def team_before(self, rows: ArrayLike, episodes: ArrayLike, carried: Arrays | None = None) -> Team:
+        """A game for each of these episodes of these rows, which its next reset begins."""
+        rows, episodes = np.broadcast_arrays(rows, episodes)
+        team = self.team(range(rows[0], rows[0] + len(rows)))
+        team.batch.seeds.row[:] = rows
+        skip_to(team, episodes, carried or {})
+        return team
+
+    @cached_property
+    def has_separate_episodes(self) -> bool:
+        """Whether each episode can be played without those before it."""
+        return self.episodes == 1 or carries_nothing(self.team(range(1)))
+
     def play(self, rows: range) -> pd.DataFrame:
         """A line for each episode. `person_k` says which fitted person a simulated person in seat k copies."""
         team = self.team(rows)
-        played = []
-        for episode in range(self.episodes):
-            columns = {
-                "row": np.array(rows),
-                "episode": np.full(len(rows), episode),
-                "score": team.play_episode(),
-                "rounds": team.batch.ledger.round,
-                **team.batch.measures(),
-            }
-            columns |= {f"person_{seat}": people for seat, people in team.people().items()}
-            played.append({name: values.copy() for name, values in columns.items()})
-        return pd.DataFrame({name: np.concatenate([one[name] for one in played]) for name in played[0]})
+        return pd.DataFrame(joined([next_lines(team) for _ in range(self.episodes)]), copy=False)
+
+    def play_side_by_side(self, rows: range, episodes: range) -> pd.DataFrame:
+        """Those lines of `play`, if it `has_separate_episodes`. Batches are full, however few the rows."""
+        episode, row = np.repeat(episodes, len(rows)), np.tile(rows, len(episodes))
+        games = (slice(part.start, part.stop) for part in batches(range(len(row))))
+        return pd.DataFrame(joined([next_lines(self.team_before(row[own], episode[own])) for own in games]), copy=False)
 
     def play_all(self, rows: int) -> pd.DataFrame:
         require_room(rows * self.episodes, MATCH_BYTES)
         return pd.concat(map(self.play, batches(range(rows))), ignore_index=True)
+
+
+def next_lines(team: Team) -> Arrays:
+    """Play the next episode of every game, and describe it."""
+    score, batch = team.play_episode(), team.batch
+    columns = {"row": batch.seeds.row, "episode": batch.seeds.episode, "score": score, "rounds": batch.ledger.round}
+    columns |= batch.measures() | {f"person_{seat}": people for seat, people in team.people().items()}
+    return {name: values.copy() for name, values in columns.items()}
+
+
+def joined(lines: Sequence[Arrays]) -> Arrays:
+    return {name: np.concatenate([one[name] for one in lines]) for name in lines[0]}
 
 
 def batches(rows: range) -> Iterator[range]:

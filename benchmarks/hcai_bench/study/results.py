@@ -2,10 +2,11 @@
 
 import json
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import asdict, dataclass
 from functools import cached_property
 from importlib.metadata import version
-from typing import Any
+from typing import Any, Self
 
 import pandas as pd
 
@@ -13,6 +14,7 @@ from hcai_bench.stats.rho import ARM_NAMES, Complementarity
 from hcai_bench.stats.samples import Interval
 from hcai_bench.study.exhibits import Exhibit
 from hcai_bench.study.planning.plan import Plan, PlannedArm, Setting
+from hcai_bench.study.scores import Scores, labelled_parts
 from hcai_bench.study.summaries import SettingSummary
 
 FORMAT = "hcai-results"
@@ -118,28 +120,57 @@ class Comparison:
         return line | {f"person_adds_over_{control.partner}": control.person_adds for control in self.controls}
 
 
+@dataclass(frozen=True)
+class SettingResult:
+    scores: Scores
+    comparisons: tuple[Comparison, ...]
+
+    @property
+    def setting(self) -> Setting:
+        return self.scores.setting
+
+    @cached_property
+    def summary(self) -> SettingSummary:
+        return SettingSummary.of(self.setting, self.scores.arms)
+
+
 @dataclass(frozen=True, repr=False)
 class StudyResult:
     """What a study found. A notebook shows it as a table.
 
     Attributes:
         plan: The games and arms that the study asked for.
-        scores: A row for each episode.
-        comparisons: Each team against its baselines. The `result` of each is a `Complementarity`.
+        settings: What was found in each game, by its name.
     """
 
     plan: Plan
-    scores: pd.DataFrame
-    comparisons: tuple[Comparison, ...]
+    settings: dict[str, SettingResult]
+
+    @classmethod
+    def of_settings(cls, plan: Plan, found: Iterable[SettingResult]) -> Self:
+        """Put the games' results in the plan's order.
+
+        Args:
+            plan: The study's.
+            found: A result for each of its games.
+        """
+        by_name = {one.setting.name: one for one in found}
+        return cls(plan, {setting.name: by_name[setting.name] for setting in plan.settings})
+
+    @cached_property
+    def scores(self) -> pd.DataFrame:
+        """A row for each episode."""
+        return pd.concat(labelled_parts([one.scores for one in self.settings.values()]), ignore_index=True)
+
+    @cached_property
+    def comparisons(self) -> tuple[Comparison, ...]:
+        """Each team against its baselines. The `result` of each is a `Complementarity`."""
+        return tuple(comparison for one in self.settings.values() for comparison in one.comparisons)
 
     @cached_property
     def summaries(self) -> dict[str, SettingSummary]:
         """For each setting, by its name."""
-        by_setting = self.scores.groupby("setting", sort=False)
-        return {
-            setting.name: SettingSummary.of(setting, by_setting.get_group(setting.name))
-            for setting in self.plan.settings
-        }
+        return {name: one.summary for name, one in self.settings.items()}
 
     def of(self, setting: Setting) -> list[Comparison]:
         return [comparison for comparison in self.comparisons if comparison.setting is setting]

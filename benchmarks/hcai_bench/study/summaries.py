@@ -1,5 +1,6 @@
 """All that is found in one setting besides rho."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Self
 
@@ -7,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from hcai_bench.names import seat_name
-from hcai_bench.stats.inference import ALPHA, Anova, Slope, compare_arms, learning_slope
+from hcai_bench.stats.inference import ALPHA, Anova, Slope, compare_means, learning_slope
 from hcai_bench.stats.samples import Interval, Sample, samples_in
 from hcai_bench.stats.seeds import SEED_COLUMN
 from hcai_bench.study.planning.plan import PlannedArm, Setting, pairing
@@ -37,8 +38,9 @@ class ArmStatistics:
     @classmethod
     def of(cls, arm: PlannedArm, scores: pd.DataFrame, sample: Sample, published: float | None) -> Self:
         names = [name for name in scores if name not in COMMON_COLUMNS]
-        units = scores.groupby("unit", sort=False)[names].mean()
-        measures = {str(name): float(value) for name, value in units.mean().dropna().items()}
+        unit, _ = pd.factorize(scores.unit)
+        means = {str(name): _mean_over_units(unit, scores[name].to_numpy(float)) for name in names}
+        measures = {name: mean for name, mean in means.items() if not np.isnan(mean)}
         summary = sample.mean, sample.interval(1 - ALPHA), sample.sd, sample.size, sample.episodes
         return cls(arm.role, arm.human_seat, *summary, learning_slope(scores), measures, published, _by_seed(scores))
 
@@ -75,9 +77,9 @@ class SettingSummary:
     crossplay_seeds: list[SeedPairs]
 
     @classmethod
-    def of(cls, setting: Setting, scores: pd.DataFrame) -> Self:
-        by_arm = scores.groupby("arm", sort=False)
-        tables = [by_arm.get_group(arm.name) for arm in setting.arms]
+    def of(cls, setting: Setting, scores: Mapping[str, pd.DataFrame]) -> Self:
+        """From each arm's lines, by its name."""
+        tables = [scores[arm.name] for arm in setting.arms]
         higher_scores_are_better = setting.scale.higher_is_better or setting.scale.negated
         samples = samples_in(tables, [arm.human_seat == "none" for arm in setting.arms], higher_scores_are_better)
         arms = {
@@ -85,9 +87,25 @@ class SettingSummary:
             for arm, table, sample in zip(setting.arms, tables, samples, strict=True)
         }
         crossplay = {a: {b: arms[pairing(a, b)].mean for b in setting.crossplay} for a in setting.crossplay}
-        anova = compare_arms(scores[scores.arm.isin([a.name for a in setting.main_arms if a.role != "ai"])])
+        with_people = {arm.name for arm in setting.main_arms if arm.role != "ai"}
+        anova = _anova(
+            {arm.name: one for arm, one in zip(setting.arms, samples, strict=True) if arm.name in with_people}
+        )
         seeds = [SeedPairs.of(names, crossplay) for names in setting.crossplay_seeds]
         return cls(arms, anova, crossplay, _beside_published(arms), seeds)
+
+
+def _mean_over_units(unit: np.ndarray, values: np.ndarray) -> float:
+    """Of the values that are defined."""
+    defined = ~np.isnan(values)
+    counts, sums = np.bincount(unit, defined), np.bincount(unit, np.where(defined, values, 0))
+    return float((sums[counts > 0] / counts[counts > 0]).mean()) if counts.any() else np.nan
+
+
+def _anova(samples: dict[str, Sample]) -> Anova | None:
+    if len(samples) < 2:
+        return None
+    return compare_means(pd.DataFrame({name: pd.Series(one.means, one.units) for name, one in samples.items()}))
 
 
 def _by_seed(scores: pd.DataFrame) -> dict[str, float]:

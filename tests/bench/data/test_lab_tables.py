@@ -17,7 +17,8 @@ WIDE = LONG.assign(unit=LONG.index % 6 + 1).pivot(index="unit", columns="arm", v
 @pytest.fixture
 def score(hcai, monkeypatch):
     """Takes paths, frames and a file's text. The report is not drawn, as that takes most of the time."""
-    monkeypatch.setattr("hcai_bench.report.folder.render_report", lambda _: ("", {}))
+    monkeypatch.setattr("hcai_bench.report.folder.render_report", lambda *_: ("", {}))
+    monkeypatch.setattr("hcai_bench.report.page.section_of", lambda *_: {})
 
     def run(table, *options):
         if not isinstance(table, Path):

@@ -26,6 +26,9 @@ class PlanningCook(HeuristicCook):
     def begin_participant(self, rows: np.ndarray) -> None:
         self.hands.steps[rows] = 0
 
+    def skip_episodes(self, counts: np.ndarray) -> None:
+        self.hands.steps[:] = counts * self.plan.horizon
+
     def begin_episode(self, rows: np.ndarray) -> None:
         super().begin_episode(rows)
         self.mind.forget(rows)
@@ -52,6 +55,7 @@ class SimulatedCook(PlanningCook):
         habits: The people, as from `fit_habits`.
     """
 
+    carries = ()
     simulates_person = True
 
     def __init__(self, habits: Habits) -> None:
@@ -79,6 +83,8 @@ class SimulatedCook(PlanningCook):
 class ProxyCook(SimulatedCook):
     """A simulated person to test with: a planner with the habits of one person of the odd-numbered pairs."""
 
+    carries = ()
+
     def __init__(self) -> None:
         super().__init__(shipped_habits().odd_pairs)
         self.check = _CHECK.format(name="proxy", people=len(self.fitted_to))
@@ -87,6 +93,8 @@ class ProxyCook(SimulatedCook):
 
 class TrainingProxyCook(SimulatedCook):
     """A simulated person to train with: a planner with the habits of one person of the even-numbered pairs."""
+
+    carries = ()
 
     def __init__(self) -> None:
         super().__init__(shipped_habits().even_pairs)

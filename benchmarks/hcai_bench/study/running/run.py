@@ -1,6 +1,6 @@
 """Playing a study's arms and scoring its teams."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -14,13 +14,13 @@ from hcai_bench.stats.seeds import SEED_COLUMN
 from hcai_bench.study.exhibits import exhibits_of
 from hcai_bench.study.planning.from_file import plan_study
 from hcai_bench.study.planning.plan import Plan, PlannedArm, Setting
-from hcai_bench.study.results import Comparison, Control, StudyResult
-from hcai_bench.study.running.schedule import CONTROLS, Played, Purpose
-from hcai_bench.study.running.workers import Workers
+from hcai_bench.study.results import Comparison, Control, SettingResult, StudyResult
+from hcai_bench.study.running.played import CONTROLS, Played, Purpose
+from hcai_bench.study.running.schedule import Schedule
+from hcai_bench.study.running.workers import MOST_WORKERS, Workers
+from hcai_bench.study.scores import Scores
 from hcai_envs.progress import Progress, silently
 from hcai_envs.validation import error_context, whole_number
-
-MOST_WORKERS = 1024
 
 
 def run_study(
@@ -45,32 +45,22 @@ def run_study(
     """
     plan = study if isinstance(study, Plan) else plan_study(study, allow_code=allow_code, options=options)
     with Workers(whole_number("workers", workers, 1, MOST_WORKERS), scheduler) as players:
-        played = Played(plan, players, progress, store)
-    tables: list[pd.DataFrame] = []
-    comparisons: list[Comparison] = []
-    for setting in plan.settings:
-        tables += [_labelled(played.scores(setting, arm), setting, arm) for arm in setting.arms]
+        return StudyResult.of_settings(plan, play_settings(plan, players, progress, store))
+
+
+def play_settings(plan: Plan, workers: Workers, progress: Progress, store: Path | None) -> Iterator[SettingResult]:
+    """Each setting's result as soon as it is known. The workers play on in the meantime."""
+    for played in Schedule(plan, workers, progress, store).play():
+        setting = played.setting
+        scores = Scores(setting, {arm.name: played.scores(arm) for arm in setting.arms}, played.units)
         with error_context(setting.name):
-            comparisons += [_compare(setting, team, played) for team in setting.arms_with("team")]
-    return StudyResult(plan, pd.concat(tables, ignore_index=True), tuple(comparisons))
-
-
-def _labelled(scores: pd.DataFrame, setting: Setting, arm: PlannedArm) -> pd.DataFrame:
-    labels: dict[str, str | int] = {"setting": setting.name}
-    if setting.task:
-        labels |= {"task": setting.task.name, "rules_version": setting.task.rules_version}
-    labels |= {"arm": arm.name, "role": arm.role, "human_seat": arm.human_seat}
-    return scores.assign(**labels)[[*labels, "unit", *scores.columns.drop("unit")]]
+            comparisons = tuple(_compare(setting, team, played) for team in setting.arms_with("team"))
+        yield SettingResult(scores, comparisons)
 
 
 def _compare(setting: Setting, team: PlannedArm, played: Played) -> Comparison:
-    (human,), ai, scale = setting.baselines_of(team, "human"), played.best_ai(setting, team), setting.scale
-    scores = pd.concat(
-        [
-            played.scores(setting, arm).filter(["unit", "score", SEED_COLUMN]).assign(arm=arm.role)
-            for arm in (human, ai, team)
-        ]
-    )
+    (human,), ai, scale = setting.baselines_of(team, "human"), played.best_ai(team), setting.scale
+    scores = _table_of((human, ai, team), played)
     losses = scores.assign(score=0.0 - scores.score)
     seed_column = SEED_COLUMN if SEED_COLUMN in scores else None
     sizes = [_company(arm.seats) for arm in (human, ai)]
@@ -85,14 +75,23 @@ def _compare(setting: Setting, team: PlannedArm, played: Played) -> Comparison:
     )
     are_losses = scale.higher_is_better and all(arm.mean < 0 for arm in result.arms.values())
     as_losses = complementarity(losses, higher_is_better=False, seed_column=seed_column) if are_losses else None
-    controls = tuple(_control(setting, team, partner, played) for partner in CONTROLS if team.has_controls)
+    controls = tuple(_control(team, partner, played) for partner in CONTROLS if team.has_controls)
     exhibits = setting.describe() if setting.describe else exhibits_of(team.episodes)
     result = setting.widen(result) if setting.widen else result
     return Comparison(setting, human, ai, team, result, as_losses, controls, exhibits)
 
 
-def _control(setting: Setting, team: PlannedArm, partner: Purpose, played: Played) -> Control:
-    person, control = samples_in([played.scores(setting, team), played.scores(setting, team, partner)], [False, True])
+def _table_of(arms: tuple[PlannedArm, ...], played: Played) -> pd.DataFrame:
+    """As `complementarity` takes it. Recorded people go by their names, so that it can refuse lookalikes."""
+    parts = [played.scores(arm).filter(["unit", "score", SEED_COLUMN]) for arm in arms]
+    table = pd.concat(parts, ignore_index=True)
+    table["arm"] = pd.Categorical([arm.role for arm in arms]).repeat([len(part) for part in parts])
+    has_records = any(arm.recorded is not None for arm in arms)
+    return table.assign(unit=played.units.names(table.unit)) if has_records else table
+
+
+def _control(team: PlannedArm, partner: Purpose, played: Played) -> Control:
+    person, control = samples_in([played.scores(team), played.scores(team, partner)], [False, True])
     pair = Pair.of(person, control, 0.95)
     return Control(partner, control.mean, pair.difference(), pair.interval())
 

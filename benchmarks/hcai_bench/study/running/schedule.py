@@ -1,159 +1,113 @@
-"""Which games of a plan are played, and keeping them so that a study can be resumed."""
+"""Handing a plan's chunks to the workers, and each setting to the caller as soon as it has been played."""
 
-import math
-from collections import defaultdict
-from collections.abc import Iterable, Iterator
-from contextlib import suppress
-from dataclasses import replace
-from functools import cache
+from collections import deque
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from functools import cache, partial
 from pathlib import Path
-from typing import Literal, NamedTuple
 
+import numpy as np
 import pandas as pd
 
-from hcai_bench.stats.samples import Sample, samples_in
-from hcai_bench.stats.seeds import SEED_COLUMN
-from hcai_bench.study.matches import BATCH_SIZE, batches
-from hcai_bench.study.planning.plan import SELECTION, Plan, PlannedArm, Setting, seed_for
+from hcai_bench.study.planning.plan import SELECTION, Plan, seed_for
 from hcai_bench.study.running.chunks import Chunk
-from hcai_bench.study.running.versions import Version
+from hcai_bench.study.running.pauses import Pause
+from hcai_bench.study.running.played import CONTROLS, Games, Played
+from hcai_bench.study.running.store import Store
+from hcai_bench.study.running.versions import Version, package_digests
 from hcai_bench.study.running.workers import Workers
-from hcai_envs.files import write_atomically
 from hcai_envs.progress import Progress
 
-Purpose = Literal["scores", "selection", "idle", "random"]
-CONTROLS: tuple[Purpose, ...] = ("idle", "random")  # the partners that stand in for a simulated person
-AI_PRECISION = 0.01  # of an AI's mean, as a share of it, at 95% confidence
-MOST_AI_RUNS = 4096  # that are added without being asked for
+
+@dataclass(eq=False)
+class _Round:
+    """One list of a setting's games, while it is being played."""
+
+    played: Played
+    later: Iterator[list[Games]]
+    chunks: list[tuple[Games, Chunk]]
+    finished: dict[str, pd.DataFrame] = field(default_factory=dict)
+    missing: int = 0
 
 
-class Games(NamedTuple):
-    """Rows of one arm. They are played for its scores, to select the best AI, or with a control as the person."""
-
-    setting: Setting
-    arm: PlannedArm
-    purpose: Purpose
-    rows: range
-
-
-class Played:
-    """The scores of a plan's games, by setting, arm and purpose."""
+class Schedule:
+    """No setting waits for another, and a chunk that several need at once is played once."""
 
     def __init__(self, plan: Plan, workers: Workers, progress: Progress, store: Path | None) -> None:
-        self.plan, self._workers, self._progress, self._store = plan, workers, progress, store
-        self._version = cache(Version.of)
-        self._tables: dict[tuple[str, str, Purpose], list[pd.DataFrame]] = defaultdict(list)
-        self._first_played: dict[str, tuple[Chunk, pd.DataFrame]] = {}  # of each version with others' code in it
-        self._play(games for setting in plan.settings for games in _first_games(setting))
-        self._play([games for setting in plan.settings for games in self._further_runs(setting)])
-        for chunk, scores in self._first_played.values():
-            chunk.require_same_play(scores)
+        self._plan, self._workers, self._progress, self._store = plan, workers, progress, Store(store)
+        self._version = cache(partial(Version.of, read=cache(package_digests)))
+        self._queue: deque[Chunk] = deque()
+        self._waiting: dict[str, list[_Round]] = {}  # for each chunk that is queued or being played
+        self._complete: deque[Played] = deque()
+        self._spots: dict[str, tuple[Chunk, np.ndarray]] = {}  # for each version with others' code in it
+        self._done, self._resumed = 0, False
 
-    def scores(self, setting: Setting, arm: PlannedArm, purpose: Purpose = "scores") -> pd.DataFrame:
-        """A line for each episode."""
-        if arm.measure:
-            (team,) = (one for one in setting.arms if one.name in arm.baseline_of)
-            played = self.scores(setting, team)
-            return played.filter(["unit", "row", "episode", "rounds", SEED_COLUMN]).assign(score=played[arm.measure])
-        parts = self._tables[setting.name, arm.name, purpose] if arm.recorded is None else [arm.recorded]
-        scores = pd.concat(parts, ignore_index=True)
-        if SEED_COLUMN in scores and arm.human_seat == "none":
-            scores["unit"] = scores[SEED_COLUMN]
-        return scores.assign(score=scores.score * setting.per_rounds / scores.rounds) if setting.per_rounds else scores
+    def play(self) -> Iterator[Played]:
+        """The settings, in whatever order they end. The workers go on while the caller is busy with one."""
+        for played in map(Played, self._plan.settings):
+            self._begin(played, played.rounds())
+        if self._done or self._waiting:
+            self._report("Resuming" if self._resumed else "Playing")
+        for chunk, outcome in self._workers.play(self._queue):
+            self._store.keep(chunk, outcome)
+            if isinstance(outcome, Pause):
+                self._queue.appendleft(replace(chunk, pause=outcome))
+            else:
+                self._finish(chunk, outcome)
+                self._report(chunk.setting)
+            yield from self._completed()
+        for chunk, spot in self._spots.values():
+            chunk.require_same_play(spot)
+        yield from self._completed()
 
-    def best_ai(self, setting: Setting, team: PlannedArm) -> PlannedArm:
-        """Chosen on seeds of its own, because the highest of several noisy means is too high."""
-        arms = setting.baselines_of(team)
-        return max(arms, key=lambda arm: self.scores(setting, arm, "selection").score.mean()) if arms[1:] else arms[0]
+    def _completed(self) -> Iterator[Played]:
+        while self._complete:
+            yield self._complete.popleft()
 
-    def _further_runs(self, setting: Setting) -> Iterator[Games]:
-        """More runs of each AI that may be the best, until its mean is precise."""
-        wanted: dict[tuple[str, Purpose], PlannedArm] = {}
-        for team in () if setting.ai_runs else setting.arms_with("team"):
-            rivals = self._rivals(setting, team)
-            purposes: tuple[Purpose, ...] = ("scores", "selection") if len(rivals) > 1 else ("scores",)
-            wanted |= {(arm.name, purpose): arm for arm in rivals for purpose in purposes if arm.seatings}
-        for (_, purpose), arm in wanted.items():
-            (sample,) = samples_in([self._runs(setting, arm, purpose)], [True])
-            yield Games(setting, arm, purpose, range(sample.size, runs_needed(sample, setting)))
+    def _report(self, activity: str) -> None:
+        self._progress(activity, self._done, self._done + len(self._waiting))
 
-    def _runs(self, setting: Setting, arm: PlannedArm, purpose: Purpose) -> pd.DataFrame:
-        """An AI's scores with a run of every seed as one unit: their spread is what more runs can average out."""
-        scores = self.scores(setting, arm, purpose)
-        return scores[["score"]].assign(unit=scores.row if arm.seatings else scores.unit)
+    def _begin(self, played: Played, rounds: Iterator[list[Games]]) -> None:
+        if (wanted := next(rounds, None)) is None:
+            return self._complete.append(played)
+        this = _Round(played, rounds, [(games, one) for games in wanted for one in self._chunks(played, games)])
+        for key, chunk in {chunk.key: chunk for _, chunk in this.chunks}.items():
+            if key not in self._waiting:
+                found = self._store.find(chunk)
+                self._resumed |= found is not None
+                if isinstance(found, pd.DataFrame):
+                    this.finished[key] = found
+                    self._done += 1
+                    continue
+                self._queue.append(replace(chunk, pause=found) if found else chunk)
+            self._waiting.setdefault(key, []).append(this)
+            this.missing += 1
+        if not this.missing:
+            self._end(this)
 
-    def _rivals(self, setting: Setting, team: PlannedArm) -> list[PlannedArm]:
-        """The team's baselines that no other clearly beats."""
-        arms = setting.baselines_of(team)
-        if len(arms) == 1:
-            return arms
-        samples = samples_in([self._runs(setting, arm, "selection") for arm in arms], [True] * len(arms))
-        intervals = [sample.interval(0.95) for sample in samples]
-        bar = max(low for low, _ in intervals)
-        return [arm for arm, (_, high) in zip(arms, intervals, strict=True) if high >= bar]
+    def _finish(self, chunk: Chunk, lines: pd.DataFrame) -> None:
+        self._done += 1
+        if not chunk.version.is_ours and chunk.version.digest not in self._spots:
+            self._spots[chunk.version.digest] = replace(chunk, pause=None), chunk.spot_of(lines)
+        for this in self._waiting.pop(chunk.key):
+            this.finished[chunk.key] = lines
+            this.missing -= 1
+            if not this.missing:
+                self._end(this)
 
-    def _play(self, wanted: Iterable[Games]) -> None:
-        chunks = [(games, chunk) for games in wanted for chunk in self._chunks(games)]
-        distinct = {chunk.key: chunk for _, chunk in chunks}
-        finished = dict(self._stored(distinct.values()))
-        if distinct:
-            self._progress("Resuming" if finished else "Playing", len(finished), len(distinct))
-        for key, scores in self._workers.play({key: one for key, one in distinct.items() if key not in finished}):
-            if self._store:
-                write_atomically(self._store / f"{key}.parquet", scores.to_parquet(write_page_checksum=True))
-            finished[key] = scores
-            if not (chunk := distinct[key]).version.is_ours:
-                self._first_played.setdefault(chunk.version.digest, (chunk, scores))
-            self._progress(distinct[key].setting, len(finished), len(distinct))
-        for games, chunk in chunks:
-            scores, seed = finished[chunk.key], chunk.seating.training_seed
-            scores = scores.assign(**{SEED_COLUMN: seed}) if seed else scores
-            self._tables[games.setting.name, games.arm.name, games.purpose].append(scores)
+    def _end(self, this: _Round) -> None:
+        for games, chunk in this.chunks:
+            this.played.add(games, chunk.seating, this.finished[chunk.key])
+        this.finished.clear()
+        self._begin(this.played, this.later)
 
-    def _chunks(self, games: Games) -> Iterator[Chunk]:
+    def _chunks(self, played: Played, games: Games) -> Iterator[Chunk]:
         for seating in games.arm.seatings:
             match = seating.match
             if games.purpose == "selection":
-                seating = replace(seating, match=replace(match, seed=seed_for(SELECTION, self.plan.study)))
+                seating = replace(seating, match=replace(match, seed=seed_for(SELECTION, self._plan.study)))
             elif games.purpose in CONTROLS:
                 team = (games.purpose if seat in seating.people else one for seat, one in enumerate(match.partners))
                 seating = replace(seating, match=replace(match, partners=tuple(team)), people=())
             version = self._version(match.task, seating.match.partners)
-            for rows in batches(games.rows):
-                yield Chunk(games.setting.name, games.arm.name, seating, rows, version)
-
-    def _stored(self, chunks: Iterable[Chunk]) -> Iterator[tuple[str, pd.DataFrame]]:
-        """What an earlier run left, unless it is damaged or its partners now play otherwise."""
-        trusted: dict[tuple[str, str, tuple[str, ...]], bool] = {}
-        for chunk in chunks:
-            scores = None
-            with suppress(OSError, ValueError):
-                if self._store:
-                    scores = pd.read_parquet(self._store / f"{chunk.key}.parquet", page_checksum_verification=True)
-            if scores is None:
-                continue
-            team = chunk.setting, chunk.arm, chunk.seating.match.partners
-            if team not in trusted:
-                trusted[team] = chunk.version.is_ours or chunk.still_gives(scores)
-            if trusted[team]:
-                yield chunk.key, scores
-
-
-def _first_games(setting: Setting) -> Iterator[Games]:
-    teams = setting.arms_with("team")
-    contested = {arm.name for team in teams if len(arms := setting.baselines_of(team)) > 1 for arm in arms}
-    for arm in setting.arms:
-        rows = range((arm.role == "ai" and setting.ai_runs) or setting.participants)
-        yield Games(setting, arm, "scores", rows)
-        if arm.name in contested:
-            yield Games(setting, arm, "selection", rows)
-        if arm.has_controls:
-            yield from (Games(setting, arm, control, rows[:BATCH_SIZE]) for control in CONTROLS)
-
-
-def runs_needed(sample: Sample, setting: Setting) -> int:
-    low, high = sample.interval(0.95)
-    reach, allowed = max(sample.mean - low, high - sample.mean), AI_PRECISION * abs(sample.mean - setting.scale.zero)
-    if reach <= allowed or not allowed:
-        return sample.size
-    return math.ceil(min(sample.size * (reach / allowed) ** 2, MOST_AI_RUNS))
+            yield from Chunk.cut(played.setting.name, games.arm.name, seating, games.rows, version)

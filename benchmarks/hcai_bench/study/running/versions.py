@@ -2,7 +2,7 @@
 
 import hashlib
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
@@ -18,6 +18,7 @@ from hcai_envs.user_code import code_file
 OUR_PACKAGES = ("hcai_envs", "hcai_agents", "hcai_bench")
 _BY_PRODUCTS = re.compile(r"(^|/)(\.|__pycache__/)|\.(log|pyc)$")
 _imported: dict[Path, str] = {}  # a process keeps running the code that it first met, whatever happens to the file
+_data_files: dict[str, list[tuple[Path, str]]] = {}  # of each version whose code this process runs
 
 File = tuple[str, str]  # a top-level package and a path within it, or "" and a path
 
@@ -29,7 +30,8 @@ class Version:
     is_ours: bool  # neither the task nor a partner is another package's
 
     @classmethod
-    def of(cls, task: str, partners: tuple[str, ...]) -> Self:
+    def of(cls, task: str, partners: tuple[str, ...], read: Callable[[str], dict[File, str]] | None = None) -> Self:
+        """`read` is `package_digests`, cached for as long as a study runs."""
         entries, files = [task_entries()[task]], set[File]()
         for text in (part for partner in partners for part in _parts(partner)):
             if entry := partner_entries(task).get(text):
@@ -37,24 +39,47 @@ class Version:
             else:
                 files |= {("", str(path)) for path in saved_files(Path(text))}
         packages = {entry.module.partition(".")[0] for entry in entries} | set(OUR_PACKAGES)
-        files |= {(package, name) for package in packages for name in _files_in(package)}
-        digests = {file: _digest(_path(file)) for file in sorted(files)}
-        _imported.update({_path(file): digest for file, digest in digests.items() if file[1].endswith(".py")})
+        digests = _digests(sorted(files))
+        for package in sorted(packages):
+            digests |= (read or package_digests)(package)
         libraries = [(entry.value, entry.dist and _libraries(entry.dist.name)) for entry in entries]
         whole = hashlib.sha256(repr((digests, libraries, _libraries("hcai-envs"))).encode()).hexdigest()
         return cls(digests, whole, packages == set(OUR_PACKAGES) and not any(map(code_file, partners)))
 
     def require_unchanged(self) -> None:
         """Call it wherever games are played, before and after."""
+        if self.digest not in _data_files:
+            _data_files[self.digest] = self._check_code()
+        for path, digest in _data_files[self.digest]:
+            _require_same(path, _digest(path), digest)
+
+    def _check_code(self) -> list[tuple[Path, str]]:
+        """Returns the other files, each with its digest."""
+        others = []
         for file, digest in self.files.items():
-            path = _path(file)
-            if path.suffix == ".py" and path not in _imported:
-                _imported[path] = _digest(path)
-            if (_imported.get(path) or _digest(path)) != digest:
-                raise InputError(
-                    f"{path} is not as it was when the study began, and a result must come from one version. "
-                    "Run the same command again. On a cluster, first update and restart the workers."
-                )
+            if (path := _path(file)).suffix == ".py":
+                _require_same(path, _imported.setdefault(path, _digest(path)), digest)
+            else:
+                others.append((path, digest))
+        return others
+
+
+def _require_same(path: Path, found: str, digest: str) -> None:
+    if found != digest:
+        raise InputError(
+            f"{path} is not as it was when the study began, and a result must come from one version. "
+            "Run the same command again. On a cluster, first update and restart the workers."
+        )
+
+
+def package_digests(package: str) -> dict[File, str]:
+    return _digests([(package, name) for name in sorted(_files_in(package))])
+
+
+def _digests(files: list[File]) -> dict[File, str]:
+    digests = {file: _digest(_path(file)) for file in files}
+    _imported.update({_path(file): digest for file, digest in digests.items() if file[1].endswith(".py")})
+    return digests
 
 
 def saved_files(path: Path) -> list[Path]:

@@ -6,7 +6,8 @@ import signal
 import sys
 import threading
 import time
-from collections.abc import Callable, Iterator, Mapping
+from collections import deque
+from collections.abc import Callable, Iterator
 from concurrent.futures import (
     FIRST_COMPLETED,
     BrokenExecutor,
@@ -17,16 +18,22 @@ from concurrent.futures import (
     wait,
 )
 from contextlib import ExitStack, contextmanager
+from importlib import import_module
 from importlib.util import find_spec
-from itertools import islice
 from multiprocessing.connection import Connection
+from typing import TYPE_CHECKING
 
-import pandas as pd
-
-from hcai_bench.study.running.chunks import Chunk
 from hcai_envs import InputError
 
+if TYPE_CHECKING:  # workers start before these are imported
+    import pandas as pd
+
+    from hcai_bench.study.running.chunks import Chunk
+    from hcai_bench.study.running.pauses import Pause
+
+MOST_WORKERS = 1024
 MOST_AT_ONCE = 1024  # chunks handed out, but not yet stored
+MOST_IN_ADVANCE = 8  # workers that start before it is known how many have work
 MOST_ON_WINDOWS = 61  # processes that it can wait for
 PATIENCE = 20  # seconds that a cluster may be without a usable worker
 _KEPT = "Finished work is kept: run the same command again."
@@ -47,24 +54,40 @@ class Workers(ExitStack):
         self.scheduler = scheduler
         self._started: tuple[Executor, Watch] | None = None
 
-    def play(self, chunks: Mapping[str, Chunk]) -> Iterator[tuple[str, pd.DataFrame]]:
-        """Each chunk's key and scores, as it is finished."""
-        if not chunks or (min(self.count, len(chunks)) == 1 and not self.scheduler):
-            yield from ((key, chunk.play()) for key, chunk in chunks.items())
-            return
+    def get_ready(self) -> None:
+        """Let this machine's workers start and import their code while the caller plans."""
+        if self.count > 1 and not self.scheduler:
+            executor, _ = self.start()
+            for _ in range(min(self.count, MOST_IN_ADVANCE)):
+                executor.submit(_import_chunks)
+
+    def start(self) -> tuple[Executor, Watch]:
         if self._started is None:
             self._started = self.enter_context(_cluster(self.scheduler) if self.scheduler else _pool(self.count))
-        executor, watch = self._started
-        waiting, running = iter(chunks.items()), dict[Future, str]()
-        while True:
-            for key, chunk in islice(waiting, MOST_AT_ONCE - len(running)):
-                running[executor.submit(chunk.play)] = key
-            if not running:
-                return
+        return self._started
+
+    def play(self, queue: deque["Chunk"]) -> Iterator[tuple["Chunk", "pd.DataFrame | Pause"]]:
+        """Each chunk with what came of it, as it is finished. The caller may add to the queue in between."""
+        while queue and min(self.count, len(queue)) == 1 and not self.scheduler:
+            chunk = queue.popleft()
+            yield chunk, chunk.play()
+        running: dict[Future, Chunk] = {}
+        while queue or running:
+            executor, watch = self.start()
+            self._hand_out(executor, queue, running)
             while not (done := wait(running, timeout=2, return_when=FIRST_COMPLETED).done):
                 watch()
-            for future in sorted(done, key=_failed):
+            for future in sorted((one for one in running if one in done), key=_failed):
                 yield running.pop(future), future.result()
+
+    def _hand_out(self, executor: Executor, queue: deque["Chunk"], running: dict[Future, "Chunk"]) -> None:
+        while queue and len(running) < MOST_AT_ONCE:
+            chunk = queue.popleft()
+            running[executor.submit(chunk.play)] = chunk
+
+
+def _import_chunks() -> None:
+    import_module("hcai_bench.study.running.chunks")
 
 
 def _failed(future: Future) -> bool:

@@ -9,7 +9,7 @@ from hcai_bench.stats.power import Lead, Spread
 from hcai_bench.stats.rho import BASELINES, Baseline
 from hcai_bench.stats.samples import ROUNDING, Sample
 from hcai_bench.study.planning.plan import PlannedArm, Setting
-from hcai_bench.study.running.schedule import runs_needed
+from hcai_bench.study.running.played import runs_needed
 from hcai_bench.study.sizing.design import Design
 from hcai_bench.study.sizing.evidence import Evidence
 from hcai_bench.study.sizing.goal import Goal

@@ -27,7 +27,7 @@ class Evidence:
 
     @classmethod
     def of(cls, result: StudyResult, comparison: Comparison) -> Self:
-        scores = result.scores[result.scores.setting == comparison.setting.name]
+        scores = result.settings[comparison.setting.name].scores.whole()
         arms = {arm.role: arm for arm in (comparison.team, comparison.human, comparison.ai)}
         tables = {role: scores[scores.arm == arm.name] for role, arm in arms.items()}
         for role, arm in arms.items():
