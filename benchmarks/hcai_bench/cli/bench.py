@@ -63,7 +63,7 @@ def bench(
             players.get_ready()
             from hcai_bench.study.planning.from_file import plan_study
 
-            plan = plan_study(study, allow_code=allow_code, options=options)
+            plan = plan_study(study, allow_code=allow_code, options=options, check_people=workers == 1)
             return run_and_show(plan, out, as_json, players, csv)
 
     from hcai_bench.cli.power import plan_pilot, print_size

@@ -15,16 +15,19 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 
 from hcai_bench.names import NOT_STATED
+from hcai_bench.report.chart import AXIS, INK, Axis, Chart
 from hcai_bench.stats.inference import learning_curve
 from hcai_bench.study.planning.plan import PlannedArm, Setting, pairing
 from hcai_bench.study.results import Comparison
 from hcai_envs.errors import printable
 
 COLOURS = {"human": "#E69F00", "ai": "#0072B2", "team": "#009E73"}
-INK, GREY, FAINT = "#22272e", "#57606a", "#d5d9de"
+GREY, FAINT = "#57606a", "#d5d9de"
 OUTLINE = "#D55E00"
 LINE_COLOURS = ("#E69F00", "#0072B2", "#009E73", "#CC79A7", "#D55E00", "#56B4E9", "#22272e", "#999933", "#882255")
+DASHES = {"human": "1.5 2.5", "ai": "5.5 2.5"}
 MOST_DOTS = 200
+CHART_WIDTH = 460  # points
 _STYLE: Any = {
     "text.parse_math": False,  # a name with $ in it stays text
     "svg.fonttype": "none",  # the viewer draws the text, in any script
@@ -32,7 +35,7 @@ _STYLE: Any = {
     "font.size": 10,
     "axes.spines.top": False,
     "axes.spines.right": False,
-    "axes.edgecolor": "#8b939c",
+    "axes.edgecolor": AXIS,
     "figure.constrained_layout.use": True,
     "legend.frameon": False,
 }
@@ -115,17 +118,14 @@ def sweep(name: str, option: str, comparisons: Sequence[Comparison]) -> bytes:
 
 def arm_scores(arms: Sequence[PlannedArm], scores: Mapping[str, pd.DataFrame]) -> bytes:
     """A bar for each arm's mean, and a dot for each unit."""
-    with figure(6.4, 0.8 + 0.42 * len(arms)) as plot:
-        axes = plot.subplots()
-        for line, arm in enumerate(arms):
-            units = scores[arm.name].groupby("unit", sort=False).score.mean()
-            axes.barh(line, units.mean(), height=0.7, color=COLOURS[arm.role], alpha=0.4)
-            dots = units.iloc[:MOST_DOTS]
-            axes.plot(dots, line + np.linspace(-0.25, 0.25, len(dots)), ".", color=COLOURS[arm.role])
-        axes.set_yticks(range(len(arms)), [fill(arm_label(arm), 34) for arm in arms])
-        axes.invert_yaxis()
-        axes.set_xlabel("score (a dot for each unit)")
-        return as_svg(plot)
+    units = [scores[arm.name].score.groupby(scores[arm.name].unit, sort=False).mean().to_numpy() for arm in arms]
+    across = Axis.around(np.concatenate([[0], *([*own[:MOST_DOTS], own.mean()] for own in units)]))
+    down = Axis(len(arms) - 0.45, -0.55, [(line, fill(arm_label(arm), 34)) for line, arm in enumerate(arms)])
+    chart = Chart(CHART_WIDTH, 14 + 30 * len(arms), across, down, "score (a dot for each unit)")
+    for line, (arm, own) in enumerate(zip(arms, units, strict=True)):
+        chart.area([0, own.mean()], line - 0.35, line + 0.35, COLOURS[arm.role], 0.4)
+        chart.dots(own[:MOST_DOTS], line + np.linspace(-0.25, 0.25, len(own[:MOST_DOTS])), COLOURS[arm.role])
+    return chart.svg()
 
 
 def training_curve(curve: Sequence[tuple[int, float]], title: str) -> bytes:
@@ -139,19 +139,19 @@ def training_curve(curve: Sequence[tuple[int, float]], title: str) -> bytes:
 
 def learning_curves(arms: Sequence[PlannedArm], scores: Mapping[str, pd.DataFrame]) -> bytes:
     limits = (0, 1) if all(table.score.between(0, 1).all() for table in scores.values()) else (-np.inf, np.inf)
-    with figure(6.4, 3.2 + 0.22 * len(arms)) as plot:
-        axes = plot.subplots()
-        for number, arm in enumerate(arms):
-            curve = learning_curve(scores[arm.name])
-            episodes = curve.index + (arm.options is not None)  # ours count from 0
-            colour, dashes = LINE_COLOURS[number % len(LINE_COLOURS)], {"human": ":", "ai": "--"}.get(arm.role, "-")
-            axes.plot(episodes, curve["mean"], dashes, color=colour, label=" " + arm_label(arm))
-            band = np.clip([curve["mean"] - curve.reach, curve["mean"] + curve.reach], *limits)
-            axes.fill_between(episodes, *band, color=colour, alpha=0.15, lw=0)
-        axes.set(xlabel="episode", ylabel="mean score, with its 95% interval")
-        axes.xaxis.get_major_locator().set_params(integer=True)  # type: ignore[call-arg]
-        plot.legend(loc="outside lower left")
-        return as_svg(plot)
+    curves = [learning_curve(scores[arm.name]) for arm in arms]
+    # Our own episodes count from 0.
+    episodes = [curve.index.to_numpy() + (arm.options is not None) for arm, curve in zip(arms, curves, strict=True)]
+    bands = [np.clip([curve["mean"] - curve.reach, curve["mean"] + curve.reach], *limits) for curve in curves]
+    up = Axis.around(np.concatenate([*(curve["mean"] for curve in curves), *(band.ravel() for band in bands)]))
+    across = Axis.around(np.concatenate(episodes), whole=True)
+    chart = Chart(CHART_WIDTH, 190, across, up, "episode", "mean score, with its 95% interval")
+    for number, (arm, curve, when, band) in enumerate(zip(arms, curves, episodes, bands, strict=True)):
+        colour, dashes = LINE_COLOURS[number % len(LINE_COLOURS)], DASHES.get(arm.role, "none")
+        chart.area(when, band[0], band[1], colour, 0.15)
+        chart.line(when, curve["mean"], colour, dashes)
+        chart.legend(arm_label(arm), colour, dashes)
+    return chart.svg()
 
 
 def crossplay(setting: Setting, means: dict[str, dict[str, float]]) -> bytes:

@@ -9,8 +9,9 @@ from hcai_bench.report.gif import gif_bytes
 from hcai_bench.study.planning.plan import PlannedArm, Seating
 from hcai_bench.study.scores import Scores
 from hcai_envs.records import Episode, Holder, Start
+from hcai_envs.registry import find_task
 
-TURNS, SIZE = 50, 480
+TURNS, SECONDS, SIZE = 50, 15, 480  # the most of each
 MOST_EPISODES_AGAIN = 20  # of a team with a memory, which must play all that came before the one that is shown
 
 
@@ -34,7 +35,8 @@ def typical_replay(scores: Scores) -> Replay:
     else:  # each seating's lines follow the last one's
         seating = arm.seatings[nearest * len(arm.seatings) // len(own)]
         episode = played_again(seating, int(own.row.iloc[nearest]), int(own.episode.iloc[nearest]))
-    opening = replace(episode, actions=episode.actions[:TURNS])
+    turns = min(TURNS, SECONDS * find_task(episode.start.task).frames_per_second)
+    opening = replace(episode, actions=episode.actions[:turns])
     return Replay(arm, float(own.score.iloc[nearest]), gif_bytes(opening, size=SIZE))
 
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple, Self
 
 import numpy as np
+import scipy
 from numpy.typing import NDArray
-from scipy.optimize import brentq
 
 from hcai_bench.stats.samples import ABOVE, BELOW, ROUNDING, Interval, Sample, t_reach
 
@@ -120,7 +120,7 @@ class Pair:
             return self.interval((weight, 1.0) if above_one else (1.0, weight))[0]
 
         crosses = margin(0.0) < 0 if above_one else margin(0.0) > 0
-        weight = float(brentq(margin, 0.0, 1.0, xtol=1e-18, maxiter=500)) if crosses else 0.0
+        weight = float(scipy.optimize.brentq(margin, 0.0, 1.0, xtol=1e-18, maxiter=500)) if crosses else 0.0
         return _reciprocal(weight) if above_one else weight
 
     def hedges_g(self, *yardsticks: Sample) -> float | None:

@@ -2,11 +2,12 @@
 
 import math
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import combinations
 
 import numpy as np
 import pandas as pd
-from scipy import stats
+import scipy
 
 from hcai_bench.stats.samples import Interval
 
@@ -70,15 +71,13 @@ def compare_means(means: pd.DataFrame) -> Anova | None:
 def _independent(groups: dict[str, np.ndarray], left_out: str) -> Anova | None:
     if not any(np.ptp(values) for values in groups.values()):
         return None
-    arms, anova, tukey = tuple(groups), stats.f_oneway(*groups.values()), stats.tukey_hsd(*groups.values())
-    interval = tukey.confidence_interval(1 - ALPHA)
-    low, high = np.asarray(interval.low), np.asarray(interval.high)
-    pairs = tuple(
-        Difference(arms[a], arms[b], float(tukey.statistic[a, b]), (low[a, b], high[a, b]), float(tukey.pvalue[a, b]))
-        for a, b in combinations(range(len(arms)), 2)
-    )
+    arms, anova = tuple(groups), scipy.stats.f_oneway(*groups.values())
     freedom = len(arms) - 1, sum(map(len, groups.values())) - len(arms)
-    return Anova(False, arms, float(anova.statistic), freedom, float(anova.pvalue), None, pairs, left_out)
+    error, pairs = sum(len(values) * values.var() for values in groups.values()) / freedom[1], []
+    for a, b in combinations(arms, 2):
+        unit = math.sqrt(error * (1 / len(groups[a]) + 1 / len(groups[b])) / 2)
+        pairs.append(_tukey(a, b, float(groups[a].mean() - groups[b].mean()), unit, len(arms), freedom[1]))
+    return Anova(False, arms, float(anova.statistic), freedom, float(anova.pvalue), None, tuple(pairs), left_out)
 
 
 def _repeated(means: pd.DataFrame, left_out: str) -> Anova | None:
@@ -92,13 +91,30 @@ def _repeated(means: pd.DataFrame, left_out: str) -> Anova | None:
     f = float(people * by_arm.var(ddof=1) / error)
     covariance = residuals.T @ residuals
     sphericity = np.trace(covariance) ** 2 / (freedom[0] * (covariance**2).sum())
-    spread, unit = stats.studentized_range(count, freedom[1]), math.sqrt(error / people)
-    reach, pairs = float(spread.isf(ALPHA)) * unit, []
-    for a, b in combinations(range(count), 2):
-        gap = float(by_arm[a] - by_arm[b])
-        pairs.append(Difference(arms[a], arms[b], gap, (gap - reach, gap + reach), float(spread.sf(abs(gap) / unit))))
-    p, corrected = (float(stats.f.sf(f, share * freedom[0], share * freedom[1])) for share in (1, sphericity))
+    pairs = [
+        _tukey(arms[a], arms[b], float(by_arm[a] - by_arm[b]), math.sqrt(error / people), count, freedom[1])
+        for a, b in combinations(range(count), 2)
+    ]
+    p, corrected = (float(scipy.stats.f.sf(f, share * freedom[0], share * freedom[1])) for share in (1, sphericity))
     return Anova(True, arms, f, freedom, p, corrected, tuple(pairs), left_out)
+
+
+def _tukey(first: str, second: str, gap: float, unit: float, arms: int, freedom: int) -> Difference:
+    """The studentized range is slow to integrate. That of two arms is a multiple of Student's t."""
+    reach, q = _critical_range(arms, freedom) * unit, abs(gap) / unit
+    p = (
+        2 * scipy.stats.t.sf(q / math.sqrt(2), freedom)
+        if arms == 2
+        else scipy.stats.studentized_range.sf(q, arms, freedom)
+    )
+    return Difference(first, second, gap, (gap - reach, gap + reach), float(p))
+
+
+@lru_cache
+def _critical_range(arms: int, freedom: int) -> float:
+    if arms == 2:
+        return math.sqrt(2) * float(scipy.stats.t.isf(ALPHA / 2, freedom))
+    return float(scipy.stats.studentized_range.isf(ALPHA, arms, freedom))
 
 
 def learning_slope(scores: pd.DataFrame) -> Slope | None:
@@ -110,7 +126,7 @@ def learning_slope(scores: pd.DataFrame) -> Slope | None:
     slopes = (sums.both / sums.square)[sums.square > 0]
     if len(slopes) < 2:
         return None
-    mean, reach = float(slopes.mean()), float(stats.t.isf(ALPHA / 2, len(slopes) - 1) * stats.sem(slopes))
+    mean, reach = float(slopes.mean()), float(scipy.stats.t.isf(ALPHA / 2, len(slopes) - 1) * scipy.stats.sem(slopes))
     return Slope(mean, (mean - reach, mean + reach), len(slopes))
 
 
@@ -121,4 +137,4 @@ def learning_curve(scores: pd.DataFrame, most_points: int = 200) -> pd.DataFrame
         scores = scores.assign(episode=scores.episode.groupby(run).transform("mean"))
     by_unit = scores.groupby(["episode", "unit"], observed=True).score.mean()
     curve = by_unit.groupby("episode").agg(["mean", "sem", "count"])
-    return curve.assign(reach=curve["sem"] * stats.t.isf(ALPHA / 2, curve["count"] - 1))
+    return curve.assign(reach=curve["sem"] * scipy.stats.t.isf(ALPHA / 2, curve["count"] - 1))

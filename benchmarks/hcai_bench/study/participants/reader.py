@@ -19,7 +19,10 @@ from hcai_envs.validation import error_context
 
 
 class RecordReader:
-    """Reads and checks each record once, however many arms use it. `protocol` replaces the records' own copies."""
+    """Reads each record and checks a user's once, however many arms use it.
+
+    `protocol` replaces the records' own copies.
+    """
 
     def __init__(self, folder: Path, protocol: Protocol | None = None) -> None:
         self.folder, self.protocol = folder, protocol
@@ -32,7 +35,7 @@ class RecordReader:
         for resolved, path in paths.items():
             if resolved not in self._read:
                 self._read[resolved] = read_whole_record(path)
-            if (resolved, task) not in self._checked:
+            if (resolved, task) not in self._checked and resolved not in _shipped_paths():
                 _check(self._read[resolved], task, path)
                 self._checked.add((resolved, task))
         records = {resolved: self._read[resolved] for resolved in paths}
@@ -52,8 +55,7 @@ class RecordReader:
 
     def sources(self) -> tuple[Path, ...]:
         """The user's own records among those read."""
-        shipped = {entry.load().resolve() for entry in shipped_records().values()}
-        return tuple(path for path in self._read if path not in shipped)
+        return tuple(path for path in self._read if path not in _shipped_paths())
 
     def remarks(self) -> list[str]:
         """Who is scored and who is left out, in the sessions that were read."""
@@ -70,6 +72,10 @@ class RecordReader:
         if not path.suffix:
             raise InputError(f"{unknown('record', name, shipped)} Or give the path of a file or a folder.")
         return [path]
+
+
+def _shipped_paths() -> set[Path]:
+    return {entry.load().resolve() for entry in shipped_records().values()}
 
 
 def _check(record: Record, task: str | None, path: Path) -> None:

@@ -4,7 +4,7 @@ import json
 import math
 from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from hcai_bench.names import without_folders
 from hcai_bench.study.matches import Match
@@ -16,22 +16,37 @@ LEAST_SHARE = 0.15  # of the heuristic's score. Recorded cooks make 40% to 50% o
 LENGTHS = (0.5, 3)  # of the task's usual episode: a quick look, and then a second chance
 
 
-def require_able_people(settings: Iterable[Setting]) -> None:
-    """Each partner that was fitted to real people plays each of its games once, in every seat."""
-    tried = set()
+@dataclass(frozen=True, eq=False)
+class PeopleCheck:
+    """Of one task's simulated people. It may travel to a worker."""
+
+    task: str
+    seats: tuple[tuple[str, Match, int], ...]  # each with its setting's name
+
+    @property
+    def partners(self) -> set[str]:
+        return {match.partners[seat] for _, match, seat in self.seats}
+
+    def play(self) -> None:
+        """Each partner that was fitted to real people plays each of its games once, in every seat."""
+        for setting, match, seat in self.seats:
+            if _is_fitted(seat, match) and _is_lost(name := match.partners[seat], match):
+                other = "Change the game" if name == "proxy" else "Use proxy"
+                raise InputError(
+                    f"{setting}: The simulated person {without_folders(name)} cannot play this game: it makes "
+                    f"under {LEAST_SHARE:.0%} of the heuristic's score. {other}, or have people play it."
+                )
+
+
+def people_checks(settings: Iterable[Setting]) -> list[PeopleCheck]:
+    by_task: dict[str, dict[tuple[str, str], tuple[str, Match, int]]] = {}
     for setting in settings:
         for seating in (seating for arm in setting.arms for seating in arm.seatings):
             match = seating.match
             for seat in seating.people:
-                name = match.partners[seat]
-                trial = match.task, name, json.dumps(match.options.game(), sort_keys=True)
-                if trial not in tried and _is_fitted(seat, match) and _is_lost(name, match):
-                    other = "Change the game" if name == "proxy" else "Use proxy"
-                    raise InputError(
-                        f"{setting.name}: The simulated person {without_folders(name)} cannot play this game: it makes "
-                        f"under {LEAST_SHARE:.0%} of the heuristic's score. {other}, or have people play it."
-                    )
-                tried.add(trial)
+                trial = match.partners[seat], json.dumps(match.options.game(), sort_keys=True)
+                by_task.setdefault(match.task, {}).setdefault(trial, (setting.name, match, seat))
+    return [PeopleCheck(task, tuple(seats.values())) for task, seats in by_task.items()]
 
 
 def _is_fitted(seat: int, match: Match) -> bool:

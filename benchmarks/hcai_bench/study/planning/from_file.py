@@ -21,7 +21,7 @@ from hcai_bench.study.file import (
 )
 from hcai_bench.study.matches import STUDY_BYTES, Match, require_room
 from hcai_bench.study.participants.reader import RecordReader
-from hcai_bench.study.planning.able_people import require_able_people
+from hcai_bench.study.planning.able_people import people_checks
 from hcai_bench.study.planning.baselines import with_held_baselines, with_own_ais
 from hcai_bench.study.planning.changed_partners import changed_partners
 from hcai_bench.study.planning.familiar import familiar_people
@@ -55,9 +55,16 @@ PERSON = "person"  # in a team: the participant in a session, and elsewhere the 
 
 
 def plan_study(
-    name_or_path: str | Path, live: bool = False, allow_code: bool = False, options: Mapping[str, Any] | None = None
+    name_or_path: str | Path,
+    live: bool = False,
+    allow_code: bool = False,
+    options: Mapping[str, Any] | None = None,
+    check_people: bool = True,
 ) -> Plan:
-    """With `live`, people will take the people's seats. Otherwise simulated people do. `options` go to every game."""
+    """With `live`, people will take the people's seats. Otherwise simulated people do. `options` go to every game.
+
+    Without `check_people`, the workers will check that simulated people can play their games.
+    """
     path = find_study(name_or_path)
     with error_context(name_or_path):
         text = read_text(path, LARGEST_FILE)
@@ -68,12 +75,13 @@ def plan_study(
         for setting in plan.settings:
             if {arm.role for arm in setting.arms} != {"pair"}:
                 check_roles(setting)
-        require_able_people(plan.settings)
+        for check in people_checks(plan.settings) if check_people else ():
+            check.play()
         if live and study.session:
             with error_context("session"):
                 check_protocol(study.session, plan.settings)
                 plan = replace(plan, pictures=read_pictures(study.session, path.parent))
-    return replace(plan, overrides=as_assignments(options or {}))
+    return replace(plan, overrides=as_assignments(options or {}), people_checked=check_people)
 
 
 class Planner:

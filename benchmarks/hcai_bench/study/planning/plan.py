@@ -135,6 +135,7 @@ class Plan:
     sources: tuple[Path, ...] = ()  # the user's records that it was made from
     overrides: tuple[str, ...] = ()  # the options that replaced those in its text, as KEY=VALUE
     pictures: dict[str, Picture] = field(default_factory=dict, repr=False)  # by path, if people will read them
+    people_checked: bool = True  # whether its simulated people are known to be able to play their games
 
     def fingerprint(self) -> str:
         """Changes with the study, and with the content of the layouts, partners, records and pictures that it names."""

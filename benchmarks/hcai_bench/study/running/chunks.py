@@ -40,6 +40,14 @@ class Chunk:
             for first in episodes[::count]:
                 yield cls(setting, arm, seating, own, episodes[first : first + count], version)
 
+    @property
+    def task(self) -> str:
+        return self.seating.match.task
+
+    @property
+    def partners(self) -> set[str]:
+        return set(self.seating.match.partners)
+
     @cached_property
     def key(self) -> str:
         """Two chunks with one key have the same scores."""

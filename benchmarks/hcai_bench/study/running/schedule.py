@@ -9,13 +9,14 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from hcai_bench.study.planning.able_people import people_checks
 from hcai_bench.study.planning.plan import SELECTION, Plan, seed_for
 from hcai_bench.study.running.chunks import Chunk
 from hcai_bench.study.running.pauses import Pause
 from hcai_bench.study.running.played import CONTROLS, Games, Played
 from hcai_bench.study.running.store import Store
 from hcai_bench.study.running.versions import Version, package_digests
-from hcai_bench.study.running.workers import Workers
+from hcai_bench.study.running.workers import Job, Workers
 from hcai_envs.progress import Progress
 
 
@@ -36,7 +37,8 @@ class Schedule:
     def __init__(self, plan: Plan, workers: Workers, progress: Progress, store: Path | None) -> None:
         self._plan, self._workers, self._progress, self._store = plan, workers, progress, Store(store)
         self._version = cache(partial(Version.of, read=cache(package_digests)))
-        self._queue: deque[Chunk] = deque()
+        self._checks = [] if plan.people_checked else people_checks(plan.settings)
+        self._queue = deque[Job](self._checks)
         self._waiting: dict[str, list[_Round]] = {}  # for each chunk that is queued or being played
         self._complete: deque[Played] = deque()
         self._spots: dict[str, tuple[Chunk, np.ndarray]] = {}  # for each version with others' code in it
@@ -48,7 +50,7 @@ class Schedule:
             self._begin(played, played.rounds())
         if self._done or self._waiting:
             self._report("Resuming" if self._resumed else "Playing")
-        for chunk, outcome in self._workers.play(self._queue):
+        for chunk, outcome in self._outcomes():
             self._store.keep(chunk, outcome)
             if isinstance(outcome, Pause):
                 self._queue.appendleft(replace(chunk, pause=outcome))
@@ -60,6 +62,17 @@ class Schedule:
             chunk.require_same_play(spot)
         yield from self._completed()
 
+    def _outcomes(self) -> Iterator[tuple[Chunk, pd.DataFrame | Pause]]:
+        """They are held back until the checks have passed, so that a study that is refused stores nothing."""
+        held = deque[tuple[Chunk, pd.DataFrame | Pause]]()
+        for job, outcome in self._workers.play(self._queue):
+            if isinstance(job, Chunk):
+                held.append((job, outcome))
+            else:
+                self._checks.pop()
+            while held and not self._checks:
+                yield held.popleft()
+
     def _completed(self) -> Iterator[Played]:
         while self._complete:
             yield self._complete.popleft()
@@ -69,7 +82,8 @@ class Schedule:
 
     def _begin(self, played: Played, rounds: Iterator[list[Games]]) -> None:
         if (wanted := next(rounds, None)) is None:
-            return self._complete.append(played)
+            self._complete.append(played)
+            return
         this = _Round(played, rounds, [(games, one) for games in wanted for one in self._chunks(played, games)])
         for key, chunk in {chunk.key: chunk for _, chunk in this.chunks}.items():
             if key not in self._waiting:

@@ -7,7 +7,7 @@ import sys
 import threading
 import time
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from concurrent.futures import (
     FIRST_COMPLETED,
     BrokenExecutor,
@@ -21,15 +21,9 @@ from contextlib import ExitStack, contextmanager
 from importlib import import_module
 from importlib.util import find_spec
 from multiprocessing.connection import Connection
-from typing import TYPE_CHECKING
+from typing import Any, Protocol
 
 from hcai_envs import InputError
-
-if TYPE_CHECKING:  # workers start before these are imported
-    import pandas as pd
-
-    from hcai_bench.study.running.chunks import Chunk
-    from hcai_bench.study.running.pauses import Pause
 
 MOST_WORKERS = 1024
 MOST_AT_ONCE = 1024  # chunks handed out, but not yet stored
@@ -39,6 +33,16 @@ PATIENCE = 20  # seconds that a cluster may be without a usable worker
 _KEPT = "Finished work is kept: run the same command again."
 
 Watch = Callable[[], None]  # raises if no chunk can be played
+
+
+class Job(Protocol):
+    """Games of one task, which can travel to a worker."""
+
+    @property
+    def task(self) -> str: ...
+    @property
+    def partners(self) -> set[str]: ...
+    def play(self) -> Any: ...
 
 
 def available_cores() -> int:
@@ -53,6 +57,7 @@ class Workers(ExitStack):
         self.count = min(count, MOST_ON_WINDOWS) if sys.platform == "win32" else count
         self.scheduler = scheduler
         self._started: tuple[Executor, Watch] | None = None
+        self._compiled: set[tuple[str, str]] = set()  # each task and partner that has played
 
     def get_ready(self) -> None:
         """Let this machine's workers start and import their code while the caller plans."""
@@ -66,24 +71,41 @@ class Workers(ExitStack):
             self._started = self.enter_context(_cluster(self.scheduler) if self.scheduler else _pool(self.count))
         return self._started
 
-    def play(self, queue: deque["Chunk"]) -> Iterator[tuple["Chunk", "pd.DataFrame | Pause"]]:
-        """Each chunk with what came of it, as it is finished. The caller may add to the queue in between."""
+    def play(self, queue: deque[Job]) -> Iterator[tuple[Job, Any]]:
+        """Each job with what came of it, as it is finished. The caller may add to the queue in between."""
         while queue and min(self.count, len(queue)) == 1 and not self.scheduler:
-            chunk = queue.popleft()
-            yield chunk, chunk.play()
-        running: dict[Future, Chunk] = {}
+            job = queue.popleft()
+            yield job, job.play()
+        running: dict[Future, Job] = {}
         while queue or running:
             executor, watch = self.start()
-            self._hand_out(executor, queue, running)
+            running |= {executor.submit(job.play): job for job in self._next(queue, running.values())}
             while not (done := wait(running, timeout=2, return_when=FIRST_COMPLETED).done):
                 watch()
             for future in sorted((one for one in running if one in done), key=_failed):
-                yield running.pop(future), future.result()
+                job = running.pop(future)
+                self._compiled |= _code_of(job)
+                yield job, future.result()
 
-    def _hand_out(self, executor: Executor, queue: deque["Chunk"], running: dict[Future, "Chunk"]) -> None:
-        while queue and len(running) < MOST_AT_ONCE:
-            chunk = queue.popleft()
-            running[executor.submit(chunk.play)] = chunk
+    def _next(self, queue: deque[Job], running: Collection[Job]) -> list[Job]:
+        """A job waits while another may be compiling its code, unless that would leave a worker idle."""
+        chosen, waiting = list[Job](), deque[Job]()
+        compiling = set().union(*map(_code_of, running)) - self._compiled
+        while queue and len(running) + len(chosen) < MOST_AT_ONCE:
+            job = queue.popleft()
+            if self.scheduler or compiling.isdisjoint(_code_of(job)):
+                chosen.append(job)
+                compiling |= _code_of(job) - self._compiled
+            else:
+                waiting.append(job)
+        while waiting and len(running) + len(chosen) < self.count:
+            chosen.append(waiting.popleft())
+        queue.extendleft(reversed(waiting))
+        return chosen
+
+
+def _code_of(job: Job) -> set[tuple[str, str]]:
+    return {(job.task, partner) for partner in job.partners}
 
 
 def _import_chunks() -> None:
