@@ -8,6 +8,7 @@ from zlib import crc32
 
 import numpy as np
 
+from hcai_envs.carried import carried_by, skip_to
 from hcai_envs.conformance.trial import GAMES, SEED, Contract, Trial, require, snapshot, turns
 from hcai_envs.team import Team
 
@@ -98,6 +99,15 @@ def copies_go_on_alike(trial: Trial) -> None:
         require(same, f"A {kind} made during an episode went on differently.")
 
 
+def episodes_can_be_skipped(trial: Trial) -> None:
+    """Studies rely on it wherever the partners state what they carry."""
+    team, later = trial.team(), trial.team()
+    history(team)
+    if (carried := carried_by(team)) is not None:
+        skip_to(later, np.full(GAMES, EPISODES), carried)
+        require(np.array_equal(history(later), history(team)), "Later episodes differ if the earlier ones are skipped.")
+
+
 _USE_STREAMS = "Draw random numbers with `hcai_envs.seeding`, from the batch's or the seat's `streams`."
 CONTRACTS = (
     Contract("global generators are left alone", global_generators_rest, _USE_STREAMS),
@@ -121,6 +131,11 @@ CONTRACTS = (
         "a new participant begins afresh",
         participants_begin_afresh,
         "Restore all state in `_start` (a task), or all memory in `begin_participant` (a partner).",
+    ),
+    Contract(
+        "episodes pass on only what partners say they carry",
+        episodes_can_be_skipped,
+        "Restore all state in `_start` (a task). Name all memory in `carries`, or leave `carries` out (a partner).",
     ),
     Contract(
         "copies and pickles go on alike",

@@ -32,6 +32,7 @@ class IBLPlayer(Player):
         optimized_learning: Whether to approximate a memory's strength, or how many of its latest times count exactly.
     """
 
+    carries = ("_answering", "_deciding")
     check = "ibl is a theory of learning, fitted to nobody. Nobody has compared it with people in the advice task."
 
     def __init__(
@@ -86,6 +87,8 @@ class IBLPlayer(Player):
 
 class _Memory:
     """Of choices between the answer that its evidence names and another."""
+
+    carries = ("minds.memory.own", "minds.memory.clock")
 
     def __init__(self, seat: Seat, confidences: list[str], make_minds: Callable[..., IBL]) -> None:
         features = [Feature(name, "linear", 1.0) for name in confidences]

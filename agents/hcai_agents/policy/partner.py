@@ -1,22 +1,23 @@
 """Partners that play a trained network, with no need of torch."""
 
-from functools import cache
+import json
+from functools import cache, lru_cache
 from pathlib import Path
-from typing import Annotated, ClassVar
+from typing import Annotated, Any, ClassVar
 
 import numpy as np
 from pydantic import Field
 
 from hcai_agents.policy.network import ABOUT, About, Policy, read_about
-from hcai_envs import InputError, Partner, Seat, Turn
+from hcai_envs import InputError, Options, Partner, Seat, Turn
 from hcai_envs.adapters.outputs import fit_actions
 from hcai_envs.compiled import kernel
 from hcai_envs.registry import shipped_folder
 from hcai_envs.seeding import draw
 
 
-def mismatch(about: About, seat: Seat) -> str | None:
-    """Why a trained partner cannot take this seat, if it cannot."""
+def mismatch(about: About, seat: Seat, game: dict[str, Any] | None = None) -> str | None:
+    """Why a trained partner cannot take this seat, if it cannot. `game` is its `trained_for`, if that is at hand."""
     if about.task != seat.task:
         return f"It was trained for the task {about.task}, not {seat.task}."
     if about.rules_version != seat.rules_version:
@@ -24,8 +25,8 @@ def mismatch(about: About, seat: Seat) -> str | None:
     if about.general_seats:
         trained, wanted = {"number of seats": about.general_seats}, {"number of seats": seat.seats}
     else:
-        trained = type(seat.options).parse(about.options).for_partners().trained_for()
-        wanted = seat.options.trained_for()
+        trained = _trained_for(type(seat.options), json.dumps(about.options))
+        wanted = game or seat.options.trained_for()
     if differing := [key for key in wanted if trained[key] != wanted[key]]:
         return f"It was trained for another {differing[0]}: {trained[differing[0]]}, not {wanted[differing[0]]}."
     offered = seat.observations.get(about.observation)
@@ -34,6 +35,11 @@ def mismatch(about: About, seat: Seat) -> str | None:
     if not 0 <= min(about.actions) <= max(about.actions) < seat.most_actions:
         return "It has actions that this game lacks."
     return None
+
+
+@lru_cache(maxsize=256)
+def _trained_for(kind: type[Options], options: str) -> dict[str, Any]:
+    return kind.parse(json.loads(options)).for_partners().trained_for()
 
 
 def training_command(method: str, seat: Seat) -> str:
@@ -110,7 +116,8 @@ class ShippedPartner(TrainedPartner):
         self.seed, self.general = seed, general
 
     def join(self, seat: Seat) -> None:
-        fitting = [(folder, about) for folder, about in _shipped(seat.task, self.method) if not mismatch(about, seat)]
+        shipped, game = _shipped(seat.task, self.method), seat.options.trained_for()
+        fitting = [(folder, about) for folder, about in shipped if not mismatch(about, seat, game)]
         specialists = [] if self.general else [(folder, about) for folder, about in fitting if not about.general_seats]
         chosen = specialists or [(folder, about) for folder, about in fitting if about.general_seats]
         by_seed = {about.seed: folder for folder, about in chosen}

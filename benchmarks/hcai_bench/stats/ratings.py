@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy import stats
+import scipy
 
 from hcai_bench.stats.inference import Difference, compare_arms
 from hcai_bench.stats.samples import ROUNDING, Interval
@@ -31,7 +31,7 @@ def mean_interval(ratings: np.ndarray, points: int) -> Interval | None:
     """The t interval, cut at the ends of the scale. Equal ratings have none."""
     if not _varies(ratings):
         return None
-    low, high = stats.t.interval(0.95, len(ratings) - 1, ratings.mean(), stats.sem(ratings))
+    low, high = scipy.stats.t.interval(0.95, len(ratings) - 1, ratings.mean(), scipy.stats.sem(ratings))
     return max(float(low), 1.0), min(float(high), float(points))
 
 
@@ -70,7 +70,7 @@ def _t_test(arms: Answers, paired: bool, left_out: int) -> ArmTest | None:
         return None
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Precision loss")  # if one arm's ratings are all equal
-        test = stats.ttest_rel(first, second) if paired else stats.ttest_ind(first, second, equal_var=False)
+        test = scipy.stats.ttest_rel(first, second) if paired else scipy.stats.ttest_ind(first, second, equal_var=False)
     (one, other), (low, high), p = arms, test.confidence_interval(), float(test.pvalue)
     difference = Difference(one, other, float(first.mean() - second.mean()), (float(low), float(high)), p)
     name = "paired t test" if paired else "Welch's t test"
@@ -98,7 +98,7 @@ def _permutation_p(arms: Answers, paired: bool) -> float:
         gaps = (rows.shape[axis] * (values[rows.astype(int)].mean(axis=-2) - overall) ** 2 for rows in groups)
         return (sum(gaps) / overall).sum(axis=-1).round(9)
 
-    test = stats.permutation_test(
+    test = scipy.stats.permutation_test(
         np.split(np.arange(len(values), dtype=float), np.cumsum([len(table) for table in arms.values()])[:-1]),
         chi_squared,
         permutation_type="samples" if paired else "independent",
