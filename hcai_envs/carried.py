@@ -49,7 +49,7 @@ def _carries_nothing(partner: Partner) -> bool:
     paths = _stated(partner)
     if paths is None:
         return False
-    parts = (reduce(lambda owner, name: getattr(owner, name, None), path.split("."), partner) for path in paths)
+    parts = (getattr(partner, path, None) for path in paths)
     return all(isinstance(part, Partner) and _carries_nothing(part) for part in parts)
 
 

@@ -194,6 +194,10 @@ class Hoarder(Counter):
         return (1000 * Hoarder.count).astype(int) % 3
 
 
+class Denier(Counter):
+    carries = ()
+
+
 class Clumsy(Counter):
     def join(self, seat):
         return 1 / 0
@@ -217,6 +221,7 @@ class Adviser(Counter):
         (Eager, "can wait|batch around it"),
         (Forgetful, "keeps to its mask"),
         (Unforgetting(), "afresh"),
+        (Denier, "say they carry"),
         (Hoarder, "copies"),
     ],
 )

@@ -1,5 +1,7 @@
 """A scripted cook for any layout and any seat."""
 
+from typing import ClassVar
+
 import numpy as np
 
 from hcai_agents.kitchen.crew import Crew
@@ -15,7 +17,7 @@ from hcai_envs.repeater import Repeater
 class HeuristicCook(Partner):
     """Plans paths, shares the work, and passes things over counters where it must."""
 
-    carries = ()
+    carries: ClassVar[tuple[str, ...] | None] = ()
     view = "state"
     task = "kitchen"
 

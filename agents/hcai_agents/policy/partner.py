@@ -9,7 +9,7 @@ import numpy as np
 from pydantic import Field
 
 from hcai_agents.policy.network import ABOUT, About, Policy, read_about
-from hcai_envs import InputError, Options, Partner, Seat, Turn
+from hcai_envs import InputError, Partner, Seat, Turn
 from hcai_envs.adapters.outputs import fit_actions
 from hcai_envs.compiled import kernel
 from hcai_envs.registry import shipped_folder
@@ -38,7 +38,7 @@ def mismatch(about: About, seat: Seat, game: dict[str, Any] | None = None) -> st
 
 
 @lru_cache(maxsize=256)
-def _trained_for(kind: type[Options], options: str) -> dict[str, Any]:
+def _trained_for(kind: Any, options: str) -> dict[str, Any]:
     return kind.parse(json.loads(options)).for_partners().trained_for()
 
 

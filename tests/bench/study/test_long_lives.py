@@ -25,6 +25,7 @@ GAMES = {
 }
 DECIDERS = "pool", "defer", "average"
 SHIPPED = [(task, name) for task in GAMES for name in partner_entries(task)] + [("stopping", "pool_advice:person=ibl")]
+SHIPPED.remove(("advice", "selfplay"))  # none ships
 ROWS = range(5, 11)
 STUDY = """
 participants = 4
@@ -59,6 +60,7 @@ def pausing(monkeypatch):
 @pytest.mark.parametrize(("task", "name"), SHIPPED)
 def test_every_shipped_partner_plays_as_in_order(pausing, task, name):
     options, other = GAMES[task]
+    options = {} if task == "stopping" and name in ("selfplay", "human_aware") else options
     if task == "advice" and name in DECIDERS:
         match = match_of(task, "proxy", name, decider="ai", **options)
     else:

@@ -102,7 +102,7 @@ class Chunk:
             raise InputError("An episode's score is not finite, so it has no mean. Give the game finite rewards.")
         return played
 
-    def _units(self, played: pd.DataFrame, seats: list[int]) -> pd.Categorical:
+    def _units(self, played: pd.DataFrame, seats: list[int]) -> "pd.Categorical[str]":
         """Arms are paired by these names, so a user's own people are named with their population."""
         match = self.seating.match
         populations = [population_of(match.task, match.partners[seat]) for seat in seats]

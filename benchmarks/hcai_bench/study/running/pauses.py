@@ -24,8 +24,10 @@ class Pause(NamedTuple):
         """None if it is missing or damaged. An archive has checksums."""
         try:
             with path.open("rb") as file, np.lib.npyio.NpzFile(file, allow_pickle=False) as archive:
-                named = [(*name.split(" ", 1), archive[name]) for name in archive]
-            pause = cls(*({name: array for kind, name, array in named if kind == field} for field in cls._fields))
+                pause = cls({}, {})
+                for key, array in archive.items():
+                    field, name = key.split(" ", 1)
+                    pause[cls._fields.index(field)][name] = array
         except (OSError, ValueError, EOFError, RuntimeError, zipfile.BadZipFile):
             return None
         return pause if "episode" in pause.lines else None

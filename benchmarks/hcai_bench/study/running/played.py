@@ -3,7 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Iterator
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import pandas as pd
 
@@ -45,7 +45,7 @@ class Played:
     def add(self, games: Games, seating: Seating, lines: pd.DataFrame) -> None:
         """Take a chunk's lines. They must come in the order of the seatings, the rows and the episodes."""
         if "unit" in lines:
-            columns: dict[str, object] = {"unit": self.units.of_names(lines.unit)}
+            columns: dict[str, Any] = {"unit": self.units.of_names(lines.unit)}
         else:
             columns = {"unit": self.units.of_rows(lines.row.to_numpy(), bool(seating.people))}
         columns |= {SEED_COLUMN: seating.training_seed} if seating.training_seed else {}
