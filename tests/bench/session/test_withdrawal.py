@@ -123,10 +123,10 @@ def test_copies_and_archives_of_a_record_go_too(people, withdraw):
 
 
 def test_no_report_is_left_of_someone_who_withdraws_while_it_is_made(hcai, people, monkeypatch):
-    real = run.run_study
+    real = run.play_settings
     monkeypatch.setattr(
         run,
-        "run_study",
+        "play_settings",
         lambda *given, **more: ParticipantFolder(Path("out")).withdraw("gone") and real(*given, **more),
     )
     with pytest.raises(SystemExit, match="withdrawn"):
