@@ -83,7 +83,8 @@ def _takes_only_numbers(annotation: Any) -> bool:
 
 
 def _explain(error: ErrorDetails) -> str:
-    key = "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in error["loc"]).lstrip(".")
+    key = "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in error["loc"])
+    key = key.lstrip(".").removesuffix(".[key]")
     match error["type"]:
         case "missing":
             return f"{key} is missing; add it."

@@ -85,6 +85,8 @@ def score(
         if for_tables := _options_given(context, but="cover_items"):
             raise InputError(f"{min(for_tables.values())} is for tables. Records state their own arms and scale.")
         return run_and_show(plan_scoring(files, study, allow_code, cover_items), out, as_json)
+    if studies := [file for file in files if str(file).lower().endswith(".toml")]:
+        raise InputError(f"{studies[0]} is a study. Give its participants' folder, or rehearse it with `hcai bench`.")
     if any(map(is_record, files)) or study:
         raise InputError("Score tables and records apart; --study is for records.")
     scores = TableForm(

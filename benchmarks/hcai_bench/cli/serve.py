@@ -47,10 +47,13 @@ def require_server() -> None:
 async def _serve(plan: "Plan", folder: Path, address: "Address") -> None:
     from hcai_bench.web.serving import serving, tune_process
 
+    recruitment = plan.study.recruitment
     print("Getting the games ready. The first time, this can take a minute.", flush=True)
     async with serving(plan, folder, address) as running:
         tune_process()
-        print(f"Participants: {running.url}{plan.study.recruitment.query}")
+        print(f"Participants: {running.url}{recruitment.query}")
+        if recruitment.needs_id:
+            print(f"To try it yourself: {running.url}?{recruitment.parameter}=trial-1")
         print(f"Experimenter: {running.url}admin#{running.token}")
         print(f"The study takes {running.host.intake.cap:,} people. Their records go in {folder}.")
         if not address.public_url:

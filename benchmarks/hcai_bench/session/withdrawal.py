@@ -50,6 +50,7 @@ def withdraw(folder: Path, either_id: str, say: Callable[[str], None]) -> None:
     if entry:
         roster.delete(name)
         say(f"Deleted all else that was kept of {name}, with any recruiter's id and bonus.")
+        say("If you have saved a bonus file, delete their line from it.")
     say(UNREACHABLE)
 
 

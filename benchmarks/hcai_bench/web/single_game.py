@@ -51,7 +51,7 @@ async def play_in_browser(people: Sequence[str], script: Script[None], title: st
     async with Server(host, Address()).listening() as port:
         for secret, visitor in host.players.items():
             link = f"{Address().url(port)}?resume={secret}"
-            print(f"{visitor.name} plays at {link}", flush=True)
+            print(f"The link for {visitor.name}: {link}", flush=True)
             Thread(target=webbrowser.open_new, args=(link,), daemon=True).start()  # it may wait for the browser to end
         print("Press Ctrl-C to stop early.", flush=True)
         await host.play(script)

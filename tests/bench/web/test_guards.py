@@ -136,7 +136,7 @@ def test_which_requests_are_trusted(public_url, host, origin, trusted):
         (solo_study(more='[recruitment]\nplatform = "prolific"'), [], "needs a completion code"),
         (solo_study(more='[recruitment]\nplatform = "sona"'), [], "urls.completed"),
         (solo_study(more='[recruitment]\nurls.completed = "javascript:alert(1)"'), [], "https://"),
-        (solo_study(more='[recruitment]\ncodes.complete = "A"'), [], "completed"),
+        (solo_study(more='[recruitment]\ncodes.complete = "A"'), [], r"codes.complete: .*completed"),
     ],
 )
 def test_an_unsafe_or_wrong_study_is_refused_before_anything_listens(hcai, monkeypatch, study, arguments, message):

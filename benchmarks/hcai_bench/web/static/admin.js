@@ -136,7 +136,8 @@ function confirmWithdrawal(id) {
   };
   const recruited = status?.people.find((person) => person.id === id)?.recruiter_id;
   const text =
-    "This deletes their play and their answers, and cannot be undone. " +
+    "This deletes their play, their answers, their recruiter's id and their bonus, so pay them first. " +
+    "It cannot be undone. " +
     "If they played with another person, that partner's play is deleted too.";
   tell(
     `Withdraw ${id}?`,

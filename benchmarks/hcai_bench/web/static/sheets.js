@@ -14,7 +14,8 @@ import { Prose } from "./prose.js";
  */
 function sheet(title, blocks, ...below) {
   const heading = make("h1", { dir: "auto", tabindex: -1 }, title);
-  const prose = new Prose(blocks);
+  const repeatsTitle = blocks[0]?.kind === "heading" && blocks[0].spans.map((span) => span.text).join("") === title;
+  const prose = new Prose(repeatsTitle ? blocks.slice(1) : blocks);
   const element = make("section", { class: "sheet" }, heading, blocks.length > 0 && prose.element, ...below);
   return { element, focus: heading, close: () => prose.close() };
 }

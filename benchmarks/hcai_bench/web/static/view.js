@@ -60,7 +60,9 @@ export class ViewPane {
     if (!this.#view) return "";
     const { title, score, facts, text, cards, picture } = this.#view;
     const said = [score ?? [], facts, cards].flat().map((fact) => `${fact.label} ${fact.value}`);
-    return [title, text, picture?.description, ...said].filter(Boolean).join(". ");
+    return [title, text, picture?.description, ...said]
+      .flatMap((part) => (part ? [/[.!?]$/.test(part) ? part : `${part}.`] : []))
+      .join(" ");
   }
 
   close() {
