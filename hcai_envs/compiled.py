@@ -12,26 +12,27 @@ import numba
 from numba.core import cgutils
 from numba.extending import intrinsic, register_jitable
 
+from hcai_envs.compiler import HelperCompiler, KernelCompiler
 from hcai_envs.kernel_cache import KernelCache
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-_OPTIONS = {"_nrt": False, "error_model": "numpy"}
+_OPTIONS = {"_nrt": False, "error_model": "numpy", "fastmath": False, "no_cfunc_wrapper": True}
 
 
 def helper(function: Function) -> Function:
     """A function for kernels to call. From Python it stays a plain function."""
-    return register_jitable(**_OPTIONS)(function)
+    return register_jitable(forceinline=False, pipeline_class=HelperCompiler, **_OPTIONS)(function)
 
 
 def inline(function: Function) -> Function:
     """A helper that is copied into each caller: faster to run, slower to compile."""
-    return register_jitable(forceinline=True, **_OPTIONS)(function)
+    return register_jitable(forceinline=True, pipeline_class=HelperCompiler, **_OPTIONS)(function)
 
 
 def kernel(function: Function) -> Function:
     """A loop over games, called from Python: cached on disk, and run with the GIL released."""
-    dispatcher = numba.njit(nogil=True, **_OPTIONS)(function)
+    dispatcher = numba.njit(nogil=True, pipeline_class=KernelCompiler, **_OPTIONS)(function)
     with suppress(RuntimeError):  # neither the install nor the user's cache folder is writable
         dispatcher._cache = KernelCache(function, _OPTIONS)
     return dispatcher
