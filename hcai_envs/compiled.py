@@ -34,7 +34,7 @@ def kernel(function: Function) -> Function:
     """A loop over games, called from Python: cached on disk, and run with the GIL released."""
     dispatcher = numba.njit(nogil=True, pipeline_class=KernelCompiler, **_OPTIONS)(function)
     with suppress(RuntimeError):  # neither the install nor the user's cache folder is writable
-        dispatcher._cache = KernelCache(function, _OPTIONS)
+        KernelCache(function, _OPTIONS).attach(dispatcher)
     return dispatcher
 
 

@@ -1,14 +1,13 @@
 """Numba's compiler, less the work that it would repeat. Only the decorators of `compiled.py` use it.
 
 Numba optimises each helper and makes machine code of it, and then does both again in every caller. Here a helper stays
-as unoptimised LLVM code, and a kernel is optimised once, with its helpers in it.
+as LLVM code, and a kernel is optimised once, with its helpers in it.
 """
 
 import gc
 from typing import Any
 
 import llvmlite.binding as llvm
-from numba.core import config
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler, Flags
 from numba.core.imputils import user_function
@@ -20,19 +19,15 @@ _compiled_helpers: dict[tuple[Any, Any], Any] = {}
 
 
 class _KernelLibrary(JITCodeLibrary):
-    """One run of LLVM's passes in place of Numba's three, which serve to remove reference counting."""
-
     def _optimize_functions(self, module: Any) -> None:
-        pass
+        if module.name != "wrapper":  # which only unpacks the arguments from Python
+            super()._optimize_functions(module)
 
     def _optimize_final_module(self) -> None:
         for function in self._final_module.functions:
             if function.linkage == llvm.Linkage.linkonce_odr:  # a helper, which nothing else will call
                 function.linkage = llvm.Linkage.internal
-        tuning = llvm.create_pipeline_tuning_options(speed_level=int(config.OPT))
-        tuning.loop_vectorization, tuning.slp_vectorization = config.LOOP_VECTORIZE, config.SLP_VECTORIZE
-        passes = llvm.create_pass_builder(self.codegen._tm, tuning)
-        passes.getModulePassManager().run(self._final_module, passes)
+        super()._optimize_final_module()
 
 
 class _HelperLibrary(_KernelLibrary):

@@ -30,17 +30,14 @@ class _WholeModel(models.PrimitiveModel):
 
 
 class _LeanLower(Lower):
-    """Keeps variables out of memory where it can, since LLVM would copy each field of a tuple at each use."""
+    """Keeps tuples and arrays out of memory where it can, since LLVM would copy every field at each use."""
 
     def init(self) -> None:
         super().init()
-        self._fixed_names = _fixed_variables(self.func_ir)
+        self._fixed_names = {name for name in _fixed_variables(self.func_ir) if _is_big(self.typeof(name))}
         self._fixed_values: dict[str, Any] = {}
         if self.fndesc.inline:  # the call will vanish. A real call is faster with only the parts that it uses
-            self.fndesc.argtypes = tuple(
-                _Whole(kind) if isinstance(kind, types.BaseTuple | types.Array) else kind
-                for kind in self.fndesc.argtypes
-            )
+            self.fndesc.argtypes = tuple(_Whole(kind) if _is_big(kind) else kind for kind in self.fndesc.argtypes)
 
     def storevar(self, value: Any, name: str, argidx: int | None = None) -> None:
         if name in self._fixed_names:
@@ -59,6 +56,10 @@ class _LeanLower(Lower):
 class LeanLowering(NativeLowering):
     _name = "hcai_lean_lowering"
     lowering_class = _LeanLower
+
+
+def _is_big(kind: Any) -> bool:
+    return isinstance(kind, types.BaseTuple | types.Array)
 
 
 def _fixed_variables(function: Any) -> set[str]:

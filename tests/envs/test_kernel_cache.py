@@ -1,12 +1,17 @@
 """A kernel is compiled again when what it uses changes or its files are damaged, and only then."""
 
+import errno
 import importlib
 import os
 import subprocess
 import sys
 from pathlib import Path
+from threading import Timer
+from unittest.mock import Mock
 
 import pytest
+from filelock import FileLock
+from numba.core.errors import TypingError
 from numba.core.registry import cpu_target
 
 from hcai_envs.fingerprint import Fingerprints
@@ -145,6 +150,82 @@ def test_a_cache_that_cannot_be_written_does_not_stop_a_kernel(start, tmp_path):
     file.unlink()
     file.mkdir()
     assert start("N = 7", "N").answer() == 7
+
+
+# Compiling `f` stops until a line arrives, in the process that is told to stall.
+STALLING = """
+@numba.extending.intrinsic
+def f(_):
+    import sys
+    if "stall" in sys.argv:
+        sys.argv.remove("stall")
+        print("compiling", flush=True)
+        input()
+    return numba.int64(), lambda context, *_: context.get_constant(numba.int64, 7)
+"""
+
+
+@pytest.fixture
+def rival(start, tmp_path):
+    """A kernel, and another process that is in the middle of compiling it."""
+    answer = start(STALLING, "f()").answer
+    command = [sys.executable, "-B", "-c", "import users_rules; users_rules.answer()", "stall"]
+    settings = os.environ | {"NUMBA_CACHE_DIR": ""}
+    with subprocess.Popen(command, cwd=tmp_path, env=settings, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as other:
+        assert other.stdout.readline().strip() == b"compiling"
+        yield answer, other
+        other.kill()
+
+
+def test_a_process_waits_for_one_that_is_compiling_and_loads_its_work(rival):
+    answer, other = rival
+    Timer(0.5, os.write, (other.stdin.fileno(), b"\n")).start()
+    assert answer() == 7 and not was_compiled(answer)
+
+
+def test_a_process_killed_while_compiling_holds_nobody_up(rival, monkeypatch):
+    monkeypatch.setattr("hcai_envs.kernel_cache.PATIENCE", -1)  # for ever
+    answer, other = rival
+    Timer(0.2, other.kill).start()
+    assert answer() == 7 and was_compiled(answer)
+
+
+def test_a_process_that_is_stuck_is_not_waited_for_for_ever(rival, monkeypatch):
+    monkeypatch.setattr("hcai_envs.kernel_cache.PATIENCE", 0.1)
+    answer, _ = rival
+    assert answer() == 7 and was_compiled(answer)
+
+
+@pytest.mark.parametrize("error", [OSError(errno.ENOLCK, "No locks available"), NotImplementedError()])
+def test_a_folder_without_locks_still_caches(start, monkeypatch, error):
+    monkeypatch.setattr(FileLock, "acquire", Mock(side_effect=error))
+    for is_new in (True, False):
+        answer = start("N = 7", "N").answer
+        assert (answer(), was_compiled(answer)) == (7, is_new)
+
+
+def test_a_kernel_that_fails_to_compile_frees_its_lock(start, monkeypatch):
+    locks = []
+    monkeypatch.setattr(
+        "filelock.FileLock", lambda *args, **kwargs: locks.append(FileLock(*args, **kwargs)) or locks[-1]
+    )
+    with pytest.raises(TypingError):
+        start("", "missing").answer()
+    assert [lock.is_locked for lock in locks] == [False]
+
+
+def test_a_new_process_imports_numbas_library_only_for_a_kernel_that_needs_it(start, tmp_path):
+    rules = start("@numba.njit(_nrt=True)\ndef f(n): return len(np.empty(n))\n@kernel\ndef big(n): return f(n)", "7")
+    assert rules.answer() == 7 and rules.big(3) == 3
+    code = (
+        "import sys; from users_rules import answer, big\n"
+        "for kernel, arguments in (answer, ()), (big, (3,)):\n"
+        "    print(kernel(*arguments), len(kernel.stats.cache_hits), 'numba.np.arraymath' in sys.modules)"
+    )
+    printed = subprocess.check_output(
+        [sys.executable, "-B", "-c", code], cwd=tmp_path, env=os.environ | {"NUMBA_CACHE_DIR": ""}, text=True
+    )
+    assert printed.splitlines() == ["7 1 False", "3 1 True"]
 
 
 def fingerprints_of_our_kernels():

@@ -64,7 +64,7 @@ class Mind(NamedTuple):
             since=column(),
             settled=np.zeros(games, bool),
             errand=column(),
-            target=column(),
+            target=np.zeros(games, np.int32),  # as in `Errands`, so that `walk` is compiled once
         )
 
     def forget(self, rows: np.ndarray) -> None:
