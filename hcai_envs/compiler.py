@@ -37,7 +37,7 @@ class _HelperLibrary(_KernelLibrary):
         pass
 
     def _finalize_final_module(self) -> None:
-        self.calls_python = any(function.name == "PyGILState_Ensure" for function in self._final_module.functions)
+        self.calls_python = any(function.name == "numba_gil_ensure" for function in self._final_module.functions)
         if self.calls_python:  # only machine code has a place for the Python objects that it needs
             super()._finalize_final_module()
         self._finalized = True
