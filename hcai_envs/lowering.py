@@ -3,11 +3,13 @@
 from collections import Counter
 from typing import Any
 
-from numba.core import ir, types
+from numba import types
+from numba.core import ir
 from numba.core.analysis import compute_cfg_from_blocks, compute_use_defs
 from numba.core.compiler_machinery import register_pass
 from numba.core.lowering import Lower
 from numba.core.typed_passes import NativeLowering
+from numba.core.types.containers import BaseTuple
 from numba.extending import models, register_model
 
 
@@ -59,7 +61,7 @@ class LeanLowering(NativeLowering):
 
 
 def _is_big(kind: Any) -> bool:
-    return isinstance(kind, types.BaseTuple | types.Array)
+    return isinstance(kind, BaseTuple | types.Array)
 
 
 def _fixed_variables(function: Any) -> set[str]:
