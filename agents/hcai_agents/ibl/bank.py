@@ -10,15 +10,15 @@ import numpy as np
 
 from hcai_agents.ibl.arithmetic import bits_of, signed, unsigned
 from hcai_agents.ibl.hints import short_loops
-from hcai_envs.compiled import copy_items, helper, inline, kernel
+from hcai_envs.compiled import copy_items, inline, kernel
 
 NONE = -1
 # The columns of `Bank.links`: the next in the chain; where its times begin and how many there are; and the equal
 # instance in the shared bank.
 NEXT, FIRST, COUNT, TWIN = range(4)
-# The columns of `Bank.books`: how many times fit; how often it occurred; the end of the chain that it heads; and the
-# next in its bucket.
-ROOM, USES, LAST, NEIGHBOUR = range(4)
+# The columns of `Bank.books`: how many times fit; how often it occurred; the end of the chain that it heads; the next
+# in its bucket; and the hashes of its exact columns and of all of it.
+ROOM, USES, LAST, NEIGHBOUR, HASH, WHOLE_HASH = range(6)
 INSTANCES, TIMES, VACANT = range(3)  # the columns of `Bank.used`. A vacant instance has no time left
 _GOLDEN = unsigned(0x9E3779B97F4A7C15)
 ALL_TIMES = 0  # in place of the most times that an instance keeps
@@ -45,7 +45,7 @@ class Bank(NamedTuple):
     key: np.ndarray  # (agents, capacity, width)
     utility: np.ndarray  # (agents, capacity)
     links: np.ndarray  # (agents, capacity, 4) what every retrieval reads
-    books: np.ndarray  # (agents, capacity, 4)
+    books: np.ndarray  # (agents, capacity, 6)
     slots: np.ndarray  # (agents, 2 * capacity) the first instance of a chain, or NONE
     buckets: np.ndarray  # (agents, capacity) the first instance of a bucket, or NONE
     times: np.ndarray  # (agents, any) a run for each instance
@@ -57,7 +57,7 @@ class Bank(NamedTuple):
             key=np.zeros((agents, capacity, width)),
             utility=np.zeros((agents, capacity)),
             links=np.zeros((agents, capacity, 4), np.int32),
-            books=np.zeros((agents, capacity, 4), np.int32),
+            books=np.zeros((agents, capacity, 6), np.int32),
             slots=np.full((agents, 2 * capacity), NONE, np.int32),
             buckets=np.full((agents, capacity), NONE, np.int32),
             times=np.zeros((agents, 10 * capacity), np.int32),
@@ -67,7 +67,7 @@ class Bank(NamedTuple):
     def clear(self, rows: np.ndarray) -> None:
         self.used[rows], self.slots[rows], self.buckets[rows] = 0, NONE, NONE
 
-    def grown(self, agent: int, exact: np.ndarray) -> "Bank":
+    def grown(self, agent: int) -> "Bank":
         """With twice as much of what that agent ran out of."""
         agents, capacity = self.utility.shape
         if self.used[agent, INSTANCES] < capacity:
@@ -80,7 +80,7 @@ class Bank(NamedTuple):
             slots=np.full((agents, 4 * capacity), NONE, np.int32),
             buckets=np.full((agents, 2 * capacity), NONE, np.int32),
         )
-        _rehash(self.slots, larger, exact)
+        _rehash(self.slots, self.used, larger.books, larger.slots, larger.buckets)
         return larger
 
     def events(self) -> Events:
@@ -112,16 +112,16 @@ def hash_of(exact: np.ndarray, key: np.ndarray) -> int:
     bits: Any = unsigned(0)
     for index in range(1, len(exact)):
         bits = _mixed(bits, key[unsigned(exact[index])])
-    return signed((bits >> unsigned(33)) + unsigned(signed(key[0])) * _GOLDEN)
+    return signed((bits >> unsigned(33)) + unsigned(signed(key[0])) * _GOLDEN) & 0x7FFFFFFF
 
 
 @inline
-def _bucket_of(buckets: np.ndarray, key: np.ndarray, utility: float) -> Any:
+def _whole_hash_of(key: np.ndarray, utility: float) -> int:
     short_loops()
     bits = _mixed(unsigned(0), utility)
     for column in range(len(key)):
         bits = _mixed(bits, key[column])
-    return ((bits >> unsigned(32)) * unsigned(buckets.shape[1])) >> unsigned(32)
+    return signed((bits ^ (bits >> unsigned(32))) * _GOLDEN >> unsigned(33))
 
 
 @inline
@@ -142,7 +142,7 @@ def slot_of(slots: np.ndarray, keys: np.ndarray, exact: np.ndarray, key: np.ndar
 @inline
 def _find(bank: Bank, agent: int, key: np.ndarray, utility: float) -> int:
     """The equal instance, or NONE."""
-    instance = signed(bank.buckets[agent, _bucket_of(bank.buckets, key, utility)])
+    instance = signed(bank.buckets[agent, unsigned(_whole_hash_of(key, utility) & (bank.buckets.shape[1] - 1))])
     while instance != NONE:
         at = np.uint32(instance)
         if bank.utility[agent, at] == utility:
@@ -170,12 +170,10 @@ def store(
             if instance == NONE:
                 return signed(event)
             copy_items(key, 0, bank.key[agent, instance], 0, len(key))
-            bank.utility[agent, instance], links[agent, instance, TWIN] = (
-                utility,
-                _find(shared, unsigned(0), key, utility),
-            )
-            bucket = _bucket_of(bank.buckets, key, utility)
-            books[agent, instance, NEIGHBOUR], bank.buckets[agent, bucket] = bank.buckets[agent, bucket], instance
+            bank.utility[agent, instance] = utility
+            links[agent, instance, TWIN] = _find(shared, unsigned(0), key, utility)
+            books[agent, instance, WHOLE_HASH] = _whole_hash_of(key, utility)
+            _put_in_bucket(books[agent], bank.buckets[agent], instance)
         times, link, book = bank.times[agent], links[agent, np.uint32(instance)], books[agent, np.uint32(instance)]
         if link[COUNT] == book[ROOM]:  # move its times to a longer run
             end, room = used[agent, TIMES], max(1, 2 * link[COUNT])
@@ -195,17 +193,18 @@ def store(
     return len(events.agent)
 
 
-@helper
+@inline
 def _place_in_chain(bank: Bank, agent: int, exact: np.ndarray, key: np.ndarray) -> int:
     """A vacant instance in the key's chain, in no bucket: its first, or a new one. NONE if there is no room."""
     links, books, used = bank.links[agent], bank.books[agent], bank.used[agent]
-    slot = slot_of(bank.slots[agent], bank.key[agent], exact, key, hash_of(exact, key))
+    hashed = hash_of(exact, key)
+    slot = slot_of(bank.slots[agent], bank.key[agent], exact, key, hashed)
     head = signed(bank.slots[agent, slot])
     instance = head if used[VACANT] else NONE
     while instance != NONE and links[instance, COUNT]:
         instance = links[instance, NEXT]
     if instance != NONE:
-        bucket = _bucket_of(bank.buckets, bank.key[agent, instance], bank.utility[agent, instance])
+        bucket = books[instance, WHOLE_HASH] & (len(books) - 1)
         before = bank.buckets[agent, bucket]
         if before == instance:
             bank.buckets[agent, bucket] = books[instance, NEIGHBOUR]
@@ -217,7 +216,7 @@ def _place_in_chain(bank: Bank, agent: int, exact: np.ndarray, key: np.ndarray) 
         instance = used[INSTANCES]
         used[INSTANCES] += 1
         used[VACANT] += 1
-        links[instance, NEXT] = NONE
+        links[instance, NEXT], books[instance, HASH] = NONE, hashed
         links[instance, FIRST] = links[instance, COUNT] = books[instance, ROOM] = books[instance, USES] = 0
         if head == NONE:
             bank.slots[agent, slot] = head = instance
@@ -255,15 +254,23 @@ def _keep_first_and_latest(times: np.ndarray, link: np.ndarray, most_times: int)
             times[place] = times[place + 1]
 
 
+@inline
+def _put_in_bucket(books: np.ndarray, buckets: np.ndarray, instance: int) -> None:
+    bucket = books[instance, WHOLE_HASH] & (len(buckets) - 1)
+    books[instance, NEIGHBOUR], buckets[bucket] = buckets[bucket], instance
+
+
 @kernel
-def _rehash(old_slots: np.ndarray, bank: Bank, exact: np.ndarray) -> None:
+def _rehash(old_slots: np.ndarray, used: np.ndarray, books: np.ndarray, slots: np.ndarray, buckets: np.ndarray) -> None:
     short_loops()
-    for agent in range(len(old_slots)):
-        slots, keys = bank.slots[agent], bank.key[agent]
+    last = slots.shape[1] - 1
+    for agent in range(len(slots)):
         for index in range(old_slots.shape[1]):
             head = old_slots[agent, index]
             if head != NONE:
-                slots[slot_of(slots, keys, exact, keys[head], hash_of(exact, keys[head]))] = head
-        for instance in range(bank.used[agent, INSTANCES]):
-            bucket = _bucket_of(bank.buckets, bank.key[agent, instance], bank.utility[agent, instance])
-            bank.books[agent, instance, NEIGHBOUR], bank.buckets[agent, bucket] = bank.buckets[agent, bucket], instance
+                slot = books[agent, head, HASH] & last
+                while slots[agent, slot] != NONE:
+                    slot = (slot + 1) & last
+                slots[agent, slot] = head
+        for instance in range(used[agent, INSTANCES]):
+            _put_in_bucket(books[agent], buckets[agent], instance)

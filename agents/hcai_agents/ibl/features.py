@@ -14,7 +14,6 @@ from hcai_envs.errors import InputError, quote, unknown
 from hcai_envs.validation import whole_number
 
 SIMILARITIES = ("exact", "linear", "quadratic", "cosine")
-EXACT, LINEAR, QUADRATIC, COSINE = range(4)
 MOST_COLUMNS = 4096
 
 
@@ -45,7 +44,7 @@ class Feature:
             raise InputError(f"A feature's name must be text; got {quote(self.name)}.")
         if not callable(self.similarity) and self.similarity not in SIMILARITIES:
             raise unknown("similarity", self.similarity, SIMILARITIES)
-        if self.text and self.similarity in SIMILARITIES[LINEAR:]:
+        if self.text and self.similarity != "exact" and not callable(self.similarity):
             raise InputError(f"{self.name} is text, which has no {self.similarity} similarity. Give it a function.")
         object.__setattr__(self, "text", bool(self.text))
         object.__setattr__(self, "scale", float(numbers("scale", self.scale, lowest=1e-100)))
@@ -55,9 +54,6 @@ class Feature:
 
 class Matching(NamedTuple):
     exact: np.ndarray  # the columns of a key that must be equal
-    partial: np.ndarray  # (features, 3) similarity, first column and end column of each feature with a built-in one
-    slope: np.ndarray  # (features,) 1 / (scale * size)
-    weight: np.ndarray  # (features,)
     width: int  # of a key
     match_action: bool  # if not, a key's action is 0
 
@@ -65,18 +61,13 @@ class Matching(NamedTuple):
     def of(cls, features: Sequence[Feature], match_action: bool) -> Self:
         if len({feature.name for feature in features}) < len(features):
             raise InputError("Two features have the same name. Rename one.")
-        exact, partial, slope, weight, width = [0], [], [], [], 1
+        exact, width = [0], 1
         for feature in features:
             first, width = width, width + feature.size
             whole_number("The features' total size", width - 1, 0, MOST_COLUMNS)
             if feature.similarity == "exact":
                 exact += range(first, width)
-            elif isinstance(feature.similarity, str):
-                partial.append((SIMILARITIES.index(feature.similarity), first, width))
-                slope.append(1 / (feature.scale * feature.size))
-                weight.append(feature.weight)
-        spans = np.array(partial, np.int64).reshape(-1, 3)
-        return cls(np.array(exact), spans, np.array(slope), np.array(weight), width, bool(match_action))
+        return cls(np.array(exact), width, bool(match_action))
 
     def keys(self, features: np.ndarray, agent: np.ndarray | slice, action: np.ndarray) -> np.ndarray:
         """(options, width) for those options."""

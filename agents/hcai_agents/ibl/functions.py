@@ -8,6 +8,7 @@ import numpy as np
 
 from hcai_agents.ibl.checks import LARGEST
 from hcai_agents.ibl.columns import Columns
+from hcai_agents.ibl.features import Feature
 from hcai_agents.ibl.memory import Memory
 from hcai_agents.ibl.sheet import ACTION, AGENT, Sheet, listed_keys, owners
 from hcai_envs.errors import InputError, quote
@@ -37,11 +38,11 @@ class _Answers(dict[bytes, float]):
 
 
 class OwnSimilarity(_Answers):
-    """Of the feature with that index."""
+    """Of a feature that has that span of the features' columns."""
 
-    def __init__(self, columns: Columns, index: int, function: Callable[[Any, Any], float]) -> None:
+    def __init__(self, columns: Columns, feature: Feature, span: slice, function: Callable[[Any, Any], float]) -> None:
         self._columns, self._function = columns, function
-        self._feature, self._span = columns.features[index], columns.spans[index]
+        self._feature, self._span = feature, span
 
     def penalise(self, memory: Memory, penalty: np.ndarray, features: np.ndarray, sheet: Sheet, options: int) -> None:
         listed = sheet.options[owners(sheet, options)]

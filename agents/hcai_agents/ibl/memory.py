@@ -69,5 +69,5 @@ class Memory:
         done, exact, most = 0, self.matching.exact, most_times(self.latest)
         events = Events._make(map(np.ascontiguousarray, events))
         while (done := call(store, bank, shared, exact, most, events, replaces, done)) < len(events.agent):
-            bank = bank.grown(events.agent[done], exact)
+            bank = bank.grown(events.agent[done])
         return bank

@@ -16,7 +16,7 @@ from hcai_agents.ibl.columns import Columns
 from hcai_agents.ibl.functions import OwnSimilarity
 from hcai_agents.ibl.hints import short_loops
 from hcai_agents.ibl.memory import MOST_DECISIONS, Memory
-from hcai_agents.ibl.mismatch import penalise
+from hcai_agents.ibl.mismatch import BuiltInSimilarity
 from hcai_agents.ibl.optimized import Terms, approximate
 from hcai_agents.ibl.sheet import ACTION, AGENT, END, SEED, STRIDE, Fading, Notes, Query, Sheet, list_matches
 from hcai_envs.compiled import inline, kernel
@@ -43,16 +43,18 @@ class Retrieval:
 
         self.memory = memory
         self._similarities = [
-            OwnSimilarity(columns, index, feature.similarity)
-            for index, feature in enumerate(columns.features)
+            OwnSimilarity(columns, feature, span, feature.similarity)
             if callable(feature.similarity)
+            else BuiltInSimilarity(feature, span)
+            for feature, span in zip(columns.features, columns.spans, strict=True)
+            if feature.similarity != "exact"
         ]
         self.decay, self.noise = each("decay", decay, 0, 20), each("noise", noise, 0, 1e6)
         if memory.latest is not None and self.decay.max() >= 1:
             raise InputError(f"optimized_learning needs a decay below 1; got {self.decay.max():g}.")
         if temperature is None and not self.noise.all():
             raise InputError("With no noise, the temperature cannot follow from it. Give a temperature, such as 1.")
-        if penalty is None and (len(memory.matching.partial) or self._similarities):
+        if penalty is None and self._similarities:
             raise InputError("A feature that is not exact needs a mismatch_penalty. Give one, such as 1.")
         temperature = self.noise * np.sqrt(2) if temperature is None else temperature
         self.temperature = each("temperature", temperature, 1e-12, 1e12)
@@ -79,8 +81,6 @@ class Retrieval:
                 break
             if memory.latest is not None:
                 call(approximate, own, shared, memory.latest, self.decay, query.now, sheet, options, self._terms)
-            if len(matching.partial):
-                call(penalise, own.key, shared.key, matching, self.penalty, query.features, sheet, options)
             for similarity in self._similarities:
                 similarity.penalise(memory, self.penalty, query.features, sheet, options)
             _take_logs(sheet.strength, sheet.summed, summed, sheet.weight)

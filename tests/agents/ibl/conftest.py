@@ -10,7 +10,7 @@ def _each_kernel_gets_one_set_of_types(monkeypatch):
         called.add(kernel)
         return kernel(*arguments)
 
-    for module in ("memory", "retrieval"):
+    for module in ("memory", "mismatch", "retrieval"):
         monkeypatch.setattr(f"hcai_agents.ibl.{module}.call", checked)
     yield
     assert [kernel for kernel in called if len(kernel.signatures) != 1] == []
