@@ -16,7 +16,7 @@ from hcai_agents.ibl import IBL, Discounted, Feature
 from hcai_envs import Team, make_batch
 
 AGENTS, BINARY_TRIALS, PARTIAL_TRIALS = 1000, 100, 300
-PLAYERS, EPISODES = 32, (200, 800, 3200)
+PLAYERS, EPISODES = 16, (200, 800, 3200)
 
 
 def binary(agents: int, trials: int, optimized_learning: bool | int = False) -> float:
@@ -128,7 +128,7 @@ if __name__ == "__main__":
             ("Ours", binary, AGENTS, 10 * BINARY_TRIALS, 2),
             ("Ours", binary, 1, BINARY_TRIALS, 7),
             ("Ours, optimised learning", partial(binary, optimized_learning=True), AGENTS, BINARY_TRIALS, 7),
-            ("Ours, optimised learning", partial(binary, optimized_learning=True), AGENTS, 100 * BINARY_TRIALS, 1),
+            ("Ours, optimised learning", partial(binary, optimized_learning=True), AGENTS, 10 * BINARY_TRIALS, 2),
         )
         compare(
             "Partial",
