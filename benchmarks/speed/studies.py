@@ -67,29 +67,29 @@ def stopping(participants: int, episodes: int, more: str = "") -> str:
     return STOPPING.format(participants=participants, episodes=episodes, more=more)
 
 
-def compare(name: str, study: str) -> None:
-    then, now = (command(study, released=released).seconds for released in (True, False))
+def compare(name: str, participants: int, episodes: int, more: str = "") -> None:
+    """The release never adds runs of an AI, so today's study is told not to."""
+    study = stopping(participants, episodes, more)
+    then, now = (command(study, released=True).seconds, command(f"ai_runs = {participants}" + study).seconds)
     print(f"| {name} | released: {then:.1f} s | today: {now:.1f} s | {then / now:.1f}x |", flush=True)
 
 
 def few() -> None:
-    compare("8 participants with 4,000 episodes", stopping(8, 4000))
-    compare("4,000 participants with 8 episodes", stopping(4000, 8))
+    compare("8 participants with 4,000 episodes", 8, 4000)
+    compare("4,000 participants with 8 episodes", 4000, 8)
 
 
 def sweep() -> None:
-    compare("A sweep of 100 games", stopping(16, 4, f"sweep = {{ reading_noise = {list(range(100))} }}"))
+    compare("A sweep of 100 games", 16, 4, f"sweep = {{ reading_noise = {list(range(100))} }}")
 
 
 def memory() -> None:
     """What each further episode adds to the peak."""
-    fewer, more, episodes = 10_000, 50_000, 10
-    then, now = (
-        (command(stopping(more, episodes), 1, released).megabytes - command(stopping(fewer, episodes), 1, released)[1])
-        * 1e6
-        / (ARMS * episodes * (more - fewer))
-        for released in (True, False)
-    )
+    sizes, episodes, each = (10_000, 40_000), 10, []
+    for released in (True, False):
+        low, high = (command(stopping(size, episodes), released=released).megabytes for size in sizes)
+        each.append((high - low) * 1e6 / (ARMS * episodes * (sizes[1] - sizes[0])))
+    then, now = each
     print(f"| Bytes for each episode | released: {then:.0f} | today: {now:.0f} | {then / now:.1f}x |", flush=True)
 
 

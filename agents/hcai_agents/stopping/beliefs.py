@@ -103,7 +103,7 @@ def weigh(
         select[game] = gain > 0
 
 
-@lru_cache(maxsize=16)
+@lru_cache(maxsize=256)
 def chances_after_passing(length: int, distribution: str, noise: float) -> np.ndarray:
     """(length, bins): the chance of winning with a later cat, by position and by the heaviest weight so far.
 
@@ -111,11 +111,11 @@ def chances_after_passing(length: int, distribution: str, noise: float) -> np.nd
     """
     edges = np.linspace(-3 * noise, HEAVIEST + 3 * noise, 400)
     joint = Grid.of(distribution).between(edges, noise) * PRIOR  # (readings, bins)
-    chances = np.zeros((length, BINS))
+    chances, lighter = np.zeros((length, BINS)), joint.sum(axis=1, keepdims=True) - _above(joint)
     for position in range(length - 2, -1, -1):
         later = chances[position + 1]
         select = _above(joint * LIGHTER ** (length - 2 - position))
-        wait = _above(joint * later) + (joint.sum(axis=1, keepdims=True) - _above(joint)) * later
+        wait = _above(joint * later) + lighter * later
         chances[position] = np.maximum(select, wait).sum(axis=0)
     return chances
 

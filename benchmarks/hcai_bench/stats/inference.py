@@ -121,9 +121,10 @@ def learning_slope(scores: pd.DataFrame) -> Slope | None:
     """The mean of each unit's least-squares slope, from one arm's columns unit, episode and score."""
     if "episode" not in scores or scores.episode.nunique() < 2:
         return None
-    when = scores.episode - scores.groupby("unit", observed=True).episode.transform("mean")
-    sums = pd.DataFrame({"both": when * scores.score, "square": when**2}).groupby(scores.unit, observed=True).sum()
-    slopes = (sums.both / sums.square)[sums.square > 0]
+    unit, episode = pd.factorize(scores.unit)[0], scores.episode.to_numpy(float)
+    when = episode - (np.bincount(unit, episode) / np.bincount(unit))[unit]
+    both, square = np.bincount(unit, when * scores.score.to_numpy(float)), np.bincount(unit, when**2)
+    slopes = both[square > 0] / square[square > 0]
     if len(slopes) < 2:
         return None
     mean, reach = float(slopes.mean()), float(scipy.stats.t.isf(ALPHA / 2, len(slopes) - 1) * scipy.stats.sem(slopes))

@@ -20,7 +20,7 @@ from hcai_envs.validation import whole_number
 
 BATCH_SIZE = 1024
 MOST_EPISODES = 100_000_000
-MATCH_BYTES, STUDY_BYTES = 200, 700  # of memory for each episode, at the peak
+MATCH_BYTES, STUDY_BYTES = 200, 350  # of memory for each episode, at the peak
 ASSUMED_MEMORY = 32 * 2**30  # on Windows
 
 Arrays = dict[str, np.ndarray]

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -42,13 +43,15 @@ class Scores:
     units: Units
 
     def labelled(self, arm: PlannedArm, lines: slice = slice(None)) -> pd.DataFrame:
-        labels: dict[str, object] = {"setting": self.setting.name}
+        labels: dict[str, Any] = {"setting": self.setting.name}
         if task := self.setting.task:
             labels |= {"task": task.name, "rules_version": task.rules_version}
         table = self.arms[arm.name].iloc[lines]
         labels |= {"arm": arm.name, "role": arm.role, "human_seat": arm.human_seat}
+        first = np.zeros(len(table), np.intp)
+        labels = {name: pd.Index([label]).array.take(first) for name, label in labels.items()}
         labels |= {"unit": self.units.names(table.unit)}
-        return pd.DataFrame(labels | {str(name): table[name] for name in table if name not in labels})
+        return pd.DataFrame(labels | {str(name): table[name] for name in table if name not in labels}, copy=False)
 
     def whole(self) -> pd.DataFrame:
         return pd.concat(map(self.labelled, self.setting.arms), ignore_index=True)

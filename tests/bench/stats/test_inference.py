@@ -22,6 +22,15 @@ def test_one_way_anova_is_over_people_and_equals_scipys():
     assert [pair.p for pair in anova.tukey] == pytest.approx(tukey.pvalue[np.triu_indices(3, 1)])
 
 
+@pytest.mark.parametrize("arms", [2, 3])
+def test_tukeys_test_equals_scipys(arms):
+    groups = dict(list({"a": [6, 8, 4, 5], "b": [8, 12, 9, 11, 6, 8], "c": [13, 9, 11]}.items())[:arms])
+    ours, tukey = compare_arms(table(groups, shared=False)).tukey, stats.tukey_hsd(*groups.values())
+    interval = tukey.confidence_interval()
+    expected = np.stack([tukey.statistic, interval.low, interval.high, tukey.pvalue], -1)[np.triu_indices(arms, 1)]
+    assert np.array([(pair.difference, *pair.ci, pair.p) for pair in ours]) == pytest.approx(expected)
+
+
 def test_repeated_measures_anova_equals_winers_example():
     """Winer (1971): five people under four drugs. F(3, 12) = 24.76, error 9.4, epsilon 0.605."""
     drugs = {"1": [30, 14, 24, 38, 26], "2": [28, 18, 20, 34, 28], "3": [16, 10, 18, 20, 14], "4": [34, 22, 30, 44, 30]}

@@ -32,13 +32,16 @@ def plan(tmp_path):
     return planned
 
 
-def test_a_clone_stored_for_a_kitchen_that_its_people_never_saw_is_refused(plan, tmp_path):
+def test_a_clone_stored_for_a_kitchen_that_its_people_never_saw_is_refused(hcai, plan, tmp_path):
     (setting,) = plan("proxy", f"{{ layout = {LAYOUT} }}").settings
     clone = Policy.load(shipped_folder("kitchen") / "clone-cramped_room")
     about = clone.about.model_copy(update={"options": setting.options.model_dump(mode="json")})
     replace(clone, about=about).save(tmp_path / "lost")
     with pytest.raises(InputError, match=r"lost cannot play this game.*Use proxy"):
         plan("lost", f"{{ layout = {LAYOUT} }}")
+    with pytest.raises(SystemExit, match="lost cannot play this game"):  # the workers find it
+        hcai("bench", "study.toml", "--workers", 2, "--out", "out")
+    assert not list(tmp_path.glob("out/chunks/*"))
     clone.save(tmp_path / "at_home")
     assert plan("at_home", "{ horizon = 50 }").settings
 

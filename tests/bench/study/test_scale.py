@@ -5,8 +5,10 @@ import socket
 import subprocess
 import sys
 import time
+from collections import deque
 from contextlib import ExitStack
 from importlib.metadata import EntryPoint
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -140,6 +142,15 @@ def test_a_dask_cluster_also_when_its_workers_are_killed(folder, start, expected
 def test_windows_gets_no_more_workers_than_it_can_wait_for(monkeypatch):
     monkeypatch.setattr(sys, "platform", "win32")
     assert Workers(128, None).count == 61
+
+
+def test_workers_begin_with_different_code_and_none_is_left_idle():
+    teams = ["ab", "a", "bc", "d", "d"]
+    jobs = [SimpleNamespace(task="task", partners=set(team), number=number) for number, team in enumerate(teams)]
+    for count, first, later in ((2, [0, 3], [1, 2, 4]), (3, [0, 3, 1], [2, 4])):
+        queue = deque(jobs)
+        assert [job.number for job in Workers(count, None)._next(queue, [])] == first
+        assert [job.number for job in queue] == later
 
 
 class Faulty(Partner):
