@@ -138,7 +138,7 @@ def draw(weights: np.ndarray, streams: np.ndarray, rows: np.ndarray) -> np.ndarr
     if weights.ndim != 2 or len(weights) != len(streams) or not weights.shape[1]:
         raise InputError(f"weights must have shape ({len(streams)}, choices); got {weights.shape}.")
     chosen = np.empty(len(streams), np.int64)
-    weights = np.require(weights, np.float32 if weights.dtype == np.float32 else float, "CW")
+    weights = np.require(weights, np.float32 if weights.dtype == np.float32 else float, ("C", "W"))
     _choose(weights, uniform(streams, rows), chosen)
     return chosen
 

@@ -92,12 +92,12 @@ def find_goals(
 @inline
 def best_route(best: np.ndarray, goal: int, kind: int) -> int:
     """`kind` is `ALONE`, `AROUND` or `PARTNERS`."""
-    return np.uint16(best[goal] >> 16 * kind)
+    return best[goal] >> 16 * kind & 0xFFFF
 
 
 @inline
 def _goal_at(state: State, marks: Landmarks, game: int, cell: int) -> int:
-    return marks.goal[np.uintp(cell)] + codes.kind_of(np.uint8(state.counter[game, np.uintp(cell)]))
+    return marks.goal[np.uintp(cell)] + codes.kind_of(state.counter[game, np.uintp(cell)] & 0xFF)
 
 
 @inline

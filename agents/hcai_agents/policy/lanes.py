@@ -30,7 +30,7 @@ def load(typing_context: Any, array: Any, at: Any, count: Any) -> Any:
     """`count` must be a constant."""
 
     def build(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        return builder.load(_pointer(context, builder, array, *values[:2], count.literal_value), align=4)
+        return builder.load(_pointer(context, builder, array, values[0], values[1], count.literal_value), align=4)
 
     return Lanes(count.literal_value)(array, types.intp, count), build
 
@@ -38,7 +38,7 @@ def load(typing_context: Any, array: Any, at: Any, count: Any) -> Any:
 @intrinsic
 def store(typing_context: Any, array: Any, at: Any, lanes: Any) -> Any:
     def build(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        builder.store(values[2], _pointer(context, builder, array, *values[:2], lanes.count), align=4)
+        builder.store(values[2], _pointer(context, builder, array, values[0], values[1], lanes.count), align=4)
 
     return types.void(array, types.intp, lanes), build
 
@@ -48,9 +48,9 @@ def add_scaled(typing_context: Any, sums: Any, factors: Any, index: Any, array: 
     """`sums + factors[index] * array[at:]`. It is rounded twice, so that every processor gives the same result."""
 
     def build(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        factor = builder.load(_pointer(context, builder, factors, *values[1:3], 1), align=4)
+        factor = builder.load(_pointer(context, builder, factors, values[1], values[2], 1), align=4)
         spread = builder.shuffle_vector(factor, factor, ir.VectorType(ir.IntType(32), sums.count)(None))
-        row = builder.load(_pointer(context, builder, array, *values[3:], sums.count), align=4)
+        row = builder.load(_pointer(context, builder, array, values[3], values[4], sums.count), align=4)
         return builder.fadd(values[0], builder.fmul(spread, row))
 
     return sums(sums, factors, types.intp, array, types.intp), build
@@ -72,7 +72,7 @@ def nonzero_bits(typing_context: Any, array: Any, at: Any) -> Any:
     """Bit k is set if `array[at + k]` is above or below 0. It reads `WORD` numbers."""
 
     def build(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        numbers = builder.load(_pointer(context, builder, array, *values, WORD), align=4)
+        numbers = builder.load(_pointer(context, builder, array, values[0], values[1], WORD), align=4)
         return builder.bitcast(builder.fcmp_ordered("!=", numbers, _vector(WORD)(None)), ir.IntType(WORD))
 
     return types.int64(array, types.intp), build

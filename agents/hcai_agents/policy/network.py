@@ -81,9 +81,9 @@ class Policy:
             rows: A (games,) boolean mask of the games to compute. By default, all.
             person: For a model of people, (games,): whom each game copies. By default, their average.
         """
-        values = np.require(observations, np.float32, "CW")
+        values = np.require(observations, np.float32, ("C", "W"))
         games, inputs = len(values), len(self.weights[0])
-        rows = np.ones(games, bool) if rows is None else np.require(rows, bool, "CW")
+        rows = np.ones(games, bool) if rows is None else np.require(rows, bool, ("C", "W"))
         if values.ndim != 2 or values.shape[1] < inputs or rows.shape != (games,):
             raise InputError(f"Give observations of shape (games, {inputs}); got {values.shape}.")
         if person is not None and self.traits is not None:
