@@ -60,7 +60,7 @@ def bench(
             if value is not None:
                 raise InputError(f"{name} is for planning a study. Add --power 0.8.")
         with Workers(workers, scheduler) as players:
-            players.get_ready()
+            players.get_ready(study)
             from hcai_bench.study.planning.from_file import plan_study
 
             plan = plan_study(study, allow_code=allow_code, options=options, check_people=workers == 1)

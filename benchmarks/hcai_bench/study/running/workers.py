@@ -23,6 +23,7 @@ from importlib.util import find_spec
 from multiprocessing.connection import Connection
 from typing import Any, Protocol
 
+from hcai_bench.study.running.warm_up import warm_up
 from hcai_envs import InputError
 
 MOST_WORKERS = 1024
@@ -59,11 +60,12 @@ class Workers(ExitStack):
         self._started: tuple[Executor, Watch] | None = None
         self._compiled: set[tuple[str, str]] = set()  # each task and partner that has played
 
-    def get_ready(self) -> None:
-        """Let this machine's workers start and import their code while the caller plans."""
+    def get_ready(self, study: str) -> None:
+        """While the caller plans this study, let this machine's workers start, and one of them compile."""
         if self.count > 1 and not self.scheduler:
             executor, _ = self.start()
-            for _ in range(min(self.count, MOST_IN_ADVANCE)):
+            executor.submit(warm_up, study)
+            for _ in range(1, min(self.count, MOST_IN_ADVANCE)):
                 executor.submit(_import_chunks)
 
     def start(self) -> tuple[Executor, Watch]:
