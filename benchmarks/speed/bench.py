@@ -87,8 +87,10 @@ def main() -> None:
         show("The released overview, by the released commit", peers := cold_and_warm([released_python(), "-I"]))
         (released,) = released_packages().glob("hcai_bench/**/overview.toml")
         with tempfile.TemporaryDirectory() as folder:
-            (study := Path(folder, "overview.toml")).write_text(with_released_networks(released.read_text()))
-            show("The released overview, today", cold_and_warm([sys.executable], study), peers)
+            study, text = Path(folder, "overview.toml"), with_released_networks(released.read_text())
+            for name, more in (("today", ""), ("today, without controls", "controls = false\n")):
+                study.write_text(more + text)
+                show(f"The released overview, {name}", cold_and_warm([sys.executable], study), peers)
 
 
 if __name__ == "__main__":

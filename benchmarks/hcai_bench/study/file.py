@@ -148,6 +148,7 @@ class Study(Settings):
     tasks: tuple[TaskEntry, ...] = ()
     arms: tuple[Arm, ...] = ()
     include: tuple[str, ...] = ()  # shipped studies, whose games follow this one's
+    controls: bool = Field(default=True, exclude=True)  # whether teams also play with idle and random as the person
     scores_csv: bool = Field(default=True, exclude=True)  # whether to write the episodes as CSV, besides Parquet
     session: Protocol | None = None
     recruitment: Recruitment = Field(default_factory=Recruitment, exclude=True)  # its codes must reach no record

@@ -43,6 +43,15 @@ def test_a_study_may_leave_out_the_csv_and_the_command_may_ask_for_it(hcai, tmp_
         assert (tmp_path / "out/scores.csv").exists() == bool(options) and (tmp_path / "out/scores.parquet").exists()
 
 
+def test_leaving_out_the_controls_changes_nothing_else(tmp_path):
+    results = []
+    for text in (STUDY, "controls = false" + STUDY):
+        (tmp_path / "study.toml").write_text(text)
+        results.append(run_study(tmp_path / "study.toml"))
+    assert [len(one.comparisons[0].controls) for one in results] == [2, 0]
+    assert results[0].scores.equals(results[1].scores)
+
+
 @given(
     st.lists(st.tuples(st.floats(), st.integers(-9, 2**62), st.none() | st.text('a ,"\n猫'), st.booleans()), min_size=1)
 )

@@ -179,7 +179,16 @@ class Planner:
         checks = tuple(dict.fromkeys(team.check_of(seat) for team, seating in stand_ins for seat in seating.people))
         self.caveats |= dict.fromkeys([*checks, *(caveat for team in teams for caveat in team.caveats)])
         kind = "none" if arm.role == "ai" else "live" if self.live else "simulated"
-        return PlannedArm(arm.label, arm.role, kind, len(arm.team), options, tuple(seatings), checks=checks)
+        return PlannedArm(
+            arm.label,
+            arm.role,
+            kind,
+            len(arm.team),
+            options,
+            tuple(seatings),
+            checks=checks,
+            controls=self.study.controls,
+        )
 
     def _seatings(self, entry: TaskEntry, arm: Arm, options: Options) -> list[Seating]:
         """One for each training seed, and then the same in reverse order if the arm plays both."""

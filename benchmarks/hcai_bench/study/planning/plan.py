@@ -74,6 +74,7 @@ class PlannedArm:
     baseline_of: tuple[str, ...] = ()  # of an arm that the study did not list: the teams that it was added for
     measure: str = ""  # in place of seatings: the measure of that one team's episodes that is this arm's score
     checks: tuple[str, ...] = ()  # of its simulated people against real ones
+    controls: bool = True  # whether its study wants them
 
     @property
     def training_seeds(self) -> list[str]:
@@ -83,7 +84,7 @@ class PlannedArm:
     @property
     def has_controls(self) -> bool:
         """Whether it is also played with `idle` and with `random` in place of its simulated person."""
-        return self.role == "team" and bool(self.seatings)
+        return self.controls and self.role == "team" and bool(self.seatings)
 
 
 @dataclass(frozen=True)
