@@ -25,7 +25,7 @@ def mismatch(about: About, seat: Seat, game: dict[str, Any] | None = None) -> st
     if about.general_seats:
         trained, wanted = {"number of seats": about.general_seats}, {"number of seats": seat.seats}
     else:
-        trained = _trained_for(type(seat.options), json.dumps(about.options))
+        trained = _trained_for(type(seat.options), json.dumps(about.options))  # type: ignore[arg-type]
         wanted = game or seat.options.trained_for()
     if differing := [key for key in wanted if trained[key] != wanted[key]]:
         return f"It was trained for another {differing[0]}: {trained[differing[0]]}, not {wanted[differing[0]]}."
