@@ -92,6 +92,8 @@ class Batch(ABC, Generic[TaskOptions]):
     scale: ClassVar[str]  # what a score measures from `zero_score`, and so what a ratio of two means
     options_type: ClassVar[type[Options]]
     idle_action: ClassVar[int] = 0  # what a seat that does nothing plays
+    # True if nothing passes from one episode to the next, so that studies may skip some. No subclass inherits it.
+    separate_episodes: ClassVar[bool] = False
     frames_per_second: ClassVar[int] = 4
     event_names: ClassVar[tuple[str, ...]] = ()  # what a seat can do that a trainer may reward
 

@@ -17,12 +17,14 @@ _NUMBERS = np.ndarray, np.number, np.bool_, int, float
 
 
 def carries_nothing(team: Team) -> bool:
-    """Whether each partner says so, and so does each partner that it wraps."""
-    return all(map(_carries_nothing, team.partners.values()))
+    """Whether the task says so, and each partner, and each partner that one wraps."""
+    return _task_carries_nothing(team) and all(map(_carries_nothing, team.partners.values()))
 
 
 def carried_by(team: Team) -> dict[str, np.ndarray] | None:
     """A copy of its partners' memories between two episodes. None unless all are known to be arrays and numbers."""
+    if not _task_carries_nothing(team):
+        return None
     arrays = {}
     for name, value in _leaves(tuple(team.partners.values()), ""):
         if not isinstance(value, _NUMBERS) or np.asarray(value).dtype.hasobject:
@@ -43,6 +45,10 @@ def skip_to(team: Team, episodes: np.ndarray, carried: Mapping[str, np.ndarray])
     for partner in partners:
         partner.skip_episodes(episodes.copy())
     _restored(partners, "", carried)
+
+
+def _task_carries_nothing(team: Team) -> bool:
+    return bool(vars(type(team.batch)).get("separate_episodes"))
 
 
 def _carries_nothing(partner: Partner) -> bool:

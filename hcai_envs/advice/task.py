@@ -25,6 +25,7 @@ class Advice(TrialBatch[AdviceOptions]):
     """Answer a question, see an AI's advice, and answer again."""
 
     name = "advice"
+    separate_episodes = True
     rules_version = 1
     options_type = AdviceOptions
 

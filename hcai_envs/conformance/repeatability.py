@@ -100,7 +100,7 @@ def copies_go_on_alike(trial: Trial) -> None:
 
 
 def episodes_can_be_skipped(trial: Trial) -> None:
-    """Studies rely on it wherever the partners state what they carry."""
+    """Studies rely on it wherever the task and the partners state what they carry."""
     team, later = trial.team(), trial.team()
     history(team)
     if (carried := carried_by(team)) is not None:

@@ -109,6 +109,7 @@ class Cage2(BoardGame[Cage2Options]):
     """One defender guards 13 hosts, by the rules of CAGE Challenge 2."""
 
     name = "cage2"
+    separate_episodes = True
     options_type = Cage2Options
 
     def __init__(self, options: Cage2Options, seeds: Seeds) -> None:
@@ -132,6 +133,7 @@ class Cyber(BoardGame[CyberOptions]):
     """A person and an AI guard 13 hosts together: the Team Defense Game."""
 
     name = "cyber"
+    separate_episodes = True
     options_type = CyberOptions
     idle_action = actions.APPROVE
 

@@ -25,6 +25,7 @@ class Kitchen(Batch[KitchenOptions]):
     """Cook and serve soups together, by the rules of Overcooked-AI."""
 
     name = "kitchen"
+    separate_episodes = True
     rules_version = 1
     scale = "points for soups served"
     options_type = KitchenOptions

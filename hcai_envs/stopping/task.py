@@ -15,6 +15,7 @@ class Stopping(Batch[StoppingOptions]):
     """Pick the heaviest cat of a sequence, with no going back."""
 
     name = "stopping"
+    separate_episodes = True
     rules_version = 1
     scale = "share of sequences won"
     options_type = StoppingOptions

@@ -88,7 +88,7 @@ class IBLPlayer(Player):
 class _Memory:
     """Of choices between the answer that its evidence names and another."""
 
-    carries = ("minds.memory.own", "minds.memory.clock")
+    carries = ("minds",)
 
     def __init__(self, seat: Seat, confidences: list[str], make_minds: Callable[..., IBL]) -> None:
         features = [Feature(name, "linear", 1.0) for name in confidences]

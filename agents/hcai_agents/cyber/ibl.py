@@ -66,7 +66,7 @@ class LearningDefender(Defender):
 class IBLDefender(LearningDefender):
     """Judges an action by its target and the gravest threat, and by how the loss changed in the next rounds."""
 
-    carries = ("minds.memory.own", "minds.memory.clock")
+    carries = ("minds",)
 
     def __init__(self, pretrained: bool = True, optimized_learning: OptimizedLearning = False) -> None:
         self.pretrained, self.optimized_learning = pretrained, optimized_learning
@@ -108,7 +108,7 @@ class IBLDefender(LearningDefender):
 class WholeTableDefender(LearningDefender):
     """The published form: the situation is the whole table, and every decision gets the episode's score."""
 
-    carries = ("minds.memory.own", "minds.memory.clock")
+    carries = ("minds",)
 
     def new_minds(self, games: int) -> IBL:
         table = [Feature("activity", size=HOST_COUNT), Feature("compromised", size=HOST_COUNT)]

@@ -1,5 +1,6 @@
 """The public class: it checks what it is given, and hands each step to the part that does it."""
 
+import json
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict
 from os import PathLike
@@ -61,6 +62,8 @@ class IBL:
             A whole number, up to 1,000, also counts that many of its latest times exactly. `decay` must be below 1.
         seed: The same seed gives the same noise and breaks ties alike. By default it is random.
     """
+
+    carries = ("memory.own", "memory.clock", "_texts")  # so that a partner may name a whole IBL in its own
 
     def __init__(
         self,
@@ -354,6 +357,15 @@ class IBL:
 
     def _rows(self, rows: Given) -> np.ndarray:
         return self._latest.rows_of(rows)
+
+    @property
+    def _texts(self) -> np.ndarray:
+        """The texts that it has met, in the order of their numbers, as the bytes of a JSON list."""
+        return np.frombuffer(bytearray(json.dumps(self._columns.vocabulary.texts).encode()), np.uint8)
+
+    @_texts.setter
+    def _texts(self, stored: np.ndarray) -> None:
+        self._columns.vocabulary.number(json.loads(stored.tobytes()))
 
     def _streams(self) -> np.ndarray:
         streams = self.streams

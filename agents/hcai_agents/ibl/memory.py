@@ -3,7 +3,7 @@
 import numpy as np
 
 from hcai_agents.ibl.bank import ALL_TIMES, Bank, Events, store
-from hcai_agents.ibl.calling import call
+from hcai_agents.ibl.calling import Written, call
 from hcai_agents.ibl.features import Matching
 from hcai_envs.errors import InputError
 
@@ -16,7 +16,7 @@ def most_times(latest: int | None) -> int:
     return ALL_TIMES if latest is None else latest + 2
 
 
-class Memory:
+class Memory(Written):
     """`latest` is how many of an instance's latest times count exactly under optimised learning, and otherwise None."""
 
     def __init__(self, agents: int, matching: Matching, latest: int | None) -> None:

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from hcai_agents.ibl.arithmetic import bits_of, exp, from_bits, log, unsigned
-from hcai_agents.ibl.calling import call
+from hcai_agents.ibl.calling import Written, call
 from hcai_agents.ibl.checks import numbers
 from hcai_agents.ibl.columns import Columns
 from hcai_agents.ibl.functions import OwnSimilarity
@@ -26,7 +26,7 @@ from hcai_envs.seeding import scramble
 _ONE = 0x3FF << 52  # the bits of 1.0
 
 
-class Retrieval:
+class Retrieval(Written):
     """Its `decay`, `noise`, `temperature` and `penalty` are each (agents,)."""
 
     def __init__(

@@ -18,7 +18,7 @@ _WAIT_STEPS, _ERRAND_STEPS = 3, 15  # the longest it goes on before choosing aga
 class IBLCook(HeuristicCook):
     """Starts with no idea of which errand pays, and keeps what it learns from one episode to the next."""
 
-    carries = ("minds.memory.own", "minds.memory.clock")
+    carries = ("minds",)
 
     def __init__(self, decay: Decay = 0.5, noise: Noise = 0.25, optimized_learning: OptimizedLearning = False) -> None:
         self.decay, self.noise, self.optimized_learning = decay, noise, optimized_learning

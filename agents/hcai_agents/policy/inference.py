@@ -41,7 +41,7 @@ class Layers(NamedTuple):
         """(games, outputs), with zeros outside `rows`. The caller has checked the shapes, and `person`'s range."""
         games, widest = len(inputs), _rounded_up(int(self.table[:, :_WEIGHTS].max()), WORD)
         bias_rows = np.full(games, self.people) if person is None or not self.people else person.astype(np.int64)
-        scratch = _aligned(2 * min(games, _BLOCK) * widest).reshape(2, -1, widest)
+        scratch = _aligned(2 * min(games + 1, _BLOCK) * widest).reshape(2, -1, widest)
         out = np.zeros((games, self.outputs), np.float32)
         _run(self.numbers, self.table, inputs, rows, bias_rows, scratch, out)
         return out

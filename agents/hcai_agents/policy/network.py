@@ -45,7 +45,7 @@ class About(Settings):
 
 @dataclass(frozen=True, eq=False)
 class Policy:
-    """Linear layers with ReLU between them. All arrays are float32.
+    """Linear layers with ReLU between them. All arrays are float32, and it keeps read-only copies of them.
 
     Args:
         about: What it was trained for, and how.
@@ -70,6 +70,10 @@ class Policy:
             raise InputError(f"The weights do not fit {ABOUT}. Are the two files from the same training?")
         if not all(array.size and array.dtype == np.float32 and np.isfinite(array).all() for array in arrays):
             raise InputError("The weights are not all finite float32 numbers. Train the partner again.")
+        # They are laid out once for playing, so a later change would go unnoticed.
+        object.__setattr__(self, "weights", tuple(map(_read_only, self.weights)))
+        object.__setattr__(self, "biases", tuple(map(_read_only, self.biases)))
+        object.__setattr__(self, "traits", None if self.traits is None else _read_only(self.traits))
 
     def logits(
         self, observations: np.ndarray, rows: np.ndarray | None = None, person: np.ndarray | None = None
@@ -133,10 +137,16 @@ class Policy:
                     raise InputError(f"The file is larger than the limit of {LARGEST_FILE:,} bytes.")
                 tensors = safetensors.numpy.load((folder / WEIGHTS).read_bytes())
                 layers = range(sum(name.startswith("weight") for name in tensors))
-                weights, biases = (tuple(tensors[f"{kind}{k}"].copy() for k in layers) for kind in ("weight", "bias"))
+                weights, biases = (tuple(tensors[f"{kind}{k}"] for k in layers) for kind in ("weight", "bias"))
             except (OSError, KeyError, safetensors.SafetensorError):
                 raise InputError("It is missing, cut short, or not a partner's weights. Copy it again.") from None
             return cls(about, weights, biases, tensors.get("traits"))
+
+
+def _read_only(array: np.ndarray) -> np.ndarray:
+    copy = array.copy()
+    copy.setflags(write=False)
+    return copy
 
 
 def read_about(folder: Path) -> About:

@@ -70,7 +70,7 @@ class IBLPlayer(Player):
         round_to: It notices a weight only to the nearest multiple of this, so that instances recur. 0 does not round.
     """
 
-    carries = ("minds.memory.own", "minds.memory.clock")
+    carries = ("minds",)
     check = (
         "As a model of people on the stopping task, ibl has settings chosen on 28 people. For 28 others, its shares of "
         "right, early and late stops are off by about 0.03. Nobody has checked it in a team."

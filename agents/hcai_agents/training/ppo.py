@@ -90,8 +90,8 @@ class PPO(stable_baselines3.PPO):
         """
         with torch.no_grad():
             for layer, weight, bias in zip(_actor_layers(self), policy.weights, policy.biases, strict=True):
-                layer.weight.copy_(torch.from_numpy(weight.T))
-                layer.bias.copy_(torch.from_numpy(bias))
+                layer.weight.copy_(torch.tensor(weight.T))
+                layer.bias.copy_(torch.tensor(bias))
             self.policy.value_net.weight.zero_()
 
     def train(self) -> None:

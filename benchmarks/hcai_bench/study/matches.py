@@ -15,6 +15,7 @@ from hcai_envs import InputError, Options, Team
 from hcai_envs.carried import carries_nothing, skip_to
 from hcai_envs.errors import quote
 from hcai_envs.registry import find_task, make_partner
+from hcai_envs.seeding import Seeds
 from hcai_envs.team import name_of
 from hcai_envs.validation import whole_number
 
@@ -50,8 +51,9 @@ class Match:
     def team_before(self, rows: ArrayLike, episodes: ArrayLike, carried: Arrays | None = None) -> Team:
         """A game for each of these episodes of these rows, which its next reset begins."""
         rows, episodes = np.broadcast_arrays(rows, episodes)
-        team = self.team(range(rows[0], rows[0] + len(rows)))
-        team.batch.seeds.row[:] = rows
+        seeds = Seeds(len(rows), self.seed, int(rows[0]))
+        seeds.row[:] = rows
+        team = Team(find_task(self.task)(self.options, seeds), self.partners)  # type: ignore[call-arg, arg-type]
         skip_to(team, episodes, carried or {})
         return team
 

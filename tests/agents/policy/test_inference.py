@@ -57,3 +57,10 @@ def test_wrong_shapes_and_people_never_reach_the_kernel():
             policy.logits(seen, rows)
     with pytest.raises(IndexError):
         policy.logits(np.zeros((2, 5)), person=np.array([0, 2]))
+
+
+def test_no_games_give_no_logits_and_weights_cannot_change_unnoticed():
+    policy = network([5, 4, 3], 0, np.random.default_rng(0))
+    assert policy.logits(np.zeros((0, 5))).shape == (0, 3)
+    with pytest.raises(ValueError, match="read-only"):
+        policy.weights[0][:] = 0
