@@ -8,6 +8,7 @@ from hcai_envs.population import Population
 from hcai_envs.registry import make_partner
 
 HOOKS = [name for name, _ in inspect.getmembers(Partner, inspect.isfunction) if not name.startswith("_")]
+HOOKS.remove("skip_episodes")  # a population does not say what it carries, so none of its episodes is skipped
 GAMES = 16
 
 
@@ -58,7 +59,8 @@ def test_every_hook_of_a_partner_reaches_the_members(hook):
 
 
 def test_every_attribute_of_a_partner_is_set():
-    assert set(inspect.get_annotations(Partner)) <= set(vars(play(Population("cyber", ["idle"])).partners[0]))
+    population = play(Population("cyber", ["idle"])).partners[0]
+    assert set(inspect.get_annotations(Partner)) - {"carries"} <= set(vars(population))
 
 
 def test_a_member_hears_in_its_games_what_it_would_hear_alone():

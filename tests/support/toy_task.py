@@ -18,6 +18,7 @@ class PileOptions(Options):
 class Pile(Batch):
     name = "pile"
     rules_version = 1
+    separate_episodes = True
     scale = "stones taken"
     options_type = PileOptions
 

@@ -19,6 +19,7 @@ class Replay(NamedTuple):
     arm: PlannedArm
     score: float
     gif: bytes
+    is_early: bool  # later episodes were not considered
 
 
 def typical_replay(scores: Scores) -> Replay:
@@ -27,7 +28,8 @@ def typical_replay(scores: Scores) -> Replay:
     arm = max(setting.arms_with("team") or setting.arms, key=lambda arm: scores.arms[arm.name].score.mean())
     own = scores.arms[arm.name]
     distance = (own.score - own.score.mean()).abs()
-    if not all(seating.match.has_separate_episodes for seating in arm.seatings):
+    has_memory = not all(seating.match.has_separate_episodes for seating in arm.seatings)
+    if is_early := has_memory and bool(own.episode.max() >= MOST_EPISODES_AGAIN):
         distance = distance.where(own.episode < MOST_EPISODES_AGAIN)
     nearest = int(distance.argmin())
     if arm.episodes:
@@ -37,7 +39,7 @@ def typical_replay(scores: Scores) -> Replay:
         episode = played_again(seating, int(own.row.iloc[nearest]), int(own.episode.iloc[nearest]))
     turns = min(TURNS, SECONDS * find_task(episode.start.task).frames_per_second)
     opening = replace(episode, actions=episode.actions[:turns])
-    return Replay(arm, float(own.score.iloc[nearest]), gif_bytes(opening, size=SIZE))
+    return Replay(arm, float(own.score.iloc[nearest]), gif_bytes(opening, size=SIZE), is_early)
 
 
 def played_again(seating: Seating, row: int, episode: int) -> Episode:

@@ -1,5 +1,6 @@
 import shlex
 import shutil
+from dataclasses import replace
 from importlib.metadata import EntryPoint
 from pathlib import Path
 
@@ -107,8 +108,7 @@ def test_a_given_clone_is_known_by_its_weights_and_its_path_is_not_stored(tmp_pa
     assert "--setting clone=people" in read_about(job.out).command
     assert not any(str(tmp_path) in path.read_text() for path in job.out.rglob("*.json"))
     other = Policy.load(clone)
-    other.biases[0][0] += 1
-    other.save(clone)
+    replace(other, biases=(other.biases[0] + 1, *other.biases[1:])).save(clone)
     with pytest.raises(InputError, match="not from this training"):
         train(job, resume=True)
 

@@ -3,6 +3,7 @@
 import json
 import shlex
 import shutil
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -87,8 +88,7 @@ def test_a_partner_has_met_whom_its_start_had_met_and_knows_the_start_by_its_wei
     assert {int(name[:-1]) % 2 for name in read_about(job.out).trained_on} == {0, 1}
     assert not any(str(tmp_path) in path.read_text() for path in job.out.rglob("*.json"))
     other = Policy.load(start)
-    other.weights[0][0] += 1
-    other.save(start)
+    replace(other, weights=(other.weights[0] + 1, *other.weights[1:])).save(start)
     with pytest.raises(InputError, match="not from this training"):
         train(job, resume=True)
 
@@ -153,8 +153,7 @@ def test_e3ts_partner_follows_the_latest_network_but_for_a_share_of_random_actio
     networks = [Policy.uniform(about)]
     team = Team(make_batch("kitchen", 40_000, seed=0), [NoisyCopy(lambda: networks[0], 0.3), "idle"])
     team.reset()
-    networks[0] = Policy.uniform(about)
-    networks[0].biases[0][codes.STAY] = 50
+    networks[0] = replace(Policy.uniform(about), biases=(50 * np.eye(6, dtype=np.float32)[codes.STAY],))
     team.play_turn()
     shares = np.bincount(team.batch.ledger.actions[:, 0]) / 40_000
     assert shares == pytest.approx([0.05, 0.05, 0.05, 0.05, 0.75, 0.05], abs=0.015)
