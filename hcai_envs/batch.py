@@ -311,6 +311,8 @@ class Batch(ABC, Generic[TaskOptions]):
         return rows
 
     def checked_seat(self, seat: int) -> int:
+        if self._started and type(seat) is int and 0 <= seat < self.seats:  # it is asked on every turn
+            return seat
         self.require_reset()
         return whole_number("seat", seat, 0, self.seats - 1)
 

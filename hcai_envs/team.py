@@ -39,6 +39,7 @@ class Team:
         self.partners: dict[int, Partner] = {}
         self.names: dict[int, str] = {}
         self._seats: dict[int, Seat] = {}
+        self._listeners: dict[int, Partner] = {}  # those with a use for how a turn went
         for index, given in enumerate(partners):
             if given is not None:
                 self._seat(index, given)
@@ -131,10 +132,12 @@ class Team:
 
     def tell(self) -> None:
         """Let the partners know how the latest turn went."""
+        if not self._listeners:
+            return
         ledger = self.batch.ledger
         finished = ledger.active & self.batch.finished
         any_finished = np.count_nonzero(finished)
-        for index, partner in self.partners.items():
+        for index, partner in self._listeners.items():
             if type(partner).learn is not Partner.learn:  # spare the others the cost of a view
                 news = ledger.active, ledger.reward[:, index], ledger.shaped[:, index], finished
                 self._call(index, partner.learn, Feedback(self._view(index), *(array.copy() for array in news)))
@@ -205,3 +208,5 @@ class Team:
         self._call(index, partner.join, self._seats[index])
         for name in self._view_names(partner):
             batch.prepare(name)
+        if (type(partner).learn, type(partner).end_episode) != (Partner.learn, Partner.end_episode):
+            self._listeners[index] = partner

@@ -13,6 +13,7 @@ from hcai_envs.kitchen.features import nearest_other, nearness
 from hcai_envs.kitchen.goals import GOAL_COUNT, GOAL_NAMES, Goals, count_items, find_routes, spoils
 from hcai_envs.kitchen.history import EVENTS, HABITS, History, write_events
 from hcai_envs.kitchen.observe import is_closing
+from hcai_envs.kitchen.packed_routes import OWN, OWN_AROUND, PARTNERS, PARTNERS_AROUND, unpacked
 from hcai_envs.kitchen.paths import FAR, NO_ROUTE, Paths, search_open, shorter, steps_of
 from hcai_envs.kitchen.rules import effect_of_interact, faced_cell
 from hcai_envs.kitchen.state import Floorplan, State
@@ -132,11 +133,11 @@ def _write_bearing(
     """Where the partner is, and where their load suggests that they are going."""
     here, there, ways = state.cell[game, cook], state.cell[game, partner], _TURNED[state.facing[game, cook]]
     dx, dy = there // plan.height - here // plan.height, there % plan.height - here % plan.height
-    direct = _destination(goals.routes, state.held[game, partner], goal.PARTNERS)
+    direct = _destination(goals.routes, state.held[game, partner], PARTNERS)
     out[0] = nearness(to_partner)
     out[1] = _share(dx * _DX[ways[0]] + dy * _DY[ways[0]], _MANY)
     out[2] = _share(dx * _DX[ways[2]] + dy * _DY[ways[2]], _MANY)
-    out[3] = _detour(direct, _destination(goals.routes, state.held[game, partner], goal.PARTNERS_AROUND))
+    out[3] = _detour(direct, _destination(goals.routes, state.held[game, partner], PARTNERS_AROUND))
     for way in range(4):
         out[_FACES + way] = state.facing[game, partner] == ways[way]
         out[_HEADS + way] = direct >> ways[way] & 1
@@ -147,13 +148,13 @@ def _write_bearing(
 @inline
 def _destination(routes: np.ndarray, held: int, kind: int) -> int:
     if held == codes.NOTHING:
-        supply = shorter(routes[goal.WANTED_SUPPLY, kind], routes[goal.DISH_SUPPLY, kind])
-        return shorter(supply, routes[goal.FULL_POT, kind])
+        supply = shorter(unpacked(routes[goal.WANTED_SUPPLY], kind), unpacked(routes[goal.DISH_SUPPLY], kind))
+        return shorter(supply, unpacked(routes[goal.FULL_POT], kind))
     if held == codes.DISH:
-        return shorter(routes[goal.READY_POT, kind], routes[goal.COOKING_POT, kind])
+        return shorter(unpacked(routes[goal.READY_POT], kind), unpacked(routes[goal.COOKING_POT], kind))
     if held >= codes.SOUP:
-        return routes[goal.WINDOW, kind]
-    return shorter(routes[goal.OPEN_POT, kind], routes[goal.EMPTY_POT, kind])
+        return unpacked(routes[goal.WINDOW], kind)
+    return shorter(unpacked(routes[goal.OPEN_POT], kind), unpacked(routes[goal.EMPTY_POT], kind))
 
 
 @inline
@@ -205,8 +206,8 @@ def _write_facts(
 
 
 @inline
-def _write_goal(routes: np.ndarray, ways: np.ndarray, out: np.ndarray) -> None:
-    own, around, partners = routes[goal.OWN], routes[goal.OWN_AROUND], routes[goal.PARTNERS]
+def _write_goal(routes: int, ways: np.ndarray, out: np.ndarray) -> None:
+    own, around, partners = unpacked(routes, OWN), unpacked(routes, OWN_AROUND), unpacked(routes, PARTNERS)
     if own == NO_ROUTE and partners == NO_ROUTE:
         return
     out[0] = nearness(own)

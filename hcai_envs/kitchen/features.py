@@ -5,18 +5,9 @@ import numpy as np
 from hcai_envs.batch import Observation
 from hcai_envs.compiled import copy_items, inline, kernel
 from hcai_envs.kitchen import codes
-from hcai_envs.kitchen.landmarks import (
-    ALONE,
-    AROUND,
-    GOALS,
-    PARTNERS,
-    POT_STATES,
-    Landmarks,
-    best_route,
-    find_goals,
-    pot_state,
-)
+from hcai_envs.kitchen.landmarks import GOALS, POT_STATES, Landmarks, find_goals, pot_state
 from hcai_envs.kitchen.observe import is_closing
+from hcai_envs.kitchen.packed_routes import OWN, OWN_AROUND, PARTNERS, unpacked
 from hcai_envs.kitchen.paths import FAR, NO_ROUTE, Paths, first_moves, search_open, steps_of
 from hcai_envs.kitchen.rules import effect_of_interact
 from hcai_envs.kitchen.state import Floorplan, State
@@ -150,11 +141,11 @@ def _write_pots(plan: Floorplan, state: State, game: int, features: np.ndarray) 
 def _write_goals(best: np.ndarray, has_partner: bool, out: np.ndarray) -> None:
     for goal in range(_GOAL_COUNT):
         at = goal * _PER_GOAL
-        for kind in range(ALONE, AROUND + 1):
-            route = best_route(best, goal, kind)
+        for kind in range(OWN, OWN_AROUND + 1):
+            route = unpacked(best[goal], kind)
             out[at + 5 * kind] = nearness(route)
             copy_items(_FIRST_MOVES, 4 * first_moves(route), out, at + 5 * kind + 1, 4)
-        out[at + 10] = nearness(best_route(best, goal, PARTNERS) if has_partner else NO_ROUTE)
+        out[at + 10] = nearness(unpacked(best[goal], PARTNERS) if has_partner else NO_ROUTE)
 
 
 @inline

@@ -10,7 +10,8 @@ from hcai_envs.kitchen.codes import NOT_STARTED, NOTHING, ONION, SOUP, TOMATO
 from hcai_envs.kitchen.landmarks import stations_of
 from hcai_envs.kitchen.menu import menu_of
 from hcai_envs.kitchen.options import KitchenOptions
-from hcai_envs.kitchen.paths import FAR, NO_ROUTE, Paths, route_to, search_around, search_open, shorter
+from hcai_envs.kitchen.packed_routes import NO_ROUTES, PARTNERS, shorter_of_each, with_route
+from hcai_envs.kitchen.paths import FAR, NO_ROUTE, Paths, search_around, search_open
 from hcai_envs.kitchen.rooms import circles_of, stock_for, tiles_of
 from hcai_envs.kitchen.rules import faced_cell
 from hcai_envs.kitchen.state import Floorplan, State
@@ -23,7 +24,6 @@ GOAL_NAMES = (
 GOAL_COUNT = len(GOAL_NAMES)
 WANTED_SUPPLY, SCARCE_SUPPLY, DISH_SUPPLY, WINDOW, EMPTY_POT, OPEN_POT, FULL_POT, COOKING_POT, READY_POT = range(9)
 EMPTY_COUNTER, EMPTY_HATCH, COUNTER_INGREDIENT, COUNTER_DISH, COUNTER_SOUP, CLUTTER = range(9, GOAL_COUNT)
-OWN, OWN_AROUND, PARTNERS, PARTNERS_AROUND = range(4)  # whose route, and whether it avoids the other cooks
 # How many of an item the pots lack now, will lack once emptied, other cooks hold, and lie on counters.
 LACKING, LATER, HELD, LYING = range(4)
 
@@ -33,7 +33,8 @@ class Goals(NamedTuple):
     aim: np.ndarray  # (pots, contents) the recipe to make of each content; 0 for a pot that is of no use
     tally: np.ndarray  # (4, items) of the latest game looked at
     served: np.ndarray  # (stations,) likewise: see `_goals_at`
-    routes: np.ndarray  # (goals, 4) likewise
+    reach: np.ndarray  # (stations,) likewise: the routes to each, packed
+    routes: np.ndarray  # (goals,) likewise
 
     @classmethod
     def of(cls, options: KitchenOptions, plan: Floorplan) -> Self:
@@ -45,8 +46,8 @@ class Goals(NamedTuple):
         if shared := [plan.cell(*place) for circle in circles for place in circle.hatches]:
             stations[:, 1] = np.isin(stations[:, 0], shared)
         stocks = [stock_for(plan.position(cell), tiles, circles) for cell in plan.pot_cells]
-        count, routes = np.zeros((4, SOUP + 1), np.int64), np.zeros((GOAL_COUNT, 4), np.int64)
-        return cls(stations, menu_of(plan)[stocks], count, np.zeros(len(stations), np.int64), routes)
+        scratch = (np.zeros(shape, np.int64) for shape in ((4, SOUP + 1), len(stations), len(stations), GOAL_COUNT))
+        return cls(stations, menu_of(plan)[stocks], *scratch)
 
 
 @inline
@@ -79,13 +80,13 @@ def count_items(plan: Floorplan, state: State, goals: Goals, game: int, cook: in
 def find_routes(plan: Floorplan, state: State, paths: Paths, goals: Goals, game: int, cook: int, partner: int) -> int:
     """Fill `goals.routes`, after `count_items`. Returns the steps until the soup of `cooking_pot` is ready, or FAR."""
     for goal in range(GOAL_COUNT):
-        for kind in range(4):
-            goals.routes[goal, kind] = NO_ROUTE
+        goals.routes[goal] = NO_ROUTES
     own = paths.routes[search_open(plan, paths, state.cell[game, cook])]
     soonest, held = _soonest(plan, state, game, own), state.held[game, cook]
     for station in range(len(goals.stations)):
         cell = goals.stations[station, 0]
         goals.served[station] = _goals_at(plan, state, goals, game, cell, goals.stations[station, 1], held, soonest)
+        goals.reach[station] = NO_ROUTES
     for kind in range(4 if partner != cook else 2):
         walker = cook if kind < PARTNERS else partner
         if kind & 1:
@@ -94,11 +95,15 @@ def find_routes(plan: Floorplan, state: State, paths: Paths, goals: Goals, game:
             routes = paths.routes[search_open(plan, paths, state.cell[game, walker])]
         ahead = faced_cell(plan, state, game, walker)
         for station in range(len(goals.stations)):
-            route, served = route_to(plan, routes, ahead, goals.stations[station, 0]), goals.served[station]
-            while served:
-                goal = (served & 15) - 1
-                goals.routes[goal, kind] = shorter(goals.routes[goal, kind], route)
-                served >>= 4
+            cell = np.uintp(goals.stations[station, 0])
+            route = routes[cell] * (cell != np.uintp(ahead))  # the route to what one faces is 0
+            goals.reach[station] = with_route(goals.reach[station], kind, route)
+    for station in range(len(goals.stations)):
+        served = goals.served[station]
+        while served:
+            goal = np.uintp((served & 15) - 1)
+            goals.routes[goal] = shorter_of_each(goals.routes[goal], goals.reach[station])
+            served >>= 4
     return soonest
 
 

@@ -1,15 +1,13 @@
 """The kinds of place that the `features` observation points a cook to, and the best route to each."""
 
-from typing import Any, NamedTuple, Self
+from typing import NamedTuple, Self
 
 import numpy as np
-from llvmlite import ir
-from numba import types
-from numba.extending import intrinsic
 
 from hcai_envs.compiled import inline
 from hcai_envs.kitchen import codes
-from hcai_envs.kitchen.paths import NO_ROUTE, Paths, search_around, search_open
+from hcai_envs.kitchen.packed_routes import NO_ROUTES, packed, shorter_of_each
+from hcai_envs.kitchen.paths import Paths, search_around, search_open
 from hcai_envs.kitchen.rules import faced_cell, is_ready
 from hcai_envs.kitchen.state import Floorplan, State
 
@@ -20,7 +18,6 @@ GOALS = (
     *("empty_counter", "counter_onion", "counter_tomato", "counter_dish", "counter_soup", "empty_hatch"),
 )
 _POT_GOALS, _COUNTER_GOALS, _HATCH = map(GOALS.index, ("empty_pot", "empty_counter", "empty_hatch"))
-ALONE, AROUND, PARTNERS = range(3)  # a cook's route in an empty kitchen, theirs around the others, and the partner's
 _NO_GOAL = len(GOALS)  # what a cook faces who faces the floor
 
 
@@ -29,7 +26,7 @@ class Landmarks(NamedTuple):
     hatches: np.ndarray  # those of them that are counters with floor on opposite sides
     goal: np.ndarray  # (cells,) the goal of a station with nothing lying on it. A pot's is that of the game at hand
     position: np.ndarray  # (cells, 2) x and y, from 0 to 1
-    best: np.ndarray  # (goals + 1,) scratch: the best route of each kind, in 16 bits each
+    best: np.ndarray  # (goals + 1,) scratch: the best routes to each, packed
 
     @classmethod
     def of(cls, plan: Floorplan) -> Self:
@@ -72,48 +69,23 @@ def find_goals(
     ahead, partners_ahead = faced_cell(plan, state, game, cook), faced_cell(plan, state, game, partner)
     best = marks.best
     for goal in range(_NO_GOAL):
-        best[goal] = _packed(NO_ROUTE, NO_ROUTE, NO_ROUTE)
+        best[goal] = NO_ROUTES
     for pot in range(len(plan.pot_cells)):
         marks.goal[np.uintp(plan.pot_cells[pot])] = _POT_GOALS + pot_state(plan, state, game, pot)
     for station in range(len(marks.stations)):
         cell = marks.stations[station]
         goal = _goal_at(state, marks, game, cell)
-        best[goal] = _shorter_of_each(best[goal], _packed(alone[cell], around[cell], partners[cell]))
+        best[goal] = shorter_of_each(best[goal], packed(alone[cell], around[cell], partners[cell]))
     for hatch in range(len(marks.hatches)):
         cell = marks.hatches[hatch]
         goal = _HATCH if state.counter[game, cell] == codes.NOTHING else _NO_GOAL
         own, others = cell != ahead, cell != partners_ahead
-        routes = _packed(alone[cell] * own, around[cell] * own, partners[cell] * others)
-        best[goal] = _shorter_of_each(best[goal], routes)
-    best[_goal_at(state, marks, game, ahead)] &= _packed(0, 0, -1)  # the route to what one faces is 0
-    best[_goal_at(state, marks, game, partners_ahead)] &= _packed(-1, -1, 0)
-
-
-@inline
-def best_route(best: np.ndarray, goal: int, kind: int) -> int:
-    """`kind` is `ALONE`, `AROUND` or `PARTNERS`."""
-    return best[goal] >> 16 * kind & 0xFFFF
+        routes = packed(alone[cell] * own, around[cell] * own, partners[cell] * others)
+        best[goal] = shorter_of_each(best[goal], routes)
+    best[_goal_at(state, marks, game, ahead)] &= packed(0, 0, -1)  # the route to what one faces is 0
+    best[_goal_at(state, marks, game, partners_ahead)] &= packed(-1, -1, 0)
 
 
 @inline
 def _goal_at(state: State, marks: Landmarks, game: int, cell: int) -> int:
     return marks.goal[np.uintp(cell)] + codes.kind_of(state.counter[game, np.uintp(cell)] & 0xFF)
-
-
-@inline
-def _packed(alone: int, around: int, partners: int) -> int:
-    return (alone & 0xFFFF) | (around & 0xFFFF) << 16 | (partners & 0xFFFF) << 32
-
-
-@intrinsic
-def _shorter_of_each(typing_context: Any, routes: Any, others: Any) -> Any:
-    """`paths.shorter` for packed routes, all at once in a vector register."""
-
-    def build(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        packed = ir.VectorType(ir.IntType(16), 4)
-        one, other = (builder.bitcast(value, packed) for value in values)
-        tie = builder.icmp_signed("<", builder.xor(one, other), packed([16] * 4))
-        least = builder.select(builder.icmp_signed("<", one, other), one, other)
-        return builder.bitcast(builder.select(tie, builder.or_(one, other), least), ir.IntType(64))
-
-    return types.int64(types.int64, types.int64), build
