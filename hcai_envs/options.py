@@ -7,6 +7,7 @@ from typing import Any, ClassVar, NamedTuple, Self
 
 from pydantic import model_validator
 
+from hcai_envs.dials import shortest
 from hcai_envs.errors import InputError
 from hcai_envs.validation import Settings
 
@@ -35,10 +36,12 @@ class Options(Settings):
 
     Attributes:
         listable: The options that an environment also takes as a list of alternatives, to train on them all.
+        per_seat: The options that have a value for each seat. Their types are in `hcai_envs.dials`.
     """
 
     key_noun = "option"
     listable: ClassVar[tuple[str, ...]] = ()
+    per_seat: ClassVar[tuple[str, ...]] = ()
 
     @model_validator(mode="before")
     @classmethod
@@ -75,6 +78,35 @@ class Options(Settings):
         """
         return given | {"seats": 1} if "seats" in cls.model_fields else given
 
+    def of_seat(self, name: str, seat: int) -> Any:
+        """One seat's value of an option that is `per_seat`.
+
+        Args:
+            name: The option's.
+            seat: Whose value.
+        """
+        values = getattr(self, name)
+        return values[seat if len(values) > 1 else 0]
+
+    def reseated(self, seats: Sequence[int]) -> Self:
+        """The same game, with what each seat may see and do moved to other seats.
+
+        Args:
+            seats: For each new seat, the old one whose values it takes. `[1, 0]` swaps two seats.
+        """
+        moved = {name: shortest(tuple(self.of_seat(name, seat) for seat in seats)) for name in self.per_seat}
+        return self.model_copy(update={name: new for name, new in moved.items() if new != getattr(self, name)})
+
+    def require_seats(self, seats: int) -> None:
+        """For a task's validator: refuse a list of seats' values that is too long or too short.
+
+        Args:
+            seats: How many the game has.
+        """
+        for name in self.per_seat:
+            if (count := len(getattr(self, name))) not in (1, seats):
+                raise InputError(f"{name} has {count} values for {seats} seat(s). Give one for all, or one for each.")
+
     def game(self) -> dict[str, Any]:
         """What makes two games the same, their length aside: records of one may stand beside runs of the other."""
         return self.model_dump(mode="json", exclude={"horizon", "observation"})
@@ -105,10 +137,10 @@ class Options(Settings):
         """The game that one seat would play with nobody else, or None if there is no such game.
 
         Args:
-            seat: The seat that stays. Override this method if seats differ in what they can see or do.
+            seat: The seat that stays. Override this method if seats differ in more than the options `per_seat`.
         """
         changes = self.with_one_seat({})
-        return self.model_copy(update=changes) if changes else None
+        return self.reseated([seat]).model_copy(update=changes) if changes else None
 
     def held_baselines(self) -> dict[str, str]:
         """For a team's game: the measures, under "human" and "ai", that are what each side scores alone in it."""

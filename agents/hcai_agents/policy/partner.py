@@ -27,8 +27,9 @@ def mismatch(about: About, seat: Seat, game: dict[str, Any] | None = None) -> st
     else:
         trained = _trained_for(type(seat.options), json.dumps(about.options))  # type: ignore[arg-type]
         wanted = game or seat.options.trained_for()
-    if differing := [key for key in wanted if trained[key] != wanted[key]]:
-        return f"It was trained for another {differing[0]}: {trained[differing[0]]}, not {wanted[differing[0]]}."
+    for key in wanted | trained:
+        if (then := trained.get(key, "the default")) != (now := wanted.get(key, "the default")):
+            return f"It was trained for another {key}: {then}, not {now}."
     offered = seat.observations.get(about.observation)
     if offered is None or offered.low.ndim != 1 or offered.names[: len(about.features)] != about.features:
         return f"It was trained on other features than {about.observation!r} now has."
