@@ -1,4 +1,4 @@
-"""What the attacker can do, and the two attackers who choose among it."""
+"""What the attacker can do, and the attackers who choose among it."""
 
 from typing import NamedTuple
 
@@ -81,6 +81,11 @@ def meander(board: Board, streams: np.ndarray, game: int) -> Trace:
         board.exploited &= ~lost
         board.escalated &= ~lost
     return trace
+
+
+@inline
+def sleep() -> Trace:
+    return Trace(True, 0, 0, 0, False)
 
 
 @inline

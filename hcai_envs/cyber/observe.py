@@ -96,9 +96,9 @@ def write_memory(boards: np.ndarray, rounds: np.ndarray, horizon: int, out: np.n
 
 @kernel
 def write_decoys(boards: np.ndarray, out: np.ndarray) -> None:
-    """After the memory. In CAGE-2 they follow from the defender's own actions, so they tell it nothing new."""
+    """At the end. In CAGE-2 they follow from the defender's own actions, so they tell it nothing new."""
     for game in range(len(out)):
-        placed = out[game, 0, _TABLE + _MEMORY :]
+        placed = out[game, 0, out.shape[2] - HOST_COUNT * len(_LURE_BITS) :]
         for host in range(HOST_COUNT):
             for lure in range(len(_LURE_BITS)):
                 placed[host * len(_LURE_BITS) + lure] = boards[game].decoys[host] & _LURE_BITS[lure] != 0

@@ -4,12 +4,15 @@ from pydantic import Field
 
 from hcai_envs.options import LONGEST_HORIZON, Options
 
-_ATTACKER = "beeline heads straight for the server; meander explores every subnet; either draws one for each episode"
+_ATTACKER = (
+    "beeline heads straight for the server; meander explores every subnet; either draws one of those for each "
+    "episode; sleep does nothing"
+)
 _GREEN = "ordinary users, whose scans look like the attacker's"
 
 
 class BoardOptions(Options):
-    attacker: Literal["beeline", "meander", "either"] = Field("beeline", description=_ATTACKER)
+    attacker: Literal["beeline", "meander", "either", "sleep"] = Field("beeline", description=_ATTACKER)
     green: bool = Field(False, description=_GREEN)
     horizon: int = Field(30, ge=1, le=LONGEST_HORIZON, description="rounds in an episode")
     spectator: bool = Field(False, description="pictures also show where the attacker really is")
@@ -23,8 +26,10 @@ class BoardOptions(Options):
 
 
 class Cage2Options(BoardOptions):
-    observation: Literal["bits", "history"] = Field(
-        "bits", description="bits: CybORG's 52; history: also what the defender has seen and done"
+    observation: Literal["bits", "history", "memory"] = Field(
+        "bits",
+        description="bits: CybORG's 52; memory: also what the defender has seen and done; history: also how near "
+        "the end is",
     )
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from hcai_envs.compiled import inline, kernel
 from hcai_envs.cyber import actions
 from hcai_envs.cyber import network as net
-from hcai_envs.cyber.attack import Trace, beeline, meander
+from hcai_envs.cyber.attack import Trace, beeline, meander, sleep
 from hcai_envs.cyber.bits import any_of, size
 from hcai_envs.cyber.board import Board
 from hcai_envs.ledger import Ledger, end_round
@@ -15,6 +15,7 @@ from hcai_envs.seeding import next_uniform
 
 RESTORE_COST, MISINFORM_COST, IMPACT_COST = 10, 5, 100  # in tenths of a point, like every loss here
 GREEN_SCANS = 0.5
+ASLEEP = -1.0  # as a `meander_share`: neither attacks
 
 
 class Setup(NamedTuple):
@@ -74,7 +75,10 @@ def finish_round(setup: Setup, board: Board, streams: np.ndarray, game: int) -> 
         if 0 < setup.meander_share < 1:
             board.meanders = next_uniform(streams, game) < setup.meander_share
     held_before = board.privileged
-    trace = meander(board, streams, game) if board.meanders else beeline(board, streams, game)
+    if setup.meander_share == ASLEEP:
+        trace = sleep()
+    else:
+        trace = meander(board, streams, game) if board.meanders else beeline(board, streams, game)
     board.intrusions += board.privileged != held_before
     board.host_rounds_lost += size(board.privileged) - 1
     _update_table(setup, board, trace, visited)

@@ -14,7 +14,7 @@ from hcai_envs.cyber.team_rules import INTEND, PERSON, Talk
 from hcai_envs.seeding import Seeds
 
 UNDEFENDED_ROUNDS = 1_000_000  # played to find the zero of the scale
-_MEANDER_SHARE = {"beeline": 0.0, "meander": 1.0, "either": 0.5}
+_MEANDER_SHARE = {"beeline": 0.0, "meander": 1.0, "either": 0.5, "sleep": rules.ASLEEP}
 GameOptions = TypeVar("GameOptions", bound=BoardOptions)
 
 
@@ -116,6 +116,7 @@ class Cage2(BoardGame[Cage2Options]):
         observations = {
             "bits": observe.observation_of(observe.TABLE),
             "history": observe.observation_of(observe.TABLE, observe.MEMORY, observe.DECOYS_PLACED),
+            "memory": observe.observation_of(observe.TABLE, observe.MEMORY[:-1], observe.DECOYS_PLACED),
         }
         super().__init__(options, seeds, 1, observations, options.observation)
         self.setup = rules.Setup(options.horizon, _MEANDER_SHARE[options.attacker], options.green, True, False)
@@ -124,8 +125,8 @@ class Cage2(BoardGame[Cage2Options]):
         rules.play_cage2(self.setup, self.boards, self.ledger, self.streams)
 
     def _observe(self, name: str, first_seat: int, out: np.ndarray) -> None:
-        super()._observe(name, first_seat, out)
-        if name == "history":
+        super()._observe("history" if name == "memory" else name, first_seat, out)
+        if name != "bits":  # in `memory`, the first decoy takes the place of `progress`
             observe.write_decoys(self.boards, out)
 
 

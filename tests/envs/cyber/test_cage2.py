@@ -119,6 +119,27 @@ def test_meander_spreads_widely_but_cannot_take_the_defenders_host():
     assert games.batch.boards["stopped"].mean() > 0.99
 
 
+def test_against_the_sleeping_attacker_only_restores_cost_and_nothing_shows():
+    batch = make_batch("cage2", 50, seed=0, attacker="sleep")
+    batch.restart()
+    played = np.random.default_rng(0).integers(145, size=(30, 50, 1))
+    for actions in played:
+        batch.advance(actions)
+        assert not batch.view("bits", 0).any()
+    assert (batch.ledger.score == -(played >= 132).sum(axis=(0, 2))).all() and batch.zero_score() == 0
+
+
+def test_memory_is_history_without_the_length_of_the_episode():
+    short, long = (make_batch("cage2", 50, seed=0, attacker="either", horizon=rounds) for rounds in (30, 100))
+    kept = [short.observations["history"].names.index(name) for name in short.observations["memory"].names]
+    short.restart(), long.restart()
+    for actions in np.random.default_rng(0).integers(145, size=(25, 50, 1)):
+        short.advance(actions), long.advance(actions)
+        assert (short.view("memory", 0) == long.view("memory", 0)).all()
+        assert (short.view("memory", 0) == short.view("history", 0)[:, kept]).all()
+    assert (short.view("history", 0) != long.view("history", 0)).any()
+
+
 @pytest.mark.parametrize(("attacker", "at_least"), [("beeline", -8), ("meander", -9)])
 def test_the_heuristic_defends(attacker, at_least):
     assert match("cage2", ["heuristic"], 500, attacker=attacker).score.mean() > at_least
