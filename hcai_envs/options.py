@@ -78,6 +78,24 @@ class Options(Settings):
         """
         return given | {"seats": 1} if "seats" in cls.model_fields else given
 
+    def dials(self) -> dict[str, Any]:
+        """The dials that are on, as a record stores them. See `hcai_envs.dials`."""
+        return self.model_dump(mode="json", include=self._dial_names())
+
+    def with_dials_of(self, other: dict[str, Any]) -> Self:
+        """The same game with another's dials.
+
+        Args:
+            other: The other game's options, by name. With none, every dial is off.
+        """
+        dials = self._dial_names()
+        kept = {name: value for name, value in self if name in self.model_fields_set - dials}
+        return self.parse(kept | {name: value for name, value in other.items() if name in dials})
+
+    @classmethod
+    def _dial_names(cls) -> set[str]:
+        return {name for name, field in cls.model_fields.items() if field.exclude_if}
+
     def of_seat(self, name: str, seat: int) -> Any:
         """One seat's value of an option that is `per_seat`.
 

@@ -98,6 +98,20 @@ class Policy:
     def _layers(self) -> Layers:
         return Layers.of(self.weights, self.biases, self.traits)
 
+    def adapted(self, about: About) -> "Policy":
+        """The same network for other inputs and outputs. It ignores a new input, and a new output is an average one.
+
+        Args:
+            about: What to say of the new network, including its `features` and `actions`.
+        """
+        weights, biases = list(self.weights), list(self.biases)
+        rows = dict(zip(self.about.features, weights[0], strict=True))
+        weights[0] = np.array([rows.get(name, np.zeros_like(biases[0])) for name in about.features])
+        for layers in (weights, biases):
+            columns = dict(zip(self.about.actions, layers[-1].T, strict=True))
+            layers[-1] = np.array([columns.get(action, layers[-1].mean(axis=-1)) for action in about.actions]).T
+        return Policy(about, tuple(weights), tuple(biases))
+
     def save(self, folder: Path) -> None:
         """Write its two files.
 

@@ -23,7 +23,8 @@ def mismatch(about: About, seat: Seat, game: dict[str, Any] | None = None) -> st
     if about.rules_version != seat.rules_version:
         return f"It was trained on version {about.rules_version} of the rules, not {seat.rules_version}."
     if about.general_seats:
-        trained, wanted = {"number of seats": about.general_seats}, {"number of seats": seat.seats}
+        trained = {"number of seats": about.general_seats}
+        wanted = {"number of seats": seat.seats} | seat.options.dials()
     else:
         trained = _trained_for(type(seat.options), json.dumps(about.options))  # type: ignore[arg-type]
         wanted = game or seat.options.trained_for()

@@ -60,7 +60,7 @@ def train_ppo(
     with own_generators():
         model = PPO(_environment(method, job, about, partner, bonus), method, _seed_of(job.seed, 0), **extensions)
         if start := method.starting_policy(job):
-            model.start_from(start)
+            model.start_from(start.adapted(about))
         rollouts = math.ceil(method.steps / model.rollout_steps)
         checkpoints = min(MOST_CHECKPOINTS, math.ceil(rollouts / ROLLOUTS_BETWEEN_CHECKPOINTS))
         curve = restore_checkpoint(model, job.out / CHECKPOINT)
@@ -97,7 +97,7 @@ def evaluate(policy: Policy, method: PPOMethod, job: Job, partner: Partner | Non
         partner: Who fills the other seats. By default the network does.
     """
     asked, unseen = job.batch(), _seed_of(job.seed, MOST_CHECKPOINTS + 1)
-    seats = range(asked.seats if partner else 1)
+    seats = method.seats_in(asked) if partner else [0]
     if not method.general:
         return float(np.mean([mean_score(policy, job.batch(method.eval_episodes, unseen), partner, k) for k in seats]))
     rng, episodes = np.random.default_rng(unseen), math.ceil(method.eval_episodes / method.games_at_once)
@@ -121,11 +121,13 @@ def _environment(
 ) -> TrainingEnv | ChangingEnvs:
     asked = job.batch()
     if not method.general:
-        return TrainingEnv(asked.create(job.options.for_ai_alone(), 1, 0), method, about.actions, partner, bonus)
+        game = asked.create(job.options.for_ai_alone(), 1, 0)
+        return TrainingEnv(game, method, about.actions, partner, bonus, method.seat)
     share = method.model_copy(update={"n_envs": max(1, method.n_envs // method.games_at_once)})
 
     def draw(rng: np.random.Generator) -> TrainingEnv:
-        seat = int(rng.integers(asked.seats))
+        seats = method.seats_in(asked)
+        seat = seats[rng.integers(len(seats))]
         return TrainingEnv(_generated(job, rng), share, about.actions, _one_of(partner, rng), bonus, seat)
 
     return ChangingEnvs(draw, method.games_at_once)

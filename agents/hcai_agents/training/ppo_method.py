@@ -1,16 +1,18 @@
 """The settings of every method that uses PPO. They have SB3's names, where SB3 has the setting."""
 
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Any, Self
 
 from pydantic import Field, PlainSerializer, model_validator
 
 from hcai_agents.policy.network import About, Policy
-from hcai_agents.policy.partner import TrainedPartner
+from hcai_agents.policy.partner import ShippedPartner, TrainedPartner
 from hcai_agents.training.job import Job
 from hcai_agents.training.method import CommaSeparated, Method, as_text
-from hcai_envs import InputError, Options, Team
+from hcai_envs import Batch, InputError, Options, Team
 from hcai_envs.errors import unknown
+from hcai_envs.registry import find_task, make_partner
 from hcai_envs.validation import error_context
 
 LARGEST_ROLLOUT = 2**20  # steps
@@ -53,6 +55,7 @@ class PPOMethod(Method):
 
     start: PartnerName | None = Field(None, description="A trained partner to go on from; null is a new network")
     general: bool = Field(False, description="Train over generated games, for a partner that plays any")
+    seat: int | None = Field(None, ge=0, description="The learner's only seat beside partners; null takes each")
     games_at_once: int = Field(32, ge=1, le=1024, description="Generated games that share the seats of n_envs")
     n_envs: NEnvs = 256
     n_steps: NSteps = 64
@@ -101,7 +104,7 @@ class PPOMethod(Method):
         return method.model_copy(update=inherited)
 
     def starting_policy(self, job: Job) -> Policy | None:
-        """The network that `start` names.
+        """The network that `start` names. It may have been trained with other dials.
 
         Args:
             job: What is to be trained.
@@ -109,11 +112,21 @@ class PPOMethod(Method):
         if self.start is None:
             return None
         with error_context("start"):
-            batch = job.batch()
-            partner = Team(batch, [self.start] + [None] * (batch.seats - 1)).partners[0]
+            partner = make_partner(job.task, self.start)
             if not isinstance(partner, TrainedPartner) or partner.simulates_person:
                 raise InputError(f"{self.start} is not a trained AI. Give selfplay, or a folder from `hcai train`.")
-        return partner.policy
+            with suppress(InputError):
+                return _network_in(job.task, job.options, self.start)
+            trained = {} if isinstance(partner, ShippedPartner) else partner.policy.about.options
+            return _network_in(job.task, job.options.with_dials_of(trained), self.start)
+
+    def seats_in(self, game: Batch) -> list[int]:
+        """The seats that the learner takes beside partners.
+
+        Args:
+            game: A batch of the game.
+        """
+        return list(range(game.seats)) if self.seat is None else [self.seat]
 
     def sources(self, job: Job) -> list[Policy]:
         return [policy] if (policy := self.starting_policy(job)) else []
@@ -130,6 +143,10 @@ class PPOMethod(Method):
         asked = job.batch()
         if self.general and not job.recipe.generate_game:
             raise InputError(f"No games can be generated for {job.task}, so leave general out.")
+        if self.general and (dials := job.options.dials()):
+            raise InputError(f"Generated games do not have the option {min(dials)}. Leave it or general out.")
+        if (self.seat or 0) >= asked.seats:
+            raise InputError(f"seat is {self.seat}, but this game's seats run from 0 to {asked.seats - 1}.")
         for event in self.event_rewards:
             if event not in asked.event_names:
                 raise unknown(f"event of {job.task}", event, asked.event_names)
@@ -148,3 +165,11 @@ class PPOMethod(Method):
             options: The game as it was asked for.
         """
         return options.parse(dict(options) | self.training_options)
+
+
+def _network_in(task: str, options: Options, name: str) -> Policy:
+    """A shipped partner picks its network when it takes a seat."""
+    batch = find_task(task).create(options, 1, 0)
+    partner = Team(batch, [name] + [None] * (batch.seats - 1)).partners[0]
+    assert isinstance(partner, TrainedPartner)
+    return partner.policy

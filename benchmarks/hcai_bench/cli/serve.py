@@ -33,6 +33,7 @@ def serve(
 
     address = Address(whole_number("--port", port, 0, 65_535), host, public_url)
     plan = plan_study(study, live=True, allow_code=allow_code)
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell starts a background job with it ignored
     signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))
     with suppress(KeyboardInterrupt):
         asyncio.run(_serve(plan, participants_folder(study, out), address))
