@@ -53,6 +53,9 @@ SELFPLAY = {
     }
 }
 RIVALS = ("selfplay", "selfplay:general=true", "e3t", "mep", "human_aware", "human_aware:general=true", "heuristic")
+# Defenders for each of the AI's `misses` in the study `who-knows-what`. Each pair goes on from the one before it.
+MISSES = (0, 0.25, 0.5, 0.75, 1)
+BESIDE_PROXY = {"seat": 1, "simulated_people": ["proxy"], "scripted_partners": [], "selfplay_seeds": 0}
 BEST_RESPONSES = {"steps": 800_000, "ent_coef": 0.01, "shaping": 0, "training_options": {}}
 
 
@@ -78,6 +81,13 @@ def jobs_in(work: Path) -> Iterator[Job]:
         yield job(task, "selfplay-team", team)
         yield job(task, "selfplay-alone", {"seats": 1})
         yield job(task, "human_aware-team", team)
+    start = shipped_folder("cyber") / "selfplay-team"
+    for misses in MISSES:
+        label, pair = f"misses{100 * misses:03.0f}", {"misses": misses, "flags": True, "approval": False}
+        yield job("cyber", f"selfplay-{label}", pair, start=str(start), steps=6_000_000)
+        start = start.with_name(f"selfplay-{label}")
+        team = {"misses": [0, misses], "flags": True, "approval": True}
+        yield job("cyber", f"human_aware-{label}", team, start=str(start), steps=4_000_000, **BESIDE_PROXY)
 
 
 def clone(job: Job, jobs: list[Job], people: str) -> Path:

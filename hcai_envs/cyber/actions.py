@@ -15,19 +15,21 @@ def _on_every_host(*kinds: str) -> tuple[str, ...]:
 
 
 def _decoded(names: tuple[str, ...]) -> tuple[np.ndarray, np.ndarray]:
-    """The kind and the host of each action. One without a host does nothing."""
-    parts = [name.partition(" ") for name in names]
+    """The kind and the host of each action. One without a host does nothing to the board, and nor does a Flag."""
+    parts = [name.partition(" ") if name not in FLAG_NAMES else ("", "", "") for name in names]
     kinds = [KIND_NAMES.index(kind) if host else MONITOR for kind, _, host in parts]
     return np.array(kinds), np.array([HOST_NAMES.index(host) if host else NO_HOST for *_, host in parts])
 
 
+FLAG_NAMES = _on_every_host("Flag")  # only a game with the option `flags` has these
 NAMES = {
     "cage2": ("Sleep", "Monitor", *_on_every_host("Analyse", "Remove", *KIND_NAMES[FIRST_DECOY:], "Restore")),
-    "cyber": ("Monitor", *_on_every_host("Remove", "Restore", "Misinform"), "Approve"),
+    "cyber": ("Monitor", *_on_every_host("Remove", "Restore", "Misinform"), "Approve", *FLAG_NAMES),
 }
 CAGE2_KIND, CAGE2_HOST = _decoded(NAMES["cage2"])
 TEAM_KIND, TEAM_HOST = _decoded(NAMES["cyber"])
 APPROVE = NAMES["cyber"].index("Approve")
+FIRST_FLAG = APPROVE + 1
 
 
 def action_id(task: str, action: str, host: str | None = None) -> int:

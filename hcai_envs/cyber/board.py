@@ -29,8 +29,12 @@ _PORT_FIELDS = ("ports", "decoys", "remembered")  # (hosts,) sets of ports: list
 BOARD = np.dtype(
     [*((name, np.int64) for name in _FIELDS), *((name, np.int16, HOST_COUNT) for name in _PORT_FIELDS)], align=True
 )
+# The fields of which a seat with its own sensor has its own copy. Its `exposed` holds the escalations that it noticed.
+_TABLE_FIELDS = ("active", "attacked", "doubtful", "flagged", "recently_active", "ever_active", "ever_attacked")
+SEAT_TABLE = np.dtype([(name, np.int64) for name in (*_TABLE_FIELDS, "exposed")], align=True)
 
 Board = np.record
+Table = np.record  # a board, or a seat's table
 
 
 def first_board() -> np.ndarray:

@@ -68,6 +68,10 @@ def hosts(*names: str) -> int:
     return _mask(names, HOST_NAMES)
 
 
+def hosts_in(subnets: Iterable[str]) -> int:
+    return hosts(*(host.name for subnet in subnets for host in HOSTS if host.subnet == subnet))
+
+
 def ports(*numbers: int) -> int:
     return _mask(numbers, PORTS)
 
@@ -78,7 +82,7 @@ def _ports_that_yield(*kinds: str) -> np.ndarray:
 
 FOOTHOLD, CROWN, STEPPING_STONE = map(HOST_NAMES.index, ("User0", "Op_Server0", "Enterprise2"))
 USER, ENTERPRISE, OPERATIONAL = range(3)
-SUBNET_HOSTS = np.array([hosts(*(host.name for host in HOSTS if host.subnet == name)) for name in SUBNETS])
+SUBNET_HOSTS = np.array([hosts_in([name]) for name in SUBNETS])
 GATEWAYS = hosts("Enterprise0", "Enterprise1", "Enterprise2")  # access to one opens the Operational subnet
 GREEN_TARGETS = GATEWAYS | int(SUBNET_HOSTS[USER])
 REVEALED_HOSTS = np.array([hosts(*host.reveals) for host in HOSTS])

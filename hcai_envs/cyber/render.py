@@ -6,7 +6,7 @@ import numpy as np
 
 from hcai_envs import drawing as kit
 from hcai_envs.cyber.network import CROWN, FOOTHOLD, HOSTS, SUBNETS
-from hcai_envs.cyber.observe import CLEAN, QUIET
+from hcai_envs.cyber.observe import CLEAN, QUIET, UNSEEN
 from hcai_envs.cyber.scene import COLUMNS, ROW_ORDER, Line, Scene
 from hcai_envs.drawing import Canvas, Point, Rect, Surface, panel, stamp, write
 
@@ -16,6 +16,7 @@ _ACTIVITY_COLOURS = (kit.MUTED, kit.SKY, kit.ORANGE)
 _COMPROMISE_COLOURS = (kit.MUTED, kit.PURPLE, kit.YELLOW, kit.VERMILION)
 _DECOY_COLOUR = kit.mix(kit.GREEN, kit.WHITE, 0.3)
 _COMPROMISE_SIGNS = ("", "?", "!", "!!")  # so that no state is told by colour alone
+_UNSEEN_PANEL, _UNSEEN_COLOUR = kit.mix(kit.BACKDROP, kit.INK, 0.5), kit.mix(kit.PANEL, kit.MUTED, 0.15)
 _COLUMNS = dict(zip(COLUMNS, (0.8, 8.0, 15.6, 22.2), strict=True))
 
 
@@ -34,9 +35,8 @@ def picture(scene: Scene) -> np.ndarray:
         write(surface, title, point(1 + x, 4.9), 1.4 * unit, kit.MUTED, "midleft")
     for order, host in enumerate(ROW_ORDER):
         y = 6 + 1.87 * order + 0.4 * SUBNETS.index(HOSTS[host].subnet)
-        _draw_row(
-            surface, scene.lines[host], panel(surface, (*point(1, y), *point(30, 1.7)), kit.PANEL, unit / 3), unit
-        )
+        line = scene.lines[host]
+        _draw_row(surface, line, panel(surface, (*point(1, y), *point(30, 1.7)), _backing(line), unit / 3), unit)
     _draw_map(surface, scene, (32.5 * unit, 4.4 * unit), unit)
     return kit.to_array(surface)
 
@@ -62,15 +62,24 @@ def _draw_map(surface: Surface, scene: Scene, corner: Point, unit: float) -> dic
         if level:
             panel(surface, (zone.centerx - unit / 4, zone.top - unit, unit / 2, unit), kit.MUTED, 0)
         panel(surface, zone, kit.mix(kit.BACKDROP, kit.PANEL, 0.55), unit / 2)
-        write(surface, f"{subnet} subnet", (zone.left + unit / 2, zone.top + unit), 1.3 * unit, kit.MUTED, "midleft")
         members = [host for host in ROW_ORDER if HOSTS[host].subnet == subnet]
+        title = f"{subnet} subnet: {UNSEEN.lower()}" if scene.lines[members[0]].out_of_sight else f"{subnet} subnet"
+        write(surface, title, (zone.left + unit / 2, zone.top + unit), 1.3 * unit, kit.MUTED, "midleft")
         for index, host in enumerate(members):
             tile = box(_MAP_WIDTH / 2 + 6 * (index - len(members) / 2) + 0.15, 1.8 + 9.2 * level, 5.7, 6.1)
-            places[HOSTS[host].name] = panel(surface, tile, kit.PANEL, unit / 3)
+            places[HOSTS[host].name] = panel(surface, tile, _backing(scene.lines[host]), unit / 3)
             _draw_tile(surface, scene.lines[host], host, tile, unit)
     if scene.spectator:
         write(surface, "Spectator view", box(30, 1, 0, 0).topleft, 1.3 * unit, kit.ORANGE, "midright")
+    if scene.flags:
+        for x, words, partners in ((19, "yours", False), (23.8, "partner's", True)):
+            stamp(surface, _flag(round(1.5 * unit), partners), box(x, 10.15, 0, 0).topleft)
+            write(surface, words, box(x + 1, 10.2, 0, 0).topleft, 1.3 * unit, kit.MUTED, "midleft")
     return places
+
+
+def _backing(line: Line) -> kit.Colour:
+    return _UNSEEN_PANEL if line.out_of_sight else kit.PANEL
 
 
 def _draw_row(surface: Surface, line: Line, row: Rect, unit: float) -> None:
@@ -82,10 +91,12 @@ def _draw_row(surface: Surface, line: Line, row: Rect, unit: float) -> None:
             panel(surface, (at[0] - unit / 2, row.top + unit / 8, 6.4 * unit, row.height - unit / 4), fill, unit / 2)
         plain = kit.WHITE if words == line.host else kit.MUTED
         write(surface, words, at, 1.5 * unit, kit.INK if fill else plain, "midleft")
+    if line.flagged_by:
+        stamp(surface, _flag(round(1.6 * unit), line.partners_flag), (row.right - unit, row.centery))
 
 
 def _draw_tile(surface: Surface, line: Line, host: int, tile: Rect, unit: float) -> None:
-    icon = _machine(round(3.8 * unit), HOSTS[host].value >= 1, line.compromised)
+    icon = _machine(round(3.8 * unit), HOSTS[host].value >= 1, line.compromised, line.out_of_sight)
     stamp(surface, icon, (tile.centerx, tile.top + 2.1 * unit))
     write(surface, line.host, (tile.centerx, tile.top + 4.45 * unit), 1.25 * unit, kit.WHITE, fit=tile.width - unit / 4)
     note, colour = {FOOTHOLD: "attacker's base", CROWN: "key server"}.get(host, ""), kit.MUTED
@@ -103,18 +114,31 @@ def _draw_tile(surface: Surface, line: Line, host: int, tile: Rect, unit: float)
             unit / 3,
         )
         write(surface, line.cells()[2], tag.center, 1.05 * unit)
+    if line.flagged_by:
+        stamp(surface, _flag(round(2.2 * unit), line.partners_flag), (tile.left + 1.1 * unit, tile.top + 1.2 * unit))
+
+
+@lru_cache(maxsize=16)
+def _flag(side: int, partners: bool) -> Surface:
+    """The partner's is filled, and the seat's own is hollow."""
+    canvas, cloth = Canvas(side), [(20.0, 10.0), (90.0, 36.0), (20.0, 62.0)]
+    canvas.line(kit.INK, [(20, 10), (20, 90)], 18)
+    canvas.polygon(kit.YELLOW if partners else kit.INK, cloth, edge=9)
+    canvas.line(kit.YELLOW if partners else kit.WHITE, [(20, 90), *cloth], 9)
+    return canvas.sprite()
 
 
 @lru_cache(maxsize=32)
-def _machine(side: int, server: bool, compromised: int) -> Surface:
-    canvas, colour = Canvas(side), _COMPROMISE_COLOURS[compromised]
+def _machine(side: int, server: bool, compromised: int, out_of_sight: bool) -> Surface:
+    canvas = Canvas(side)
+    colour, stand = (_UNSEEN_COLOUR,) * 2 if out_of_sight else (_COMPROMISE_COLOURS[compromised], kit.MUTED)
     if server:
         canvas.box(colour, (24, 8, 52, 84), 6)
         for y in (70, 81):
             canvas.line(kit.INK, [(33, y), (67, y)], 4)
     else:
-        canvas.box(kit.MUTED, (43, 70, 14, 14))
-        canvas.box(kit.MUTED, (30, 83, 40, 7), 3)
+        canvas.box(stand, (43, 70, 14, 14))
+        canvas.box(stand, (30, 83, 40, 7), 3)
         canvas.box(colour, (10, 16, 80, 56), 6)
     canvas.write(_COMPROMISE_SIGNS[compromised], (50, 45 if not server else 39), 62)
     return canvas.sprite()

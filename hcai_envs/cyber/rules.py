@@ -9,11 +9,13 @@ from hcai_envs.cyber import actions
 from hcai_envs.cyber import network as net
 from hcai_envs.cyber.attack import Trace, beeline, meander, sleep
 from hcai_envs.cyber.bits import any_of, size
-from hcai_envs.cyber.board import Board
+from hcai_envs.cyber.board import Board, Table
 from hcai_envs.ledger import Ledger, end_round
 from hcai_envs.seeding import next_uniform
 
 RESTORE_COST, MISINFORM_COST, IMPACT_COST = 10, 5, 100  # in tenths of a point, like every loss here
+COSTS = np.zeros(len(actions.KIND_NAMES), np.int64)  # by kind of action
+COSTS[[actions.RESTORE, actions.MISINFORM]] = RESTORE_COST, MISINFORM_COST
 GREEN_SCANS = 0.5
 ASLEEP = -1.0  # as a `meander_share`: neither attacks
 
@@ -53,8 +55,7 @@ def defend(setup: Setup, board: Board, kind: int, target: int, streams: np.ndarr
         return MISINFORM_COST
     if kind == actions.REMOVE:
         board.removable &= ~host
-        board.doubtful |= board.flagged & host
-        board.flagged &= ~host
+        note_remove(board, host)
     elif kind == actions.ANALYSE:
         board.found = board.malware & host
     else:
@@ -86,6 +87,29 @@ def finish_round(setup: Setup, board: Board, streams: np.ndarray, game: int) -> 
 
 
 @inline
+def note_remove(table: Table, hosts: int) -> None:
+    table.doubtful |= table.flagged & hosts
+    table.flagged &= ~hosts
+
+
+@inline
+def note_restore(table: Table, hosts: int) -> None:
+    table.doubtful &= ~hosts
+    table.flagged &= ~hosts
+    table.exposed &= ~hosts
+
+
+@inline
+def note_activity(table: Table, shown_privileged: int) -> None:
+    """Bring Compromised and the table's memory up to date with this round's Activity."""
+    table.doubtful = table.doubtful & ~table.attacked | shown_privileged
+    table.flagged |= table.attacked | shown_privileged
+    table.recently_active = table.recently_active << 16 | table.active
+    table.ever_active |= table.active
+    table.ever_attacked |= table.attacked
+
+
+@inline
 def _restore(setup: Setup, board: Board, target: int) -> None:
     others = ~(1 << target)
     board.ports[target], board.decoys[target] = net.OPEN_PORTS[target], 0
@@ -93,9 +117,7 @@ def _restore(setup: Setup, board: Board, target: int) -> None:
     board.removable &= others
     board.hidden &= others
     board.malware &= others
-    board.doubtful &= others
-    board.flagged &= others
-    board.exposed &= others
+    note_restore(board, 1 << target)
     if target == net.CROWN:
         board.stopped, board.immune = 0, setup.restoring_immunises
 
@@ -118,13 +140,8 @@ def _update_table(setup: Setup, board: Board, trace: Trace, visited: int) -> Non
         _show_activity(board, visited, size(board.ports[visited]), board.ports[visited], False)
     if events:
         _show_activity(board, trace.host, events, ports, trace.shell)
-    shown_privileged = board.found | board.exposed * setup.show_privileged
-    board.doubtful = board.doubtful & ~board.attacked | shown_privileged
-    board.flagged |= board.attacked | shown_privileged
+    note_activity(board, board.found | board.exposed * setup.show_privileged)
     board.notices = board.found = 0
-    board.recently_active = board.recently_active << 16 | board.active
-    board.ever_active |= board.active
-    board.ever_attacked |= board.attacked
 
 
 @inline

@@ -4,13 +4,15 @@ from typing import Any, TypeVar
 import numpy as np
 
 from hcai_envs.batch import Batch, Observation
-from hcai_envs.cyber import actions, observe, rules, team_rules
+from hcai_envs.cyber import actions, observe, observe_dials, rules, team_rules
 from hcai_envs.cyber.board import first_board
-from hcai_envs.cyber.network import HOSTS
+from hcai_envs.cyber.network import HOST_COUNT, HOSTS
 from hcai_envs.cyber.options import BoardOptions, Cage2Options, CyberOptions
+from hcai_envs.cyber.public import Public, update_public
 from hcai_envs.cyber.scene import Line, Scene
+from hcai_envs.cyber.sensors import Sensors, read_sensors
 from hcai_envs.cyber.situation import situation_of
-from hcai_envs.cyber.team_rules import INTEND, PERSON, Talk
+from hcai_envs.cyber.team_rules import INTEND, PERSON, REVIEW, Talk
 from hcai_envs.seeding import Seeds
 
 UNDEFENDED_ROUNDS = 1_000_000  # played to find the zero of the scale
@@ -27,9 +29,14 @@ class BoardGame(Batch[GameOptions]):
     setup: rules.Setup
 
     def __init__(
-        self, options: GameOptions, seeds: Seeds, seats: int, observations: dict[str, Observation], observation: str
+        self,
+        options: GameOptions,
+        seeds: Seeds,
+        action_names: list[tuple[str, ...]],
+        observations: dict[str, Observation],
+        observation: str,
     ) -> None:
-        super().__init__(options, seeds, [actions.NAMES[self.name]] * seats, observations, observation)
+        super().__init__(options, seeds, action_names, observations, observation)
         self._first_board = first_board()
         self.boards = self._first_board.repeat(self.games)
         self.talk = Talk.empty(self.games)
@@ -37,8 +44,7 @@ class BoardGame(Batch[GameOptions]):
     def view(self, name: str, seat: int) -> Any:
         if name != "sight":
             return super().view(name, seat)
-        self.checked_seat(seat)
-        return observe.sight_of(self.boards, self.ledger.round, self.talk)
+        return self._sight(self.checked_seat(seat))
 
     def zero_score(self) -> float:
         return _undefended_score(type(self), self.options)
@@ -62,17 +68,22 @@ class BoardGame(Batch[GameOptions]):
             seat: Whose view. The scene holds only what this seat may see, unless the option `spectator` is on.
         """
         row, spectator = self.checked_row(row), self.options.spectator
-        sight = observe.Sight(*(field[row] for field in self.view("sight", seat)))
+        sight = observe.Sight(*(None if field is None else field[row] for field in self.view("sight", seat)))
         truth = self._true_access(row) if spectator else [""] * len(HOSTS)
-        columns = zip(HOSTS, sight.activity.tolist(), sight.compromised.tolist(), truth, strict=True)
+        unseen = np.zeros(HOST_COUNT, bool) if sight.out_of_sight is None else sight.out_of_sight
+        flags = np.zeros((2, HOST_COUNT), bool) if sight.flags is None else sight.flags > 0
+        marks = np.stack([unseen, flags[seat], flags[1 - seat]], axis=1).tolist()
+        columns = zip(HOSTS, sight.activity.tolist(), sight.compromised.tolist(), truth, marks, strict=True)
+        lines = (Line(host.subnet, host.name, seen, held, real, 0, *mark) for host, seen, held, real, mark in columns)
         return Scene(
-            lines=tuple(Line(host.subnet, host.name, seen, held, real) for host, seen, held, real in columns),
+            lines=tuple(lines),
             rounds_played=int(sight.round),
             horizon=self.options.horizon,
             loss=abs(float(self.ledger.score[row])),
             last_loss=abs(float(self.ledger.reward[row, seat])),
             spoken=self._spoken(sight, seat),
             spectator=spectator,
+            flags=sight.flags is not None,
         )
 
     def picture(self, row: int = 0, seat: int = 0) -> np.ndarray:
@@ -82,6 +93,9 @@ class BoardGame(Batch[GameOptions]):
 
     def text(self, row: int = 0, seat: int = 0) -> str:
         return self.scene(row, seat).text()
+
+    def _sight(self, seat: int) -> observe.Sight:
+        return observe.sight_of(self.boards, self.ledger.round, self.talk)
 
     def _true_access(self, row: int) -> list[str]:
         board = self.boards[row]
@@ -118,7 +132,7 @@ class Cage2(BoardGame[Cage2Options]):
             "history": observe.observation_of(observe.TABLE, observe.MEMORY, observe.DECOYS_PLACED),
             "memory": observe.observation_of(observe.TABLE, observe.MEMORY[:-1], observe.DECOYS_PLACED),
         }
-        super().__init__(options, seeds, 1, observations, options.observation)
+        super().__init__(options, seeds, [actions.NAMES[self.name]], observations, options.observation)
         self.setup = rules.Setup(options.horizon, _MEANDER_SHARE[options.attacker], options.green, True, False)
 
     def _play(self) -> None:
@@ -139,19 +153,29 @@ class Cyber(BoardGame[CyberOptions]):
     idle_action = actions.APPROVE
 
     def __init__(self, options: CyberOptions, seeds: Seeds) -> None:
-        observations = {
-            "features": observe.observation_of(observe.TABLE, observe.TALK),
-            "history": observe.observation_of(observe.TABLE, observe.MEMORY, observe.TALK),
+        usual = {"features": (observe.TABLE, observe.TALK), "history": (observe.TABLE, observe.MEMORY, observe.TALK)}
+        added = {name: observe_dials.sections_of(options, name) for name in usual}
+        observations = {name: observe.observation_of(*usual[name], *added[name]) for name in usual}
+        names = actions.NAMES[self.name][: None if options.flags else actions.FIRST_FLAG]
+        super().__init__(options, seeds, [names] * options.seats, observations, options.observation)
+        self._talk_at = {name: observations[name].names.index(observe.TALK[0]) for name in usual}
+        self._added_at = {
+            name: {part: observations[name].names.index(part[0]) for part in added[name]} for name in usual
         }
-        super().__init__(options, seeds, options.seats, observations, options.observation)
+        # With no dial on, both seats read the board's own table, and nothing else is kept.
+        self._dials = options.dials()
+        kept = self.games if self._dials else 0
+        self.sensors, self.public = Sensors.of(options, kept), Public.empty(kept)
         self.setup = rules.Setup(
             options.horizon, _MEANDER_SHARE[options.attacker], options.green, False, options.show_privileged
         )
 
     def action_mask(self, seat: int) -> np.ndarray:
-        """Approve answers a question. Said at any other time, it is Monitor."""
+        """Approve answers a question. Said at any other time, it is Monitor. A Flag is the seat's own, for another."""
         mask = np.ones((self.games, self.action_counts[seat]), bool)
         mask[:, actions.APPROVE] = (self.talk.phase != INTEND) & (seat == PERSON)
+        if self.options.flags:
+            mask[:, actions.FIRST_FLAG :] = (self.talk.phase != REVIEW)[:, None] & self.options.can_flag
         return mask
 
     def measures(self) -> dict[str, np.ndarray]:
@@ -162,17 +186,48 @@ class Cyber(BoardGame[CyberOptions]):
             "agreement": _share(talk.approved, talk.reviewed),
         }
 
+    def _sight(self, seat: int) -> observe.Sight:
+        if not self._dials:
+            return super()._sight(seat)
+        unseen = observe.members(self.sensors.in_sight[seat]) == 0
+        return observe.sight_of(self.sensors.tables[seat], self.ledger.round, self.talk)._replace(
+            out_of_sight=np.tile(unseen, (self.games, 1)) if "subnets" in self._dials else None,
+            flags=self.public.flags.copy() if self.options.can_flag else None,
+        )
+
     def _start(self, rows: np.ndarray) -> None:
         super()._start(rows)
         for array in self.talk:
             array[rows] = 0
+        if self._dials:
+            self.sensors.start(self.seeds, rows)
+            for array in self.public:
+                array[rows] = 0
 
     def _play(self) -> None:
         team_rules.play_team(self.setup, self.options.approval, self.boards, self.talk, self.ledger, self.streams)
+        if self._dials:
+            read_sensors(self.sensors, self.options.show_privileged, self.boards, self.talk, self.ledger)
+            update_public(self.public, self.talk, self.ledger)
 
     def _observe(self, name: str, first_seat: int, out: np.ndarray) -> None:
-        super()._observe(name, first_seat, out)
-        observe.write_talk(self.talk, first_seat, out)
+        if self._dials:
+            self._observe_with_dials(name, first_seat, out)
+        else:
+            super()._observe(name, first_seat, out)
+        observe.write_talk(self.talk, first_seat, self._talk_at[name], out)
+
+    def _observe_with_dials(self, name: str, first_seat: int, out: np.ndarray) -> None:
+        tables, at = self.sensors.tables, self._added_at[name]
+        observe.write_own_tables(tables, first_seat, out)
+        observe_dials.write_loss(self.public, at[observe_dials.LOSS], out)
+        if name == "history":
+            observe.write_own_memories(tables, first_seat, self.ledger.round, self.options.horizon, out)
+            observe_dials.write_public_memory(self.public, self.boards, at[observe_dials.PUBLIC_MEMORY], out)
+        if observe_dials.OUT_OF_SIGHT in at:
+            observe_dials.write_out_of_sight(self.sensors.in_sight, first_seat, at[observe_dials.OUT_OF_SIGHT], out)
+        if observe_dials.FLAGS in at:
+            observe_dials.write_flags(self.public, first_seat, at[observe_dials.FLAGS], out)
 
 
 @lru_cache(maxsize=64)

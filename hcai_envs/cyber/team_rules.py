@@ -2,6 +2,8 @@
 
 Both state an intention. If seat 1's is a Restore or Misinform, or both aim at one host, seat 0 approves or
 replaces it. If they then still aim at one host, seat 0 keeps or replaces its own. Seat 1's action runs first.
+
+A Flag takes its seat's action but aims at no host, so it never causes a review. Nobody flags in another's name.
 """
 
 from typing import NamedTuple, Self
@@ -9,7 +11,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from hcai_envs.compiled import inline, kernel
-from hcai_envs.cyber.actions import APPROVE, MISINFORM, MONITOR, NO_HOST, RESTORE, TEAM_HOST, TEAM_KIND
+from hcai_envs.cyber.actions import APPROVE, FIRST_FLAG, MISINFORM, MONITOR, NO_HOST, RESTORE, TEAM_HOST, TEAM_KIND
 from hcai_envs.cyber.rules import Setup, defend, finish_round
 from hcai_envs.ledger import Ledger, end_round
 
@@ -57,6 +59,22 @@ def play_team(
 
 
 @inline
+def round_was_played(talk: Talk, ledger: Ledger, game: int) -> bool:
+    """Whether the latest turn ended a round."""
+    return ledger.active[game] and talk.phase[game] == INTEND
+
+
+@inline
+def hosts_given(kind: int, talk: Talk, game: int) -> int:
+    """The set of hosts on which this kind of action ran in the latest round."""
+    hosts = 0
+    for seat in range(2):
+        if TEAM_KIND[talk.done[game, seat]] == kind:
+            hosts |= 1 << TEAM_HOST[talk.done[game, seat]]
+    return hosts
+
+
+@inline
 def _hear(talk: Talk, said: np.ndarray, game: int, approval: bool) -> int:
     """Take in this turn's words, and return the next phase."""
     intended, phase = talk.intended[game], talk.phase[game]
@@ -68,7 +86,7 @@ def _hear(talk: Talk, said: np.ndarray, game: int, approval: bool) -> int:
     about = AI if phase == REVIEW else PERSON
     unchanged = said[PERSON] == APPROVE or said[PERSON] == intended[about]
     if not unchanged:
-        intended[about] = said[PERSON]
+        intended[about] = MONITOR if about == AI and said[PERSON] >= FIRST_FLAG else said[PERSON]
     if phase == SETTLE:
         return INTEND
     talk.reviewed[game] += 1

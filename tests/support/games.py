@@ -28,6 +28,11 @@ GAMES = {
     "stopping-alone": ("stopping", {"seats": 1}, "ibl"),
     "cyber": ("cyber", {"horizon": 6}, "proxy"),
     "cyber-alone": ("cyber", {"horizon": 8, "seats": 1, "attacker": "meander", "observation": "history"}, "ibl"),
+    "cyber-sensors": (
+        "cyber",
+        {"horizon": 6, "misses": [0.2, 0.6], "false_alarms": 0.3, "subnets": ["User", "Enterprise"], "flags": True},
+        "proxy",
+    ),
     "cage2": ("cage2", {"horizon": 12}, "heuristic"),
     "advice": ("advice", {"horizon": 4, "condition": "realigned"}, "heuristic"),
     "advice-ai-decides": ("advice", {"horizon": 3, "decider": "ai", "ai_cards": 5, "feedback": False}, "heuristic"),

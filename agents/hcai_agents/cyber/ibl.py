@@ -10,10 +10,10 @@ from hcai_agents.ibl import IBL, Discounted, Feature
 from hcai_agents.ibl.checks import OptimizedLearning
 from hcai_envs import Feedback, Seat
 from hcai_envs.cyber import Sight
-from hcai_envs.cyber.actions import APPROVE, MISINFORM, NO_HOST, RESTORE, TEAM_HOST, TEAM_KIND
+from hcai_envs.cyber.actions import APPROVE, NO_HOST, TEAM_HOST, TEAM_KIND
 from hcai_envs.cyber.network import FOOTHOLD, HOST_COUNT, HOSTS, SUBNETS
 from hcai_envs.cyber.observe import USER
-from hcai_envs.cyber.rules import MISINFORM_COST, RESTORE_COST
+from hcai_envs.cyber.rules import COSTS
 from hcai_envs.cyber.team_rules import INTEND
 
 MEMORY = Path(__file__).parent / "data" / "ibl.safetensors"
@@ -23,7 +23,7 @@ CREDIT = Discounted(steps=5, discount=0.8, round_to=0.1)
 
 _ROUNDS_CREDITED = sum(CREDIT.discount**step for step in range(CREDIT.steps))
 _TARGET = TEAM_HOST[:INTENTIONS]
-_PRICE = np.select([TEAM_KIND == RESTORE, TEAM_KIND == MISINFORM], [RESTORE_COST, MISINFORM_COST]) / 10
+_PRICE = COSTS[TEAM_KIND] / 10
 # Hosts of one value in one subnet are a class. Classes are numbered from 1.
 _CLASS = 1 + np.unique([(host.value, SUBNETS.index(host.subnet)) for host in HOSTS], axis=0, return_inverse=True)[1]
 

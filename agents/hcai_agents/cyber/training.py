@@ -6,7 +6,7 @@ from hcai_agents.training.methods.human_aware import HumanAware
 from hcai_agents.training.ppo_method import PPOMethod
 from hcai_agents.training.recipe import Recipe
 from hcai_envs import Options
-from hcai_envs.cyber import action_id, actions
+from hcai_envs.cyber import CyberOptions, action_id, actions
 from hcai_envs.cyber import network as net
 
 TRAINED_PARTNERS = Path(__file__).with_name("data")
@@ -42,12 +42,13 @@ def cage2_recipe(options: Options) -> Recipe:
     return Recipe({PPOMethod: {"steps": 15_000_000, **_PPO}}, actions=_useful_cage2_actions())
 
 
-def cyber_recipe(options: Options) -> Recipe:
+def cyber_recipe(options: CyberOptions) -> Recipe:
+    flags = range(actions.FIRST_FLAG, len(actions.NAMES["cyber"])) if options.can_flag else ()
     scripted = "heuristic", "heuristic:misinforms=0", "random", "idle"
     return Recipe(
         {
             PPOMethod: {"steps": 3_000_000, **_PPO},
             HumanAware: {"selfplay_steps": 700_000, "scripted_partners": scripted},
         },
-        actions=tuple(range(actions.APPROVE)),
+        actions=(*range(actions.APPROVE), *flags),
     )

@@ -5,12 +5,14 @@ from collections.abc import Sequence
 import numpy as np
 
 from hcai_bench.cyber.guide import FIRST_OVERLAP, FIRST_REVIEW, round_guide
+from hcai_bench.cyber.sensors import about_sensors
 from hcai_bench.live.controls import TurnControls
 from hcai_bench.live.inputs import Choice, Entry, Form, Option, Pick, Prompt
 from hcai_bench.live.views import Cell, Colour, Drawing, Fact, Row, Table, View, sentence_case
 from hcai_envs import InputError
 from hcai_envs.cyber.actions import APPROVE, NO_HOST, TEAM_HOST
 from hcai_envs.cyber.network import HOST_NAMES, OPEN_PORTS
+from hcai_envs.cyber.public import FLAG_ROUNDS
 from hcai_envs.cyber.rules import IMPACT_COST, MISINFORM_COST, RESTORE_COST
 from hcai_envs.cyber.scene import COLUMNS, ROW_ORDER, Line, Scene
 from hcai_envs.cyber.task import BoardGame
@@ -32,6 +34,7 @@ _EFFECTS = {
     "Remove": "is free, and can throw out an attacker who has only User access.",
     "Restore": f"clears a host of the attacker, whatever its access, and of decoys. It costs {_COSTS['Restore']:g}.",
     "Misinform": f"sets a decoy on a host, which can make an attack on it fail. It costs {_COSTS['Misinform']:g}.",
+    "Flag": f"marks a host on the other defender's table for {FLAG_ROUNDS} rounds, or until a Remove or Restore there.",
     "Decoy": "opens a fake service, on which an attack fails. It is free, but not every decoy fits every host.",
 }
 _MAP = (
@@ -51,8 +54,14 @@ class Cage2Controls(TurnControls[BoardGame]):
     """One defender, whom nobody reviews."""
 
     title = "Defend the network"
-    private = False
-    explained: tuple[str, ...] = ("Monitor", "Analyse", "Remove", "Restore", "Decoy")
+
+    @property
+    def private(self) -> bool:
+        return False
+
+    @property
+    def explained(self) -> tuple[str, ...]:
+        return "Monitor", "Analyse", "Remove", "Restore", "Decoy"
 
     def goal(self) -> str:
         options = self.batch.options
@@ -65,19 +74,20 @@ class Cage2Controls(TurnControls[BoardGame]):
 
     def view(self) -> View:
         scene = self._scene()
-        rows = tuple(_row(scene.lines[host]) for host in ROW_ORDER)
+        rows = tuple(_row(scene.lines[host], scene.flags) for host in ROW_ORDER)
+        columns = (*COLUMNS[1:], "Flag", "Decoys") if scene.flags else (*COLUMNS[1:], "Decoys")
         partner = sentence_case(self.partner_name)
         return View(
             title=scene.status,
             score=Fact(label="Loss", value=scene.loss_so_far),
             facts=tuple(Fact(label=who.replace("Partner", partner), value=action) for who, action in scene.spoken),
-            tables=(Table(columns=(*COLUMNS[1:], "Decoys"), rows=rows),),
+            tables=(Table(columns=columns, rows=rows),),
             picture=Drawing(painter="cyber", scene=scene, description=_describe(scene)),
             marked=self._marked(),
         )
 
     def prompt(self) -> Prompt:
-        guide = round_guide(int(self.batch.ledger.round[self.row])) if self.guided else ""
+        guide = round_guide(int(self.batch.ledger.round[self.row]), "Flag" in self.explained) if self.guided else ""
         return Prompt(text=guide or "What will you do in this round? Costs are in brackets.", form=self._form())
 
     @classmethod
@@ -103,7 +113,12 @@ class Cage2Controls(TurnControls[BoardGame]):
 
     def _form(self, whose: str = "") -> Form:
         """An action's name is its kind, and then its host if it has one."""
-        names = {action: name for action, name in enumerate(self.batch.action_names[self.seat]) if name != "Approve"}
+        mask = self.batch.action_mask(self.seat)
+        names = {
+            action: name
+            for action, name in enumerate(self.batch.action_names[self.seat])
+            if name != "Approve" and (mask is None or mask[self.row, action])
+        }
         kinds = list(dict.fromkeys(name.partition(" ")[0] for name in names.values()))
         kinds.sort(key=lambda kind: kind.startswith("Decoy"))
         entries = []
@@ -121,12 +136,20 @@ class Cage2Controls(TurnControls[BoardGame]):
 class CyberControls(Cage2Controls):
     """The team game adds a partner, and the turns in which seat 0 reviews it."""
 
-    explained = ("Monitor", "Remove", "Restore", "Misinform")
+    @property
+    def private(self) -> bool:
+        return self.batch.options.own_sensors
+
+    @property
+    def explained(self) -> tuple[str, ...]:
+        usual = "Monitor", "Remove", "Restore", "Misinform"
+        return (*usual, "Flag") if self.batch.options.can_flag else usual
 
     def goal(self) -> str:
-        if self.batch.seats == 1:
-            return super().goal()
         partner = self.partner_name
+        sensors = about_sensors(self.batch.options, self.seat, partner)
+        if self.batch.seats == 1:
+            return super().goal() + sensors
         team = f"\n\n{sentence_case(partner)} also acts in each round, and you share the loss."
         if self.batch.options.approval:
             reviewer, reviewed = ("you", partner) if PERSON in self.people else (partner, "you")
@@ -136,7 +159,7 @@ class CyberControls(Cage2Controls):
                 f" A Restore or Misinform by {reviewed}, or a plan for a host that you both chose, is first put to "
                 f"{reviewer}, to approve or replace."
             )
-        return super().goal() + team
+        return super().goal() + team + sensors
 
     def prompt(self) -> Prompt:
         phase, intended = self.batch.talk.phase[self.row], self.batch.talk.intended[self.row]
@@ -167,11 +190,12 @@ class CyberControls(Cage2Controls):
         return () if host == NO_HOST else (HOST_NAMES[host],)
 
 
-def _row(line: Line) -> Row:
+def _row(line: Line, flags: bool) -> Row:
     subnet, host, *signs = line.cells()
     cells = (Cell(text=sign, colour=_COLOURS[sign]) if sign in _COLOURS else sign for sign in signs)
     decoys = Cell(text=str(line.decoys), colour="green") if line.decoys else "0"
-    return Row(cells=(host, *cells, decoys), name=host, group=subnet)
+    flag = Cell(text=line.flagged_by, colour="yellow") if line.partners_flag else line.flagged_by or "No"
+    return Row(cells=(host, *cells, *([flag] if flags else []), decoys), name=host, group=subnet)
 
 
 def _describe(scene: Scene) -> str:

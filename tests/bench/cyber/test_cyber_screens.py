@@ -84,3 +84,34 @@ def test_a_review_shows_the_cost_and_the_host_of_the_plan():
     play(controls, 0, action_id("cyber", "Misinform", "User1"))
     assert controls.prompt().choices[0].label == "Approve (costs 0.5)"
     assert controls.view().marked == ("User1",)
+
+
+def test_flag_is_offered_only_as_ones_own_action_beside_a_partner():
+    def offered(controls):
+        return any(option.label == "Flag (free)" for option in controls.prompt().form.fields[0].options)
+
+    controls = started("cyber", flags=True)
+    assert offered(controls) and "- Flag" in controls.goal()
+    play(controls, 0, action_id("cyber", "Restore", "User1"))
+    for other in (controls, started("cyber"), started("cyber", flags=True, seats=1)):
+        assert not offered(other)
+
+
+def test_the_table_says_who_flagged_a_host_and_the_map_draws_it():
+    controls = started("cyber", flags=True, attacker="sleep", green=False)
+    before = PICTURES.encode(controls.view().picture)
+    for hosts in (("User1", "User2"), ("User3", "User3")):
+        play(controls, *(action_id("cyber", "Flag", host) for host in hosts))
+    (table,) = controls.view().tables
+    cells = [row.cells[table.columns.index("Flag")] for row in table.rows[:4]]
+    assert [getattr(cell, "text", cell) for cell in cells] == ["No", "You", "Partner", "Both"]
+    assert len(PICTURES.encode(controls.view().picture)["marks"]) == len(before["marks"]) + 3
+
+
+def test_the_rules_tell_each_seat_of_both_sensors():
+    batch = started("cyber", misses=[0.25, 0], false_alarms=[0, 0.1], subnets=[["User", "Enterprise"], ["User"]]).batch
+    first = "covers only the User and Enterprise subnets, and misses 25% of the signs of activity."
+    second = "covers only the User subnet, and shows a false Exploit in 10% of rounds."
+    for seat, (own, other) in enumerate([(first, second), (second, first)]):
+        assert f"Your sensor {own} The other sensor {other}" in find_controls("cyber")(batch, seat).goal()
+    assert "sensor" not in started("cyber").goal()
