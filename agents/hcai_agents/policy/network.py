@@ -31,6 +31,7 @@ class About(Settings):
     rules_version: int
     options: dict[str, Any]
     general_seats: int | None = None  # if it was trained over generated games: it plays any with this many seats
+    seat: int | None = Field(None, exclude_if=lambda seat: seat is None)  # if it was trained in only one
     observation: str
     features: tuple[str, ...] = Field(min_length=1)  # the network's inputs: the first of the observation's names
     actions: tuple[int, ...] = Field(min_length=1)  # the action that each output stands for

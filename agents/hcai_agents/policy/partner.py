@@ -31,6 +31,8 @@ def mismatch(about: About, seat: Seat, game: dict[str, Any] | None = None) -> st
     for key in wanted | trained:
         if (then := trained.get(key, "the default")) != (now := wanted.get(key, "the default")):
             return f"It was trained for another {key}: {then}, not {now}."
+    if about.seat not in (None, seat.index):
+        return f"It was trained only in seat {about.seat}, not {seat.index}."
     offered = seat.observations.get(about.observation)
     if offered is None or offered.low.ndim != 1 or offered.names[: len(about.features)] != about.features:
         return f"It was trained on other features than {about.observation!r} now has."
@@ -69,6 +71,11 @@ class TrainedPartner(Partner):
         if reason := mismatch(about, seat):
             raise InputError(f"{reason} Train one for this game: {training_command(about.method, seat)}")
         super().join(seat)
+        if not about.trained_on and any(name.partition(":")[0] == "proxy" for name in about.trained_with):
+            self.caveat = (
+                f"{about.method} was trained beside the simulated person proxy, a model that is fitted to nobody. "
+                "A score beside proxy tests it on that same model, and it may do worse with real people."
+            )
         self.view, self._observation = about.observation, seat.observations[about.observation]
         self._actions = fit_actions(np.array(about.actions), seat.most_actions, len(seat.action_names))
 

@@ -56,7 +56,8 @@ def train_ppo(
         The mean score at each checkpoint, in the game as it was asked for. For a general partner, it is the mean over
         generated games.
     """
-    about = method.about(job, trained_with=trained_with, trained_on=_people_behind(partner, job))
+    only_seat = method.seat if partner else None
+    about = method.about(job, trained_with=trained_with, trained_on=_people_behind(partner, job), seat=only_seat)
     with own_generators():
         model = PPO(_environment(method, job, about, partner, bonus), method, _seed_of(job.seed, 0), **extensions)
         if start := method.starting_policy(job):

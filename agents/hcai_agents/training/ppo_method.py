@@ -116,9 +116,9 @@ class PPOMethod(Method):
             if not isinstance(partner, TrainedPartner) or partner.simulates_person:
                 raise InputError(f"{self.start} is not a trained AI. Give selfplay, or a folder from `hcai train`.")
             with suppress(InputError):
-                return _network_in(job.task, job.options, self.start)
+                return _network_in(job.task, job.options, self.start, self.seat or 0)
             trained = {} if isinstance(partner, ShippedPartner) else partner.policy.about.options
-            return _network_in(job.task, job.options.with_dials_of(trained), self.start)
+            return _network_in(job.task, job.options.with_dials_of(trained), self.start, self.seat or 0)
 
     def seats_in(self, game: Batch) -> list[int]:
         """The seats that the learner takes beside partners.
@@ -167,9 +167,10 @@ class PPOMethod(Method):
         return options.parse(dict(options) | self.training_options)
 
 
-def _network_in(task: str, options: Options, name: str) -> Policy:
+def _network_in(task: str, options: Options, name: str, seat: int) -> Policy:
     """A shipped partner picks its network when it takes a seat."""
     batch = find_task(task).create(options, 1, 0)
-    partner = Team(batch, [name] + [None] * (batch.seats - 1)).partners[0]
+    seat = min(seat, batch.seats - 1)  # `check` refuses a seat that does not exist
+    partner = Team(batch, [name if other == seat else None for other in range(batch.seats)]).partners[seat]
     assert isinstance(partner, TrainedPartner)
     return partner.policy
