@@ -78,7 +78,7 @@ def replayed(batch: Kitchen) -> tuple[list[Any], dict[tuple[int, int], Any]]:
     def describe(item: int) -> Any:
         return (codes.onions_in(item - codes.SOUP), COOK_TIME) if item >= codes.SOUP else codes.ITEM_NAMES[item]
 
-    plan, (cells, facings, hands, counters, pots, ticks) = batch.plan, (field[0] for field in batch.state)
+    plan, (cells, facings, hands, counters, pots, ticks, _) = batch.plan, (field[0] for field in batch.state)
     cooks = [
         (plan.position(cell), codes.DIRECTIONS[facing], describe(held))
         for cell, facing, held in zip(cells, facings, hands, strict=True)

@@ -52,6 +52,10 @@ SELFPLAY = {
         "bootstrap_at_horizon": True,
     }
 }
+# The games of the study who-knows-what. One cook of each method is trained in full, and the others go on from it.
+TWO_SOUPS = {"layout": "two_soups", "orders": "changing", "signals": 2}
+READING = {"seat": 1, "selfplay_seeds": 0, "simulated_people": ["training_proxy", "training_proxy:signal_lapses=1"]}
+FURTHER = {"steps": 1_000_000, "learning_rate": 3e-4, "ent_coef": 0.01, "shaping": 0}
 RIVALS = ("selfplay", "selfplay:general=true", "e3t", "mep", "human_aware", "human_aware:general=true", "heuristic")
 # Defenders for each of the AI's `misses` in the study `who-knows-what`. Each pair goes on from the one before it.
 MISSES = (0, 0.25, 0.5, 0.75, 1)
@@ -73,6 +77,13 @@ def jobs_in(work: Path) -> Iterator[Job]:
             yield job("kitchen", f"{method}-{layout}", {"layout": layout})
         for seed, suffix in enumerate(("", "-1", "-2")):
             yield job("kitchen", f"selfplay-{layout}{suffix}", {"layout": layout}, seed, **SELFPLAY.get(layout, {}))
+    for method, told, settings in (("selfplay", False, {}), ("human_aware", [True, False], READING)):
+        first = None
+        for percent in (0, 25, 50, 75, 100) if method == "selfplay" else (100, 75, 50, 25, 0):
+            options = TWO_SOUPS | {"told": told, "private_orders": percent / 100}
+            going_on = {"start": str(first.out), **FURTHER} if first else {}
+            yield (one := job("kitchen", f"{method}-two_soups-{percent}", options, **settings | going_on))
+            first = first or one
     for bias, rewards in BIASES.items():
         event_rewards = {"spoil": -10.0} | rewards
         yield job("kitchen", f"biased-{bias}", {}, method="best_response", event_rewards=event_rewards, **BIASED)
@@ -107,7 +118,7 @@ def rebuild(job: Job, jobs: list[Job]) -> list[float]:
     if job.method == "clone":
         Policy.load(clone(job, jobs, "odd")).save(shipped / job.out.name)
         return []
-    if (job.task, job.method) == ("kitchen", "human_aware") and not job.settings:
+    if (job.task, job.method) == ("kitchen", "human_aware") and not job.settings:  # of a classic layout
         job = replace(job, settings={"clone": clone(job, jobs, "even")})
     curve = train(job, resume=True)
     Policy.load(job.out).save(shipped / job.out.name)

@@ -8,6 +8,7 @@ DIRECTIONS = ((0, -1), (0, 1), (1, 0), (-1, 0))  # (dx, dy) of each facing
 
 TILE_LETTERS = " XPOTDS"
 FLOOR, COUNTER, POT, ONION_SUPPLY, TOMATO_SUPPLY, DISH_SUPPLY, WINDOW = range(7)
+STATION_NAMES = ("pot", "onion_supply", "tomato_supply", "dish_supply", "window")  # the tiles from POT on
 
 # An item is one of the first four, or SOUP + its recipe.
 ITEM_NAMES = ("nothing", "onion", "tomato", "dish", "soup")
@@ -30,6 +31,10 @@ EFFECT_NAMES = (
     "serve",
 )
 NO_EFFECT, PUT_DOWN, PICK_UP, TAKE_INGREDIENT, TAKE_DISH, FILL, START, PLATE, SERVE = range(9)
+
+
+def station_tile(name: str) -> int:
+    return POT + STATION_NAMES.index(name)
 
 
 @inline

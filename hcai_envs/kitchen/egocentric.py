@@ -58,12 +58,14 @@ _TOMATO_HABIT = HABITS.index("carries_tomato")  # it is added to the onions' bef
 _PER_SIGHT, _PER_GOAL = len(_SIGHTS), len(_GOAL)
 
 
-def egocentric_observation() -> Observation:
+def egocentric_observation(actions: int) -> Observation:
+    """Any actions beyond the usual six, which are signals, are the same in every frame."""
+    frames = np.hstack([_TURNED, np.tile(np.arange(len(codes.ACTION_NAMES), actions), (4, 1))])
     signed = [
         name in ("partner.ahead", "partner.right") or name.endswith((".lead", ".short")) for name in EGOCENTRIC_NAMES
     ]
     low = np.where(signed, -1, 0).astype(np.float32)
-    return Observation(low, np.ones_like(low), EGOCENTRIC_NAMES, _TURNED)
+    return Observation(low, np.ones_like(low), EGOCENTRIC_NAMES, frames)
 
 
 @kernel
@@ -108,13 +110,14 @@ def _write_cook(
     held, effect = state.held[game, cook], effect_of_interact(plan, state, game, cook)
     kind = codes.kind_of(held)
     out[kind if kind <= codes.ONION else kind - 1] = 1.0
-    out[_WANTED] = plan.payout[held - codes.SOUP] > 0 if kind == codes.SOUP else goals.tally[goal.LACKING, kind] > 0
+    order = state.order[game]
+    out[_WANTED] = (plan.payout[order, held - codes.SOUP] if kind == codes.SOUP else goals.tally[goal.LACKING, kind]) > 0
     if effect != codes.NO_EFFECT:
         out[_WOULD + effect - 1] = 1.0
     if effect == codes.FILL or effect == codes.START:
         pot = plan.pot_at[faced_cell(plan, state, game, cook)]
         content, added = state.pot[game, pot], codes.recipe_of(held == codes.ONION, held == codes.TOMATO)
-        out[_SPOIL] = spoils(plan, goals, pot, content, added)
+        out[_SPOIL] = spoils(plan, goals, order, pot, content, added)
     write_events(history, game, cook, out[_SINCE:])
 
 
@@ -198,7 +201,8 @@ def _write_facts(
         out[0], out[1] = _share(time_left, _LONG_WAIT), 1.0 - _share(time_left, _LONG_WALK)
     for pot in range(len(plan.pot_cells)):
         content = state.pot[game, pot]
-        if state.tick[game, pot] == codes.NOT_STARTED and codes.size_of(goals.aim[pot, content] - content) == 1:
+        lacking = goals.aim[state.order[game], pot, content] - content
+        if state.tick[game, pot] == codes.NOT_STARTED and codes.size_of(lacking) == 1:
             out[2] = 1.0
     out[3], out[4] = not plan.auto_start, cook == 0
     out[5] = state.cell[game, cook] // plan.height / (plan.width - 1)

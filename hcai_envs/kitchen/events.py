@@ -33,4 +33,4 @@ def count_events(
             if effect == codes.FILL or effect == codes.START:
                 pot, held = plan.pot_at[faced_cell(plan, state, game, cook)], history.held[game, cook]
                 content, added = state.pot[game, pot], codes.recipe_of(held == codes.ONION, held == codes.TOMATO)
-                out[game, cook, _SPOIL] = spoils(plan, goals, pot, max(content - added, 0), added)
+                out[game, cook, _SPOIL] = spoils(plan, goals, state.order[game], pot, max(content - added, 0), added)

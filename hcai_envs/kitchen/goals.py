@@ -30,7 +30,7 @@ LACKING, LATER, HELD, LYING = range(4)
 
 class Goals(NamedTuple):
     stations: np.ndarray  # (stations, 2) each cell that a cook can face, and whether it is a hatch
-    aim: np.ndarray  # (pots, contents) the recipe to make of each content; 0 for a pot that is of no use
+    aim: np.ndarray  # (orders, pots, contents) the recipe to make of each content; 0 for a pot that is of no use
     tally: np.ndarray  # (4, items) of the latest game looked at
     served: np.ndarray  # (stations,) likewise: see `_goals_at`
     reach: np.ndarray  # (stations,) likewise: the routes to each, packed
@@ -47,29 +47,29 @@ class Goals(NamedTuple):
             stations[:, 1] = np.isin(stations[:, 0], shared)
         stocks = [stock_for(plan.position(cell), tiles, circles) for cell in plan.pot_cells]
         scratch = (np.zeros(shape, np.int64) for shape in ((4, SOUP + 1), len(stations), len(stations), GOAL_COUNT))
-        return cls(stations, menu_of(plan)[stocks], *scratch)
+        return cls(stations, menu_of(plan).take(stocks, axis=1), *scratch)
 
 
 @inline
-def spoils(plan: Floorplan, goals: Goals, pot: int, content: int, added: int) -> bool:
+def spoils(plan: Floorplan, goals: Goals, order: int, pot: int, content: int, added: int) -> bool:
     """Whether adding an ingredient to a pot, or starting it if `added` is 0, gives up its best soup."""
-    best = goals.aim[pot, content]
-    return plan.payout[best] > 0 and best != (goals.aim[pot, content + added] if added else content)
+    best = goals.aim[order, pot, content]
+    return plan.payout[0, best] > 0 and best != (goals.aim[order, pot, content + added] if added else content)
 
 
 @inline
 def count_items(plan: Floorplan, state: State, goals: Goals, game: int, cook: int) -> None:
-    count = goals.tally
+    count, aim = goals.tally, goals.aim[state.order[game]]
     for item in range(SOUP + 1):
         count[LACKING, item] = count[LATER, item] = count[HELD, item] = count[LYING, item] = 0
     for pot in range(len(plan.pot_cells)):
         content, started = state.pot[game, pot], state.tick[game, pot] != NOT_STARTED
-        lacking = 0 if started else goals.aim[pot, content] - content
+        lacking = 0 if started else aim[pot, content] - content
         count[LACKING, codes.DISH] += started
         count[LATER, codes.DISH] += content != 0 and not started
         for item in range(ONION, TOMATO + 1):
             count[LACKING, item] += _amount(item, lacking)
-            count[LATER, item] += _amount(item, goals.aim[pot, 0]) if content and not lacking else 0
+            count[LATER, item] += _amount(item, aim[pot, 0]) if content and not lacking else 0
     for other in range(state.cell.shape[1]):
         count[HELD, codes.kind_of(state.held[game, other])] += other != cook
     for station in range(len(goals.stations)):
@@ -144,7 +144,7 @@ def _goals_at(
     if item == NOTHING:
         return _also(EMPTY_COUNTER + 1, EMPTY_HATCH, hatch != 0)
     if item >= SOUP:
-        wanted = plan.payout[item - SOUP] > 0
+        wanted = plan.payout[state.order[game], item - SOUP] > 0
         served = _also(0, COUNTER_SOUP, wanted)
     elif item == codes.DISH:
         wanted, served = count[LACKING, item] > 0, COUNTER_DISH + 1
@@ -174,7 +174,7 @@ def _pot_goal(plan: Floorplan, state: State, goals: Goals, game: int, pot: int, 
     if tick != NOT_STARTED:
         left = min(plan.cook_time[content] - tick, FAR - 1)
         return READY_POT if left <= 0 else COOKING_POT if left == soonest else -1
-    lacking = goals.aim[pot, content] - content
+    lacking = goals.aim[state.order[game], pot, content] - content
     if not lacking:
         return FULL_POT if content and not plan.auto_start else -1
     if ONION <= held <= TOMATO and not _amount(held, lacking):

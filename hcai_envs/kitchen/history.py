@@ -36,9 +36,10 @@ class History(NamedTuple):
     held: np.ndarray  # (games, cooks) likewise
 
     @classmethod
-    def empty(cls, state: State) -> Self:
+    def of(cls, state: State) -> Self:
+        """As if every game had just begun."""
         shape = state.cell.shape
-        counts = np.zeros((*shape, OWN_ACTIONS), np.int8), np.zeros((*shape, len(EVENTS)), np.int8)
+        counts = np.full((*shape, OWN_ACTIONS), codes.STAY, np.int8), np.full((*shape, len(EVENTS)), _LONG_AGO, np.int8)
         return cls(*counts, np.zeros((*shape, len(HABITS)), np.float32), state.cell.copy(), state.held.copy())
 
     def restart(self, state: State, rows: np.ndarray) -> None:

@@ -18,16 +18,17 @@ CLASSIC_LAYOUTS = (
     "forced_coordination",
     "counter_circuit_o_1order",
 )
+SHIPPED_LAYOUTS = (*CLASSIC_LAYOUTS, "two_soups")
 LARGEST_FILE = 256_000  # bytes
 _EXPECTED = 'A layout is one dictionary of plain values, such as {"grid": """..."""}.'
 
 
 def load_layout(name_or_path: str | Path) -> Layout:
     path = Path(name_or_path)
-    if name_or_path in CLASSIC_LAYOUTS:
+    if name_or_path in SHIPPED_LAYOUTS:
         path = Path(__file__).with_name("layouts") / f"{name_or_path}.layout"
     elif name_or_path == path.stem:
-        raise InputError(f"{unknown('layout', name_or_path, CLASSIC_LAYOUTS)} Or give a .layout file's path.")
+        raise InputError(f"{unknown('layout', name_or_path, SHIPPED_LAYOUTS)} Or give a .layout file's path.")
     with error_context(name_or_path):
         content = _parse(read_text(path, LARGEST_FILE))
         _refuse_misspelt_keys(content)

@@ -10,9 +10,16 @@ _STEPS_PER_TRIP = 8  # a rough cost of bringing one ingredient or dish, or of se
 
 
 def menu_of(plan: Floorplan) -> np.ndarray:
-    """(stocks, contents): the recipe to aim for. A stock is ONION, TOMATO, both or-ed together, or 0."""
-    stocks = range((ONION | TOMATO) + 1)
-    return np.array([[_aim(plan, stock, content) for content in range(RECIPES)] for stock in stocks])
+    """(orders, stocks, contents): the recipe to aim for. A stock is ONION, TOMATO, both or-ed together, or 0.
+
+    A pot that cannot become the order that is called for aims for another, which may be called for later.
+    """
+    stocks, contents = range((ONION | TOMATO) + 1), range(RECIPES)
+    menu = np.tile([[_aim(plan, stock, content) for content in contents] for stock in stocks], (len(plan.payout), 1, 1))
+    for order in range(1, len(menu)):
+        possible = np.array([[_can_become(content, order, stock) for content in contents] for stock in stocks])
+        menu[order, possible] = order
+    return menu
 
 
 def _aim(plan: Floorplan, stock: int, content: int) -> int:
@@ -24,8 +31,8 @@ def _aim(plan: Floorplan, stock: int, content: int) -> int:
     possible = [recipe for recipe in ALL_RECIPES if _can_become(content, recipe, stock)]
     if plan.auto_start:
         possible = [recipe for recipe in possible if size_of(recipe) == POT_SIZE]
-    if paying := [recipe for recipe in possible if plan.payout[recipe] > 0]:
-        return max(paying, key=lambda recipe: plan.payout[recipe] / effort(recipe))
+    if paying := [recipe for recipe in possible if plan.payout[0, recipe] > 0]:
+        return max(paying, key=lambda recipe: plan.payout[0, recipe] / effort(recipe))
     return min(possible, key=effort, default=content) if content else 0
 
 

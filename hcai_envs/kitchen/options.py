@@ -1,15 +1,19 @@
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import BeforeValidator, Field, StrictBool, model_validator
 
+from hcai_envs.dials import NamesPerSeat, PerSeat, dial
 from hcai_envs.errors import InputError
-from hcai_envs.kitchen.codes import POT_SIZE
-from hcai_envs.kitchen.grid import check_standing_room, letter_at
+from hcai_envs.kitchen.codes import ACTION_NAMES, POT_SIZE, onions_in, size_of, tomatoes_in
+from hcai_envs.kitchen.grid import LARGEST_SIDE, check_standing_room, letter_at
 from hcai_envs.kitchen.layout import ALL_RECIPES, Cook, Layout, describe
-from hcai_envs.kitchen.layout_file import CLASSIC_LAYOUTS, load_layout
+from hcai_envs.kitchen.layout_file import SHIPPED_LAYOUTS, load_layout
 from hcai_envs.options import LONGEST_HORIZON, Options
 from hcai_envs.validation import error_context
+
+MOST_SIGNALS = 4
+Station = Literal["pot", "onion_supply", "tomato_supply", "dish_supply", "window"]
 
 
 def _loaded(layout: Any) -> Any:
@@ -37,6 +41,21 @@ class KitchenOptions(Options):
     )
     random_starts: float = Field(0.0, ge=0, le=1, description="the share of episodes that start from a random state")
     shaping: float = Field(0.0, description="how much of a seat's own shaped reward is added to its reward")
+    orders: Literal["all", "changing"] = dial(
+        "all", "all: every order pays; changing: one is called for, and is drawn anew after each soup"
+    )
+    wrong_soup_cost: float = dial(20.0, "with changing orders, the points that any other soup costs", ge=0, le=1e9)
+    told: PerSeat[StrictBool] = dial(True, "for each seat, whether it is told the private orders")
+    private_orders: float = dial(1.0, "the share of orders that only the told seats are told", ge=0, le=1)
+    view_radius: PerSeat[Annotated[int, Field(ge=1, le=LARGEST_SIDE)] | None] = dial(
+        None, "for each seat, how many cells it sees in each direction"
+    )
+    signals: int = dial(0, "how many different signals a cook can send, each in place of a move", ge=0, le=MOST_SIGNALS)
+    pace: PerSeat[Annotated[float, Field(ge=0.05, le=1)]] = dial(1.0, "for each seat, the share of steps it can act in")
+    barred: NamesPerSeat[Station] = dial((), "for each seat, the kinds of station that it cannot use")
+
+    listable = ("layout",)
+    per_seat = ("told", "view_radius", "pace", "barred")
 
     @property
     def cooks(self) -> list[Cook]:
@@ -45,6 +64,30 @@ class KitchenOptions(Options):
         for seat, cell in enumerate((self.start_cells or ())[: len(cooks)]):
             cooks[seat] = cooks[seat].model_copy(update={"position": cell})
         return cooks
+
+    @property
+    def action_names(self) -> tuple[str, ...]:
+        return *ACTION_NAMES, *(f"signal{number}" for number in range(1, self.signals + 1))
+
+    @property
+    def changing_orders(self) -> tuple[int, ...]:
+        """The recipes that are called for in turn: the layout's orders that pay and can be cooked, or none."""
+        if self.orders == "all":
+            return ()
+        letters = "".join(self.layout.grid)
+        return tuple(
+            recipe
+            for recipe, pay in self.layout.payouts().items()
+            if pay > 0
+            and (self.cooking == "manual" or size_of(recipe) == POT_SIZE)
+            and ("O" in letters or not onions_in(recipe))
+            and ("T" in letters or not tomatoes_in(recipe))
+        )
+
+    @property
+    def private_share(self) -> float:
+        """The share of orders that some cook is not told."""
+        return 0.0 if all(self.told) else self.private_orders
 
     def game(self) -> dict[str, Any]:
         rows = self.layout.grid
@@ -58,31 +101,31 @@ class KitchenOptions(Options):
             "seats": len(self.cooks),
             "start_cells": [cook.model_dump(mode="json") for cook in self.cooks],
             "start objects": [thing.model_dump(mode="json") for thing in self.layout.start.objects],
-        }
+        } | {"order rule" if name == "orders" else name: value for name, value in self.dials().items()}
 
     def trained_for(self) -> dict[str, Any]:
-        return {key: value for key, value in self.game().items() if "start" not in key}
+        """A cook sees whether it is told each order, so it may take any seat in a game with as many private ones."""
+        game = {key: value for key, value in self.game().items() if "start" not in key and key != "told"}
+        return game | ({"private_orders": self.private_share} if self.changing_orders else {})
 
-    listable = ("layout",)
-
-    def space_key(self) -> tuple[int, ...]:
-        """Only the planes depend on the kitchen: on its size, and on its slowest soup."""
-        rows, cooks = self.layout.grid, len(self.cooks)
+    def space_key(self) -> tuple[object, ...]:
+        """Only the planes depend on the grid: on its size, and on its slowest soup."""
+        rows, key = self.layout.grid, (len(self.cooks), len(self.changing_orders), str(self.dials()))
         if self.observation != "lossless":
-            return (cooks,)
-        return cooks, len(rows), len(rows[0]), max(map(self.layout.time_of, ALL_RECIPES))
+            return key
+        return *key, len(rows), len(rows[0]), max(map(self.layout.time_of, ALL_RECIPES))
 
     def solo(self, seat: int) -> Self:
         """The cook starts where it would in the team, which may be a room of its own."""
-        return self.model_copy(update={"seats": 1, "start_cells": (self.cooks[seat].position,)})
+        return self.reseated([seat]).model_copy(update={"seats": 1, "start_cells": (self.cooks[seat].position,)})
 
     def as_arguments(self, **shown: Any) -> list[str]:
         name = self.layout.name
-        return super().as_arguments(layout=name if name in CLASSIC_LAYOUTS else f"{name}.layout")
+        return super().as_arguments(layout=name if name in SHIPPED_LAYOUTS else f"{name}.layout")
 
     @classmethod
     def named_values(cls) -> dict[str, list[str]]:
-        return {"layout": list(CLASSIC_LAYOUTS)}
+        return {"layout": list(SHIPPED_LAYOUTS)}
 
     @model_validator(mode="before")
     @classmethod
@@ -103,6 +146,17 @@ class KitchenOptions(Options):
             if not len(self.cooks) <= len(self.start_cells) <= marked:
                 raise InputError(f"start_cells needs one (x, y) for each of the {len(self.cooks)} cooks.")
             check_standing_room(self.layout.grid, list(self.start_cells))
+        return self
+
+    @model_validator(mode="after")
+    def _check_dials(self) -> Self:
+        self.require_seats(len(self.cooks))
+        if self.orders == "all" and (unused := {"told", "private_orders", "wrong_soup_cost"} & self.dials().keys()):
+            raise InputError(f'{min(unused)} is for orders that change. Add orders="changing".')
+        if self.orders == "changing" and len(self.changing_orders) < 2:
+            raise InputError(
+                "Orders can change only in a layout with two or more that pay and can be cooked, such as two_soups."
+            )
         return self
 
     @model_validator(mode="after")

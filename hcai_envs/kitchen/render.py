@@ -1,6 +1,5 @@
 """The kitchen as a picture: a header with the score, orders and clock, above the board."""
 
-from collections.abc import Sequence
 from functools import lru_cache
 from math import ceil, cos, pi, sin
 from typing import NamedTuple
@@ -10,15 +9,11 @@ import numpy as np
 from hcai_envs.drawing import (
     BACKDROP,
     INK,
-    MUTED,
     ORANGE,
-    PANEL,
-    PAPER,
     SEAT_COLOURS,
-    SKY,
+    VERMILION,
     WHITE,
     YELLOW,
-    Colour,
     Painter,
     Point,
     Rect,
@@ -33,15 +28,12 @@ from hcai_envs.drawing import (
     to_array,
     write,
 )
-from hcai_envs.kitchen import codes, sprites
-from hcai_envs.kitchen.scene import CHEER_STEPS, Cook, Order, Pot, Scene, Serving, ingredients_of, points
+from hcai_envs.kitchen import codes, header, sprites
+from hcai_envs.kitchen.header import GAP, HEIGHT
+from hcai_envs.kitchen.scene import CHEER_STEPS, Pot, Scene, Serving, signed
 
-# The header's lengths, in a unit that follows the surface's size.
-_GAP, _HEADER_HEIGHT, _ORDER_WIDTH, _SCORE_WIDTH, _CLOCK_WIDTH = 0.6, 4.6, 5.0, 7.0, 9.0
-_LAST_STRETCH = 0.9  # of the horizon, after which the clock changes colour
 _STAGE_TILE = 256  # pixels. It is the same in every kitchen, so that all share their sprites
 _TAG_COLOURS = tuple(mix(colour, INK, 0.3) for colour in SEAT_COLOURS)
-_BONUS_COLOUR = mix(PAPER, YELLOW, 0.55)
 
 
 class _Board(NamedTuple):
@@ -75,9 +67,9 @@ def draw(surface: Surface, scene: Scene, fraction: float = 1.0) -> dict[str, Rec
     Nothing in a kitchen can be clicked, so it returns no places.
     """
     width, height = surface.get_size()
-    header_width = _header_width(scene)
+    header_width = header.width(scene)
     unit = min(width / header_width, height / 34, max(16, height / 44))
-    top, margin = (_HEADER_HEIGHT + 3 * _GAP) * unit, 1.5 * _GAP * unit
+    top, margin = (HEIGHT + 3 * GAP) * unit, 1.5 * GAP * unit
     columns, rows = len(scene.tiles[0]), len(scene.tiles)
     side = max(1, int(min((width - 2 * margin) / columns, (height - top - margin) / rows)))
     left = (width - columns * side) // 2
@@ -85,16 +77,17 @@ def draw(surface: Surface, scene: Scene, fraction: float = 1.0) -> dict[str, Rec
 
     surface.fill(BACKDROP)
     span = min(width - 2 * margin, max(columns * side, header_width * unit))
-    _header(surface, scene, (width - span) / 2, span, unit)
+    header.draw(surface, scene, (width - span) / 2, span, unit)
     pave(surface, _room(scene.tiles, side), board.left, board.top)
     for position, item in scene.items:
         board.put(sprites.item(item, round(0.66 * side)), position, y=0.46)
     for pot in scene.pots:
         _pot(board, pot, scene.step // 2 % 2)
-    places: list[Point] = [cook.position for cook in scene.cooks]
-    if scene.previous and fraction < 1:
-        places = [_on_the_way(*ends, max(fraction, 0)) for ends in zip(scene.previous, places, strict=True)]
-    _cooks(board, scene.cooks, places, scene.you)
+    for position, seat in scene.bars:
+        board.put(sprites.no_entry(seat, round(0.34 * side)), position, 0.19 + 0.21 * seat, 0.19)
+    for x, y in scene.fog:
+        board.put(sprites.fog(scene.tiles[y][x] == codes.POT, side), (x, y))
+    _cooks(board, scene, min(max(fraction, 0), 1))
     for serving in scene.servings:
         if (age := (scene.step + fraction - serving.step) / CHEER_STEPS) < 1:
             _cheer(board, serving, age)
@@ -103,17 +96,13 @@ def draw(surface: Surface, scene: Scene, fraction: float = 1.0) -> dict[str, Rec
 
 def stage(scene: Scene) -> tuple[int, int]:
     """Just large enough for the header and for tiles of the standard size."""
-    columns, rows, units_around = len(scene.tiles[0]), len(scene.tiles), _HEADER_HEIGHT + 4.5 * _GAP
+    columns, rows, units_around = len(scene.tiles[0]), len(scene.tiles), HEIGHT + 4.5 * GAP
     unit = rows * _STAGE_TILE / (44 - units_around)
-    width = max(columns * _STAGE_TILE + 3 * _GAP * unit, _header_width(scene) * unit)
+    width = max(columns * _STAGE_TILE + 3 * GAP * unit, header.width(scene) * unit)
     return ceil(width) + 1, ceil(44 * unit)
 
 
 PAINTER = Painter(Scene, draw, stage)
-
-
-def _header_width(scene: Scene) -> float:
-    return _SCORE_WIDTH + _CLOCK_WIDTH + len(scene.orders) * (_ORDER_WIDTH + _GAP) + 5 * _GAP
 
 
 @lru_cache(maxsize=256)
@@ -143,13 +132,14 @@ def _cheer(board: _Board, serving: Serving, age: float) -> None:
     side, rise = board.side, 1 - (1 - age) ** 3
     x, y = board.point(serving.window, y=0.7 - 0.35 * rise)
     name = f"{serving.step}:{serving.window[0]}:{serving.window[1]}"
-    for ray in range(6):
+    colour, ink = (YELLOW, INK) if serving.points > 0 else (VERMILION, WHITE)
+    for ray in range(6 if serving.points > 0 else 0):
         at = x + 0.75 * side * rise * cos(ray * pi / 3), y + 0.5 * side * rise * sin(ray * pi / 3)
         stamp(moving(board.surface, f"{name}:{ray}", at), sprites.star(side // 5), at)
     rising = moving(board.surface, name, (x, y))
-    badge = panel(rising, (x - 0.42 * side, y - 0.2 * side, 0.84 * side, 0.4 * side), YELLOW, 0.2 * side)
-    words = _signed(serving.points)
-    write(rising, words, (x, y + 0.02 * side), 0.46 * side, fit=0.9 * badge.width)
+    badge = panel(rising, (x - 0.42 * side, y - 0.2 * side, 0.84 * side, 0.4 * side), colour, 0.2 * side)
+    words = signed(serving.points)
+    write(rising, words, (x, y + 0.02 * side), 0.46 * side, ink, fit=0.9 * badge.width)
 
 
 def _on_the_way(origin: Point, goal: Point, fraction: float) -> Point:
@@ -157,61 +147,32 @@ def _on_the_way(origin: Point, goal: Point, fraction: float) -> Point:
     return origin[0] + (goal[0] - origin[0]) * fraction, origin[1] + (goal[1] - origin[1]) * fraction - hop
 
 
-def _cooks(board: _Board, cooks: Sequence[Cook], places: list[Point], you: int | None) -> None:
-    side, centres = board.side, [board.point(place) for place in places]
-    layers = [moving(board.surface, str(seat), centre) for seat, centre in enumerate(centres)]
+def _cooks(board: _Board, scene: Scene, fraction: float) -> None:
+    side, you = board.side, scene.you
+    cooks = {seat: cook for seat, cook in enumerate(scene.cooks) if cook}
+    places: dict[int, Point] = {seat: cook.position for seat, cook in cooks.items()}
+    for seat, origin in enumerate(scene.previous if fraction < 1 else ()):
+        if origin and seat in places:
+            places[seat] = _on_the_way(origin, places[seat], fraction)
+    centres = {seat: board.point(place) for seat, place in places.items()}
+    layers = {seat: moving(board.surface, str(seat), centre) for seat, centre in centres.items()}
     if you is not None:
         stamp(layers[you], sprites.halo(you, side), centres[you])
-    for seat in sorted(range(len(cooks)), key=lambda seat: places[seat][1]):
+    for seat in sorted(cooks, key=lambda seat: places[seat][1]):
         stamp(layers[seat], sprites.cook(seat, cooks[seat].facing, cooks[seat].held, side), centres[seat])
     arrow_side = max(side // 4, min(side // 2, 14))
-    for seat, cook in enumerate(cooks):
+    for seat, cook in cooks.items():
         dx, dy = codes.DIRECTIONS[cook.facing]
         at = board.point(places[seat], 0.5 + 0.52 * dx, 0.5 + 0.52 * dy)
         stamp(layers[seat], sprites.pointer(seat, cook.facing, arrow_side), at)
+        if scene.signals and scene.signals[seat]:
+            bubble = sprites.bubble(seat, scene.signals[seat], round(0.44 * side))
+            stamp(layers[seat], bubble, board.point(places[seat], 0.86, 0.08))
+        if seat == scene.resting:
+            stamp(layers[seat], sprites.hourglass(round(0.28 * side)), board.point(places[seat], 0.12, 0.44))
     if you is not None:
         height = max(0.17 * side, 12)
         x, y = board.point(places[you], 0.28, 0.1)
         box = x - 2.1 * height, y - height / 2, 2.1 * height, height
         tag = panel(layers[you], box, _TAG_COLOURS[you], height / 2)
         write(layers[you], "YOU", (tag.centerx, tag.centery + 0.05 * height), 1.05 * height, WHITE)
-
-
-def _header(surface: Surface, scene: Scene, left: float, span: float, unit: float) -> None:
-    def card(x: float, width: float, colour: Colour = PANEL) -> Rect:
-        return panel(surface, (x, 1.5 * _GAP * unit, width * unit, _HEADER_HEIGHT * unit), colour, 0.8 * unit)
-
-    score = card(left, _SCORE_WIDTH)
-    write(surface, "SCORE", (score.centerx, score.top + unit), 1.3 * unit, MUTED)
-    at = score.centerx, score.top + 3 * unit
-    write(surface, points(scene.score), at, 3.6 * unit, YELLOW, fit=score.width - unit)
-
-    clock = card(left + span - _CLOCK_WIDTH * unit, _CLOCK_WIDTH)
-    write(surface, "STEP", (clock.centerx, clock.top + unit), 1.3 * unit, MUTED)
-    at = clock.centerx, clock.top + 2.5 * unit
-    write(surface, f"{scene.step} / {scene.horizon}", at, 2.2 * unit, WHITE, fit=clock.width - unit)
-    box = clock.left + 0.7 * unit, clock.top + 3.5 * unit, clock.width - 1.4 * unit, 0.5 * unit
-    share = scene.step / scene.horizon
-    fill_bar(surface, panel(surface, box, BACKDROP, unit), share, SKY if share < _LAST_STRETCH else ORANGE, unit)
-
-    pitch = (_ORDER_WIDTH + _GAP) * unit
-    first = (score.right + clock.left - len(scene.orders) * pitch + _GAP * unit) / 2
-    for number, order in enumerate(scene.orders):
-        colour = _BONUS_COLOUR if order.bonus else PAPER
-        _order(surface, card(first + number * pitch, _ORDER_WIDTH, colour), order, unit)
-
-
-def _order(surface: Surface, card: Rect, order: Order, unit: float) -> None:
-    ingredients = ingredients_of(order.recipe)
-    for number, item in enumerate(ingredients):
-        x = card.centerx + (number - (len(ingredients) - 1) / 2) * 1.5 * unit
-        stamp(surface, sprites.item(item, round(1.8 * unit)), (x, card.top + 1.5 * unit))
-    value = _signed(order.value)
-    write(surface, value, (card.centerx, card.top + 3.5 * unit), 2.2 * unit, fit=card.width - 0.6 * unit)
-    if order.bonus:
-        at = card.right - 0.3 * unit, card.top + 0.1 * unit
-        stamp(surface, sprites.star(round(1.8 * unit)), at)
-
-
-def _signed(value: float) -> str:
-    return f"+{points(value)}" if value > 0 else points(value)

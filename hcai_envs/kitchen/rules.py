@@ -40,11 +40,11 @@ def play(
                 ledger.shaped[game, cook] = plan.hint[effect]
                 ledger.reward[game, cook] = plan.hint[effect] * shaping
             if effect == codes.SERVE:
-                earned[game, cook] = plan.payout[state.held[game, cook] - SOUP]
+                earned[game, cook] = plan.payout[state.order[game], state.held[game, cook] - SOUP]
                 points += earned[game, cook]
             _apply(effect, plan, state, game, cook)
         _move(plan, state, ledger.actions, game, cooks)
-        _cook(plan, state, game)
+        cook_pots(plan, state, game)
         end_round(ledger, game, cooks, points, plan.horizon)
 
 
@@ -52,12 +52,22 @@ def play(
 def restart(state: State, start: State, rows: np.ndarray) -> None:
     for game in range(len(rows)):
         if rows[game]:
-            _copy_row(start.cell, state.cell, game)
-            _copy_row(start.facing, state.facing, game)
-            _copy_row(start.held, state.held, game)
-            _copy_row(start.counter, state.counter, game)
-            _copy_row(start.pot, state.pot, game)
-            _copy_row(start.tick, state.tick, game)
+            copy_start(start, state, game)
+
+
+@inline
+def copy_start(start: State, state: State, game: int) -> None:
+    _copy_row(start.cell, state.cell, game)
+    _copy_row(start.facing, state.facing, game)
+    _copy_row(start.held, state.held, game)
+    _copy_row(start.counter, state.counter, game)
+    _copy_row(start.pot, state.pot, game)
+    _copy_row(start.tick, state.tick, game)
+
+
+@inline
+def is_barred(plan: Floorplan, cook: int, tile: int) -> bool:
+    return plan.barred != 0 and plan.barred >> 8 * cook + tile & 1 == 1
 
 
 @inline
@@ -74,6 +84,8 @@ def is_ready(plan: Floorplan, state: State, game: int, pot: int) -> bool:
 def effect_of_interact(plan: Floorplan, state: State, game: int, cook: int) -> int:
     cell = faced_cell(plan, state, game, cook)
     tile, held = plan.tile[cell], state.held[game, cook]
+    if is_barred(plan, cook, tile):
+        return codes.NO_EFFECT
     if tile == codes.COUNTER:
         if (held == NOTHING) != (state.counter[game, cell] == NOTHING):
             return codes.PICK_UP if held == NOTHING else codes.PUT_DOWN
@@ -137,7 +149,7 @@ def _move(plan: Floorplan, state: State, actions: np.ndarray, game: int, cooks: 
 
 
 @inline
-def _cook(plan: Floorplan, state: State, game: int) -> None:
+def cook_pots(plan: Floorplan, state: State, game: int) -> None:
     for pot in range(state.pot.shape[1]):
         recipe, tick = state.pot[game, pot], state.tick[game, pot]
         tick += plan.auto_start & (tick == NOT_STARTED) & (codes.size_of(recipe) == POT_SIZE)

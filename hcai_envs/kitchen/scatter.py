@@ -42,7 +42,7 @@ def scatter(plan: Floorplan, state: State, paths: Paths, share: float, streams: 
 def _any_order(plan: Floorplan, streams: np.ndarray, game: int) -> int:
     order, found = codes.recipe_of(codes.POT_SIZE, 0), 0
     for recipe in range(codes.RECIPES):
-        if plan.payout[recipe] > 0:
+        if plan.payout[0, recipe] > 0:
             found += 1
             if next_below(streams, game, found) == 0:
                 order = recipe

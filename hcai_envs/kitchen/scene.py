@@ -39,6 +39,13 @@ class Order(NamedTuple):
     bonus: bool
 
 
+class Bar(NamedTuple):
+    """A station that a cook cannot use."""
+
+    position: Position
+    seat: int
+
+
 class Serving(NamedTuple):
     window: Position
     points: float
@@ -47,16 +54,24 @@ class Serving(NamedTuple):
 
 class Scene(NamedTuple):
     tiles: tuple[tuple[int, ...], ...]  # [y][x]
-    cooks: tuple[Cook, ...]
+    cooks: tuple[Cook | None, ...]  # None for one who is out of view
     pots: tuple[Pot, ...]
     items: tuple[tuple[Position, int], ...]  # on counters
     orders: tuple[Order, ...]
     score: float
     step: int
     horizon: int
+    # Only dials fill in these.
+    fog: tuple[Position, ...] = ()  # the cells that are out of view
+    bars: tuple[Bar, ...] = ()
+    called: int | None = None  # if orders change: the recipe that is called for, or 0 if the viewer was not told
+    private: bool = False  # not every cook was told it
+    wrong_soup_cost: float = 0
+    signals: tuple[int, ...] = ()  # each cook's, from 1; or 0
+    resting: int | None = None  # the viewer's seat, in a step in which it cannot act
     # Only live play fills in the rest.
     you: int | None = None  # the seat whose cook is marked
-    previous: tuple[Position, ...] = ()  # where the cooks stood a step ago
+    previous: tuple[Position | None, ...] = ()  # where the cooks were seen a step ago
     servings: tuple[Serving, ...] = ()  # of the last CHEER_STEPS steps
 
 
@@ -66,3 +81,7 @@ def ingredients_of(recipe: int) -> list[int]:
 
 def points(value: float) -> str:
     return f"{value:.10g}"
+
+
+def signed(value: float) -> str:
+    return f"+{points(value)}" if value > 0 else points(value + 0)

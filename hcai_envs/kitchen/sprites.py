@@ -4,6 +4,7 @@ from functools import lru_cache
 from math import cos, pi, sin
 
 from hcai_envs.drawing import (
+    BACKDROP,
     BLUE,
     GREEN,
     INK,
@@ -144,6 +145,45 @@ def halo(seat: int, side: int) -> Surface:
 def star(side: int) -> Surface:
     canvas = Canvas(side)
     canvas.polygon(YELLOW, _star((50, 53), 44, 44), edge=5)
+    return canvas.sprite()
+
+
+@lru_cache(maxsize=128)
+def bubble(seat: int | None, signal: int, side: int) -> Surface:
+    """A signal's number in a cook's colour, or in nobody's. For 0, it is empty."""
+    canvas, colour = Canvas(side), STOVE if seat is None else SEAT_COLOURS[seat]
+    for paint, edge in ((WHITE, 5), (colour, 0)) if signal else ((mix(colour, STOVE, 0.55), 0),):
+        canvas.oval(paint, (50, 47), 38 + edge, edge=0)
+        canvas.polygon(paint, [(16 - edge, 92 + edge), (20 - edge, 60), (48 + edge, 80 + edge)], edge=0)
+    if signal:
+        canvas.write(str(signal), (50, 50), 80, WHITE)
+    return canvas.sprite()
+
+
+@lru_cache(maxsize=16)
+def no_entry(seat: int, side: int) -> Surface:
+    canvas = Canvas(side)
+    canvas.oval(WHITE, (50, 50), 44, edge=3)
+    canvas.oval(SEAT_COLOURS[seat], (50, 50), 38, edge=0)
+    canvas.box(WHITE, (22, 41, 56, 18), 3, edge=0)
+    return canvas.sprite()
+
+
+@lru_cache(maxsize=16)
+def hourglass(side: int) -> Surface:
+    canvas = Canvas(side)
+    for end in (12, 88):
+        canvas.polygon(PAPER, [(22, end), (78, end), (50, 50)], edge=5)
+    return canvas.sprite()
+
+
+@lru_cache(maxsize=16)
+def fog(over_a_pot: bool, side: int) -> Surface:
+    """It covers a tile that is out of view. A pot is not drawn there, since it would look empty."""
+    canvas = Canvas(side)
+    canvas.box((*BACKDROP, 165), (0, 0, 100, 100), edge=0)
+    if over_a_pot:
+        canvas.write("POT ?", (50, 50), 34, STEEL)
     return canvas.sprite()
 
 

@@ -17,12 +17,13 @@ class Floorplan(NamedTuple):
     height: int
     horizon: int
     auto_start: bool
+    barred: int  # 8 bits for each cook, with one for each tile that it cannot use
     tile: np.ndarray  # (cells,)
     offset: np.ndarray  # (6,) what each action or facing adds to a cell; 0 for stay and interact
     pot_cells: np.ndarray  # (pots,)
     pot_at: np.ndarray  # (cells,) the pot's number, at a pot
     counter_cells: np.ndarray  # those that can ever hold something
-    payout: np.ndarray  # (recipes,) 0 if it is not an order
+    payout: np.ndarray  # (orders, recipes) by `State.order`. It has only row 0 unless orders change
     cook_time: np.ndarray  # (recipes,)
     hint: np.ndarray  # (effects,) shaped reward
 
@@ -38,17 +39,24 @@ class Floorplan(NamedTuple):
         payouts, shaping = layout.payouts(), layout.rew_shaping_params
         hint = np.zeros(len(codes.EFFECT_NAMES))
         hint[[codes.FILL, codes.TAKE_DISH, codes.PLATE]] = shaping.fill, shaping.dish, shaping.plate
+        payout = np.full((codes.RECIPES if options.changing_orders else 1, codes.RECIPES), -options.wrong_soup_cost)
+        payout[0] = [payouts.get(recipe, 0.0) for recipe in range(codes.RECIPES)]
+        for order in options.changing_orders:
+            payout[order, order] = payouts[order]
+        seats = range(len(options.cooks))
+        bars = [8 * seat + codes.station_tile(name) for seat in seats for name in options.of_seat("barred", seat)]
         return cls(
             width=width,
             height=height,
             horizon=options.horizon,
             auto_start=options.cooking == "auto",
+            barred=sum(1 << bit for bit in bars),
             tile=tile,
             offset=offset,
             pot_cells=np.flatnonzero(tile == codes.POT),
             pot_at=np.cumsum(tile == codes.POT) - 1,
             counter_cells=np.intersect1d(np.flatnonzero(tile == codes.COUNTER), within_reach + stocked),
-            payout=np.array([payouts.get(recipe, 0.0) for recipe in range(codes.RECIPES)], float),
+            payout=payout,
             cook_time=np.array([layout.time_of(recipe) for recipe in range(codes.RECIPES)]),
             hint=hint,
         )
@@ -67,6 +75,7 @@ class State(NamedTuple):
     counter: np.ndarray  # (games, cells) the item on each counter
     pot: np.ndarray  # (games, pots) recipe; 0 when empty
     tick: np.ndarray  # (games, pots) NOT_STARTED, or from 0 up to the cook time
+    order: np.ndarray  # (games,) the recipe that is called for; 0 if all orders stand, or it is not known
 
     @classmethod
     def at_start(cls, options: KitchenOptions, plan: Floorplan, games: int = 1) -> Self:
@@ -89,7 +98,7 @@ class State(NamedTuple):
             pot,
             tick,
         )
-        return cls(*(np.tile(array, (games, 1)) for array in one_game))
+        return cls(*(np.tile(array, (games, 1)) for array in one_game), np.zeros(games, np.int8))  # type: ignore[call-arg]
 
     def read_only(self) -> "State":
         views = State(*(array.view() for array in self))

@@ -23,6 +23,12 @@ GAMES = {
         "random",
     ),
     "kitchen-alone": ("kitchen", {"horizon": 12, "seats": 1}, "heuristic"),
+    "kitchen-dials": (
+        "kitchen",
+        {"horizon": 12, "layout": "two_soups", "orders": "changing", "told": [True, False], "signals": 2}
+        | {"view_radius": [2, 1], "pace": [0.5, 1], "barred": [[], ["window"]]},
+        "proxy",
+    ),
     "stopping": ("stopping", {"reading_noise": 10}, "optimal"),
     "stopping-estimate": ("stopping", {"length": 4, "distribution": "plentiful", "advice": "estimate"}, "proxy"),
     "stopping-alone": ("stopping", {"seats": 1}, "ibl"),

@@ -10,7 +10,7 @@ import numpy as np
 from hcai_envs.compiled import helper, inline
 from hcai_envs.kitchen import codes
 from hcai_envs.kitchen.paths import Paths
-from hcai_envs.kitchen.rules import faced_cell, is_ready
+from hcai_envs.kitchen.rules import faced_cell, is_barred, is_ready
 from hcai_envs.kitchen.state import Floorplan, State
 
 RESTING = 4  # steps without a change, after which a cook is not counted on
@@ -151,7 +151,7 @@ def _find_users(
                 if free:
                     queue[queued] = ahead
                     queued += 1
-                if free or plan.tile[ahead] != codes.FLOOR:
+                if free or (plan.tile[ahead] != codes.FLOOR and not is_barred(plan, cook, plan.tile[ahead])):
                     users[ahead] |= 1 << cook
             done += 1
 

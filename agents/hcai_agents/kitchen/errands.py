@@ -46,6 +46,7 @@ class Errands(NamedTuple):
     need_next: np.ndarray  # (games, errands) of a fetch: the same, with each pot's next stage
     rivals: np.ndarray  # (games, errands) working, empty-handed cooks who are nearer to the target
     ready_in: np.ndarray  # (games,) steps until the next soup is ready; FAR if none has started
+    holds_back: np.ndarray  # (games,) bool: it serves nothing for now, because it does not know the order
     menu: np.ndarray  # see `menu_of`
     fixtures: np.ndarray  # the cells of supplies and windows
     flow: np.ndarray  # (6, items) scratch
@@ -63,6 +64,7 @@ class Errands(NamedTuple):
             need_next=table(),
             rivals=table(),
             ready_in=np.zeros(games, np.int32),
+            holds_back=np.zeros(games, bool),
             menu=menu_of(plan),
             fixtures=np.flatnonzero(plan.tile > codes.POT),
             flow=np.zeros((6, SOUP + 1), np.int64),
@@ -139,6 +141,7 @@ def _offer(errands: Errands, game: int, errand: int, cell: int, cost: int) -> No
 @inline
 def _look_at_pots(plan: Floorplan, state: State, crew: Crew, errands: Errands, me: _Outlook) -> None:
     game, flow, supplied = me.game, errands.flow, crew.supplied[me.game]
+    menu = errands.menu[state.order[game]]
     # Skip a pot whose soup could never be served, unless that holds for all: someone may yet step aside.
     servers = supplied[codes.DISH_SUPPLY] & supplied[codes.WINDOW] & crew.at_hand[game, codes.POT] or 15
     for pot in range(len(plan.pot_cells)):
@@ -147,7 +150,7 @@ def _look_at_pots(plan: Floorplan, state: State, crew: Crew, errands: Errands, m
         if not (users & crew.circle[game, me.cook] and users & servers):
             continue
         stock = _stock(crew.at_hand[game], users & 1 << me.cook)
-        if not (me.alone and plan.payout[errands.menu[stock, content]] > 0):
+        if not (me.alone and plan.payout[0, menu[stock, content]] > 0):
             stock = _stock(supplied, users)
         mine, steps = users >> me.cook & 1, _steps(plan, me, cell)
         if tick != codes.NOT_STARTED:
@@ -155,12 +158,12 @@ def _look_at_pots(plan: Floorplan, state: State, crew: Crew, errands: Errands, m
             errands.ready_in[game] = min(errands.ready_in[game], left)
             flow[_WANTED, DISH] += 1
             flow[_SINKS, DISH] |= users & servers
-            flow[_NEXT, ONION] += mine * codes.onions_in(errands.menu[stock, 0])
-            flow[_NEXT, TOMATO] += mine * codes.tomatoes_in(errands.menu[stock, 0])
+            flow[_NEXT, ONION] += mine * codes.onions_in(menu[stock, 0])
+            flow[_NEXT, TOMATO] += mine * codes.tomatoes_in(menu[stock, 0])
             if (users & servers) >> me.cook & 1:
                 _offer(errands, game, PLATE, cell, steps + max(steps, left))
             continue
-        missing = errands.menu[stock, content] - content
+        missing = menu[stock, content] - content
         flow[_NEXT, DISH] += mine * (content != 0)
         if mine and content and not missing and not plan.auto_start:
             _offer(errands, game, START, cell, steps)
@@ -215,7 +218,7 @@ def _look_at_counters(plan: Floorplan, state: State, crew: Crew, errands: Errand
                 if users & flow[_NEARER, me.held]:
                     _offer(errands, game, PASS, cell, steps)
             continue
-        wanted = plan.payout[item - SOUP] > 0 if kind == SOUP else flow[_WANTED, kind] > 0
+        wanted = _is_to_serve(plan, state, errands, game, item) if kind == SOUP else flow[_WANTED, kind] > 0
         if users & flow[_NEARER, kind]:
             flow[_COMING, kind] += 1
         elif mine and (wanted or kind != SOUP):
@@ -244,6 +247,11 @@ def _look_at_fixtures(plan: Floorplan, crew: Crew, errands: Errands, me: _Outloo
 
 
 @inline
+def _is_to_serve(plan: Floorplan, state: State, errands: Errands, game: int, soup: int) -> bool:
+    return plan.payout[state.order[game], soup - SOUP] > 0 and not errands.holds_back[game]
+
+
+@inline
 def _count_needs(plan: Floorplan, state: State, errands: Errands, me: _Outlook, outlets: int) -> None:
     game, flow, need = me.game, errands.flow, errands.need[me.game]
     for item in range(ONION, SOUP + 1):
@@ -264,7 +272,10 @@ def _count_needs(plan: Floorplan, state: State, errands: Errands, me: _Outlook, 
         if errand == START or FILL <= errand <= PASS:
             need[errand] = found
     if me.held == SOUP:
-        need[PASS] &= plan.payout[state.held[game, me.cook] - SOUP] > 0
+        wanted = _is_to_serve(plan, state, errands, game, state.held[game, me.cook])
+        need[PASS] &= wanted
+        if not wanted and len(plan.payout) > 1 and errands.possible[game, PUT_DOWN]:  # it may be called for later
+            errands.possible[game, SERVE], need[SERVE] = False, 0
     elif me.held != NOTHING:
         need[PASS] &= flow[_WANTED, me.held] > 0
 

@@ -5,21 +5,27 @@ from typing import ClassVar
 import numpy as np
 
 from hcai_agents.kitchen.crew import Crew
-from hcai_agents.kitchen.errands import Errands
+from hcai_agents.kitchen.errands import NOWHERE, Errands
 from hcai_agents.kitchen.priorities import survey
+from hcai_agents.kitchen.signalling import Signaller
 from hcai_agents.kitchen.walking import Gait, walk
 from hcai_envs import Partner, Seat, Turn
+from hcai_envs.kitchen.codes import INTERACT, STAY
 from hcai_envs.kitchen.paths import Paths
 from hcai_envs.kitchen.state import Floorplan
 from hcai_envs.repeater import Repeater
+from hcai_envs.seeding import uniform
+
+_LOOKS_AROUND = 0.1  # the chance in each idle step, for a cook who cannot see the whole kitchen
 
 
 class HeuristicCook(Partner):
     """Plans paths, shares the work, and passes things over counters where it must."""
 
     carries: ClassVar[tuple[str, ...] | None] = ()
-    view = "state"
+    view: str | tuple[str, ...] = "state"
     task = "kitchen"
+    signal_lapses, promptness = 0.0, 1.0  # see `Signaller`
 
     def join(self, seat: Seat) -> None:
         super().join(seat)
@@ -32,12 +38,28 @@ class HeuristicCook(Partner):
         # The same arrays serve every turn, so that kernels can be repeated.
         self._repeat, self._rows = Repeater(), np.zeros(seat.games, bool)
         self._picked, self._targets = np.zeros(seat.games, np.int64), np.zeros_like(self.errands.target[:, 0])
+        self._signaller = Signaller(seat, self.signal_lapses, self.promptness) if seat.options.dials() else None
+        self.view = ("state", "notices") if self._signaller else type(self).view
 
     def begin_episode(self, rows: np.ndarray) -> None:
         self.crew.forget(rows)
         self.gait.forget(rows)
+        if self._signaller:
+            self._signaller.forget(rows)
 
     def act(self, turn: Turn) -> np.ndarray:
+        if not self._signaller:
+            return self._cook(turn)
+        state, notices = turn.obs
+        signals = self._signaller.signals(notices, turn.rows & ~notices.resting)
+        cooking = turn.rows & ~notices.resting & (signals == 0)
+        self.errands.holds_back[:] = self._signaller.holds_back(state, notices)
+        if self.seat.options.of_seat("view_radius", self.seat.index):
+            self._look_around(cooking)
+        self._sit_out(turn.rows & ~cooking)
+        return np.where(cooking, self._cook(Turn(state, cooking, None)), np.where(signals, INTERACT + signals, STAY))
+
+    def _cook(self, turn: Turn) -> np.ndarray:
         self._survey(turn, self._picked)
         if type(self).choose is not HeuristicCook.choose:
             self._targets[:] = self.errands.target[self._games, self.choose(turn)]
@@ -51,6 +73,15 @@ class HeuristicCook(Partner):
             turn: What the cook sees, and the games in which it must act.
         """
         return self._picked.copy()
+
+    def _sit_out(self, rows: np.ndarray) -> None:
+        """Told of the games in which this step goes on resting or on a signal."""
+
+    def _look_around(self, rows: np.ndarray) -> None:
+        """With nothing to do, stroll somewhere: what it remembers may be out of date."""
+        streams, room = self.seat.streams, np.flatnonzero(self.crew.roam[self.seat.index])
+        sets_off = rows & (self.gait.stroll == NOWHERE) & (uniform(streams, rows) < _LOOKS_AROUND)
+        self.gait.stroll[sets_off] = room[(uniform(streams, sets_off)[sets_off] * len(room)).astype(np.int64)]
 
     def _survey(self, turn: Turn, picked: np.ndarray) -> None:
         """It comes first in each turn, and sets `_rows`."""

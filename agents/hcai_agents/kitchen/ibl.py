@@ -28,7 +28,7 @@ class IBLCook(HeuristicCook):
         self.minds = IBL(
             seat.games,
             self.errands.possible.shape[1],
-            FEATURES,
+            (*FEATURES, "order") if seat.options.changing_orders else FEATURES,
             decay=self.decay,
             noise=self.noise,
             default_utility=DEFAULT_UTILITY,
@@ -65,9 +65,10 @@ class IBLCook(HeuristicCook):
         self.minds.end_episode(rows=rows)
 
     def _situation(self, turn: Turn) -> np.ndarray:
-        """(games, FEATURES). What the others hold is a set of items, as bits."""
+        """(games, FEATURES), and the order if it changes. What the others hold is a set of items, as bits."""
         state, kinds = turn.obs, np.minimum(turn.obs.held, codes.SOUP)
         others_hold = np.bitwise_or.reduce(1 << np.delete(kinds, self.seat.index, axis=1), axis=1)
         started = state.tick != codes.NOT_STARTED
         pot_open = ~started & (codes.size_of(state.pot) < codes.POT_SIZE)
-        return np.column_stack([kinds[:, self.seat.index], others_hold, pot_open.any(axis=1), started.any(axis=1)])
+        columns = [kinds[:, self.seat.index], others_hold, pot_open.any(axis=1), started.any(axis=1)]
+        return np.column_stack([*columns, state.order] if len(self.plan.payout) > 1 else columns)

@@ -54,6 +54,11 @@ def recipe(options: KitchenOptions) -> Recipe:
         settings = {"start": f"{start}:general=true", "learning_rate": 1e-3, "gae_lambda": 0.9, "ent_coef": 0.03}
         return settings | {"steps": 5_000_000} if is_pair else {}
 
+    # A large entropy bonus keeps self-play from settling on the first routine that works.
+    from_nothing = {"observation": "features" if is_small else "egocentric", "ent_coef": 0.15 if is_small else 0.1}
+    # A wrong soup may cost what a right one earns, so a cook who starts from nothing would learn not to serve.
+    skilled = going_on_from("selfplay") if options.changing_orders else {}
+
     return Recipe(
         {
             PPOMethod: {
@@ -72,11 +77,9 @@ def recipe(options: KitchenOptions) -> Recipe:
                 "training_options": {"random_starts": 0.25, "horizon": 400},
                 "eval_episodes": 64,
             },
-            # A large entropy bonus keeps self-play from settling on the first routine that works.
             SelfPlay: {
                 "steps": 8_000_000,
-                "observation": "features" if is_small else "egocentric",
-                "ent_coef": 0.15 if is_small else 0.1,
+                **(skilled or from_nothing),
                 "training_options": {"random_starts": 0.5, "horizon": 400},
             },
             HumanAware: {

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
+from hcai_bench.kitchen.briefing import dials_explained
 from hcai_bench.live.controls import RealTimeControls
 from hcai_bench.live.views import Drawing, View
 from hcai_envs import InputError
@@ -17,7 +18,7 @@ _DESCRIPTION = "The kitchen, seen from above."
 
 class KitchenControls(RealTimeControls[Kitchen]):
     title = "The kitchen"
-    private = False
+    private = False  # cooks who would see different things never share a screen
     step_ms = 150
     repeating = frozenset(_MOVES)
 
@@ -26,6 +27,11 @@ class KitchenControls(RealTimeControls[Kitchen]):
         if len(self.people) > 2:
             raise InputError("One keyboard has room for two cooks. Give the other seats to partners.")
         self._alone = len(self.people) == 1  # at this keyboard
+        options = batch.options
+        is_told = {options.of_seat("told", one) for one in self.people}
+        has_fog = any(options.of_seat("view_radius", one) for one in self.people)
+        if not self._alone and (has_fog or (len(is_told) > 1 and options.private_share)):
+            raise InputError("These two cooks see different things, so they cannot share a screen. Use hcai serve.")
         self.begin_episode()
 
     def goal(self) -> str:
@@ -44,18 +50,25 @@ class KitchenControls(RealTimeControls[Kitchen]):
             "4. Carry the soup to the serving window.\n\n"
             "To use something, stand next to it and face it: the small arrow shows which way you face. "
             "You carry one thing at a time, and can put it down on any free counter."
+            + "".join(f"\n\n{words}" for words in dials_explained(self.batch.options, self.seat, self.partner_name))
         )
 
     def keys(self) -> str:
         if self._alone:
-            return "Move with the arrow keys or W A S D. Space picks up, puts down and uses."
-        first, second = (f"{name} ({_COLOUR_NAMES[seat]})" for seat, name in self.people.items())
-        return f"{first}: W A S D to move, Space to use. {second}: arrow keys to move, Enter to use."
+            signals = f" Signal with {self._signal_keys(self.seat)}." if self.batch.options.signals else ""
+            return f"Move with the arrow keys or W A S D. Space picks up, puts down and uses.{signals}"
+        hands = zip(sorted(self.people), ("W A S D to move, Space", "arrow keys to move, Enter"), strict=True)
+        return " ".join(
+            f"{self.people[seat]} ({_COLOUR_NAMES[seat]}): {keys} to use"
+            + (f", {self._signal_keys(seat)} to signal." if self.batch.options.signals else ".")
+            for seat, keys in hands
+        )
 
     def bindings(self) -> Mapping[str, int]:
+        signals = {key: action for action, key in enumerate(self._signal_keys(self.seat).split(), codes.INTERACT + 1)}
         if self._alone:
-            return _LEFT_HAND | _RIGHT_HAND
-        return _LEFT_HAND if self.seat == min(self.people) else _RIGHT_HAND
+            return _LEFT_HAND | _RIGHT_HAND | signals
+        return (_LEFT_HAND if self.seat == min(self.people) else _RIGHT_HAND) | signals
 
     def begin_episode(self) -> None:
         self._soups = 0
@@ -67,9 +80,10 @@ class KitchenControls(RealTimeControls[Kitchen]):
         step, earned = int(self.batch.ledger.round[self.row]), self.batch.earned[self.row]
         self._servings = [serving for serving in self._servings if step - serving.step < CHEER_STEPS]
         for seat in earned.nonzero()[0]:
-            (x, y), (dx, dy) = self._positions[seat], codes.DIRECTIONS[self.batch.state.facing[self.row, seat]]
-            self._servings.append(Serving((int(x + dx), int(y + dy)), float(earned[seat]), step))
-            self._soups += 1
+            self._soups += int(earned[seat] > 0)
+            if position := self._positions[seat]:
+                (x, y), (dx, dy) = position, codes.DIRECTIONS[self.batch.state.facing[self.row, seat]]
+                self._servings.append(Serving((int(x + dx), int(y + dy)), float(earned[seat]), step))
 
     def view(self) -> View:
         scene = self.batch.scene(self.row, self.seat)
@@ -85,7 +99,17 @@ class KitchenControls(RealTimeControls[Kitchen]):
 
     def outcome(self) -> str:
         soups = "1 soup" if self._soups == 1 else f"{self._soups} soups"
-        return f"Time is up! {soups} served, for {points(float(self.batch.ledger.score[self.row]))} points."
+        served = "served as ordered" if self.batch.options.changing_orders else "served"
+        return f"Time is up! {soups} {served}, for {points(float(self.batch.ledger.score[self.row]))} points."
 
-    def _cooks_positions(self) -> tuple[Position, ...]:
-        return tuple(map(self.batch.plan.position, self.batch.state.cell[self.row].tolist()))
+    def _signal_keys(self, seat: int) -> str:
+        return " ".join(("1234" if seat == min(self.people) else "7890")[: self.batch.options.signals])
+
+    def _cooks_positions(self) -> tuple[Position | None, ...]:
+        """None for a cook who is out of view."""
+        batch = self.batch
+        positions = tuple(map(batch.plan.position, batch.state.cell[self.row].tolist()))
+        if not batch.sights:
+            return positions
+        in_view = batch.sights[self.seat].in_view[self.row]
+        return tuple(position if seen else None for position, seen in zip(positions, in_view, strict=True))

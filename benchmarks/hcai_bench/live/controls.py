@@ -164,6 +164,11 @@ class RealTimeControls(Controls[Game]):
     def bindings(self) -> Mapping[str, int]:
         """The action of each of this person's keys, such as "w", "up", "space" or "return"."""
 
+    def can_act(self) -> bool:
+        """Whether the task's mask allows more than idling in this step."""
+        mask = self.batch.action_mask(self.seat)
+        return mask is None or mask[self.row].sum() > mask[self.row, self.batch.idle_action]
+
 
 def find_controls(task: str) -> type[TurnControls] | type[RealTimeControls]:
     """A task's registered controls, or the default ones.

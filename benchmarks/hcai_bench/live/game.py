@@ -213,14 +213,15 @@ class LiveGame:
 
     def _playing_screen(self, name: str) -> Screen:
         controls = self.controls[name]
-        if first := self._first_steps.get(name):
-            return first.model_copy(update=self._shown_by(controls))
         if isinstance(controls, RealTimeControls):
+            shown = self._shown_by(controls) | {"takes_keys": bool(controls.can_act())}
+            if first := self._first_steps.get(name):
+                return first.model_copy(update=shown)
             self._first_steps[name] = RealTimeScreen(
                 step_ms=self._step_ms or controls.step_ms,
                 bindings=tuple(controls.bindings().items()),
                 repeating=tuple(sorted(controls.repeating)),
-                **self._shown_by(controls),
+                **shown,
             )
             return self._first_steps[name]
         if self.batch.ledger.to_act[0, controls.seat]:

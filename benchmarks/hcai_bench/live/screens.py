@@ -150,6 +150,7 @@ class RealTimeScreen(BaseScreen):
         step_ms: How long a step lasts.
         bindings: Pairs of a key and its action.
         repeating: The actions that go on while their key is held.
+        takes_keys: Whether the seat can act in this step. If not, the keys that were pressed wait for a later one.
     """
 
     kind: Literal["real_time"] = "real_time"
@@ -157,6 +158,7 @@ class RealTimeScreen(BaseScreen):
     step_ms: int
     bindings: tuple[tuple[str, int], ...]
     repeating: tuple[int, ...]
+    takes_keys: bool = Field(default=True, exclude=True)
 
     def accepts(self, value: Value) -> bool:
         return type(value) is int and any(value == action for _, action in self.bindings)

@@ -92,9 +92,10 @@ class Room:
             replies = {}
             for visitor in self.visitors:
                 visitor.active_at = due
-                if pressed := visitor.pressed(began, monotonic()):
-                    number = self._pages[visitor.name].screen.number
-                    replies[visitor.name] = Reply(screen=number, value=pressed[0], ms=pressed[1])
+                own = self._pages[visitor.name].screen
+                assert isinstance(own, RealTimeScreen)
+                if own.takes_keys and (pressed := visitor.pressed(began, monotonic())):
+                    replies[visitor.name] = Reply(screen=own.number, value=pressed[0], ms=pressed[1])
             await self._work(self._workers.steps, self._machine.step, replies)
 
     async def _count_down(self) -> bool:

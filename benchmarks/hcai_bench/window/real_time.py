@@ -38,7 +38,7 @@ def play_in_real_time(display: Display, machine: StateMachine) -> None:
                 break
         replies = {}
         for person, keyboard in keyboards.items():
-            if pressed := keyboard.take(display.held, began, due):
+            if screens[person].takes_keys and (pressed := keyboard.take(display.held, began, due)):
                 replies[person] = Reply(screen=screens[person].number, value=pressed[0], ms=pressed[1])
         machine.step(replies)
         screens = _screens(machine)

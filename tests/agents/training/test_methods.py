@@ -134,6 +134,8 @@ def test_a_given_clone_is_known_by_its_weights_and_its_path_is_not_stored(tmp_pa
         ("kitchen --method clone --setting net_arch=[]", "net_arch"),
         ("kitchen --method clone --start selfplay", "Leave start and general out"),
         ("kitchen --method clone --setting general=true", "Leave start and general out"),
+        ("kitchen --set signals=1 --setting general=true", "do not have the option signals"),
+        ("kitchen --method best_response --setting seat=2", "seats run from 0 to 1"),
         ("kitchen --start heuristic", "start: heuristic is not a trained AI"),
         ("kitchen --start selfplay --setting net_arch=8", "has net_arch=.64,64."),
         ("kitchen --method e3t --set seats=1", "one seat"),

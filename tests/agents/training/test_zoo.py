@@ -80,6 +80,22 @@ def test_training_starts_from_the_general_partner(hcai, tmp_path):
     assert all(np.allclose(one, other, atol=1e-5) for one, other in zip(mine.weights, general.weights, strict=True))
 
 
+def test_training_starts_from_a_network_with_other_dials_and_plays_as_it_did(tmp_path):
+    settings = TINY | {"learning_rate": 1e-9, "seat": 1, "training_options": {"horizon": 5}}
+    for name, start, dials in (
+        ("first", "selfplay:general=true", {"signals": 2}),
+        ("second", str(tmp_path / "first"), {"view_radius": 32}),
+    ):
+        options = KitchenOptions(horizon=5, **dials)
+        train(Job("kitchen", "best_response", options, tmp_path / name, settings=settings | {"start": start}))
+        usual, dialled = (
+            make_batch("kitchen", 8, seed=0, observation="egocentric", random_starts=1, **more).reset().obs[:, 0]
+            for more in ({}, dials)
+        )
+        expected = Policy.load(SHIPPED / "selfplay-general").logits(usual)
+        assert np.allclose(Policy.load(tmp_path / name).logits(dialled)[:, :6], expected, atol=1e-3)
+
+
 def test_a_partner_has_met_whom_its_start_had_met_and_knows_the_start_by_its_weights(tmp_path):
     start = shutil.copytree(SHIPPED / "human_aware-general", tmp_path / "start")
     settings = TINY | {"start": str(start), "partners": ["proxy"]}

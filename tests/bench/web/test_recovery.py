@@ -1,6 +1,7 @@
 """Reloads, lost connections, second tabs and a killed server lose and double nothing."""
 
 import asyncio
+import signal
 import os
 from collections import Counter
 from itertools import count, cycle
@@ -142,6 +143,16 @@ def test_losing_the_consent_page_is_never_taken_for_declining(run):
             await drop(ann, visit)
 
     run(solo_study(more=CODES), scenario)
+
+
+def test_a_server_that_was_started_as_a_background_job_stops_on_request(tmp_path):
+    usual = signal.signal(signal.SIGINT, signal.SIG_IGN)  # as a shell leaves it for such a job
+    try:
+        with server_process("stopping-session", tmp_path / "out") as server:
+            server.process.terminate()
+            assert server.process.wait(20) == 0
+    finally:
+        signal.signal(signal.SIGINT, usual)
 
 
 def test_a_server_that_is_killed_in_mid_study_loses_and_doubles_nothing(tmp_path):

@@ -25,7 +25,7 @@ def name_of(item):
 
 
 def describe(batch):
-    plan, (cells, facings, hands, counters, pots, ticks) = batch.plan, (a[0].tolist() for a in batch.state)
+    plan, (cells, facings, hands, counters, pots, ticks, _) = batch.plan, (a[0].tolist() for a in batch.state)
     return {
         "players": [[*plan.position(c), f, name_of(h)] for c, f, h in zip(cells, facings, hands, strict=True)],
         "counters": [[*plan.position(cell), name_of(item)] for cell, item in enumerate(counters) if item],

@@ -93,14 +93,14 @@ def rate_errands(
                         errands.target[game, PASS], errands.cost[game, PASS] = cell, steps
                         errands.possible[game, PASS] = True
         for errand in range(ERRANDS):
-            standing = _standing(errands, game, errand, mind.best[game], free_counters)
+            standing = _standing(errands, game, errand, mind.best[game], free_counters, state.order[game])
             is_risky = standing >= NEEDED_NEXT and counters < _ENOUGH_COUNTERS and errand != WAIT
             mind.standing[game, errand] = RULED_OUT if is_risky else standing
             mind.steps[game, errand] = min(errands.cost[game, errand], _LONG_WAY) * (WAIT < errand <= CLEAR_HATCH)
 
 
 @inline
-def _standing(errands: Errands, game: int, errand: int, best: int, free_counters: int) -> int:
+def _standing(errands: Errands, game: int, errand: int, best: int, free_counters: int, order: int) -> int:
     need = errands.need[game, errand]
     if errand == best:
         return BEST
@@ -110,15 +110,15 @@ def _standing(errands: Errands, game: int, errand: int, best: int, free_counters
         return NEEDED if need > errands.rivals[game, errand] else LEFT_TO_ANOTHER
     if errands.need_next[game, errand]:
         return NEEDED_NEXT
-    if errand != WAIT and (free_counters < _SPARE_COUNTERS or not _is_ever_used(errands, errand)):
+    if errand != WAIT and (free_counters < _SPARE_COUNTERS or not _is_ever_used(errands, errand, order)):
         return RULED_OUT
     return NEEDLESS
 
 
 @inline
-def _is_ever_used(errands: Errands, errand: int) -> bool:
+def _is_ever_used(errands: Errands, errand: int, order: int) -> bool:
     """False for fetching an ingredient that the best soup lacks."""
-    soup = errands.menu[codes.ONION | codes.TOMATO, 0]
+    soup = errands.menu[order, codes.ONION | codes.TOMATO, 0]
     if errand == FETCH_ONION:
         return codes.onions_in(soup) > 0
     return errand != FETCH_TOMATO or codes.tomatoes_in(soup) > 0

@@ -1,6 +1,9 @@
 """The partners `proxy` and `training_proxy`."""
 
+from typing import Annotated
+
 import numpy as np
+from pydantic import Field
 
 from hcai_agents.kitchen.heuristic import HeuristicCook
 from hcai_agents.kitchen.proxy.choosing import Mind, choose_errands, rate_errands
@@ -14,6 +17,13 @@ _CHECK = (
     "out of the fit, such cooks miss real pairs' score there by 7% on average, and by 15% at most. Beside a self-play "
     "AI, the rho of proxy misses other real people's by 0.14 on average, and by 0.39 at most."
 )
+_ASSUMED = (
+    "No recorded person played a kitchen like this one. The simulated cooks never misread an order or a signal{lapses}. "
+    "This is assumed, and nobody has checked it."
+)
+_LAPSES = ", and forget to signal {:.0%} of their private orders"
+SIGNAL_LAPSES = 0.25  # assumed
+Chance = Annotated[float, Field(ge=0, le=1)]
 
 
 class PlanningCook(HeuristicCook):
@@ -34,6 +44,9 @@ class PlanningCook(HeuristicCook):
         self.mind.forget(rows)
         self.hands.forget(rows)
 
+    def _sit_out(self, rows: np.ndarray) -> None:
+        self.hands.steps[rows] += 1
+
     def look(self, turn: Turn) -> None:
         """Find how each errand stands."""
         self._survey(turn, self.mind.best)
@@ -53,21 +66,30 @@ class SimulatedCook(PlanningCook):
 
     Args:
         habits: The people, as from `fit_habits`.
+        signal_lapses: The chance that it forgets to signal a private order. It is assumed, and not fitted.
     """
 
     carries = ()
     simulates_person = True
+    promptness = 0.4  # recorded people pressed a key in about this share of steps
 
-    def __init__(self, habits: Habits) -> None:
+    def __init__(self, habits: Habits, signal_lapses: float = SIGNAL_LAPSES) -> None:
+        self.signal_lapses = signal_lapses
         self.fitted_to = tuple(person.name for person in habits.people)
         self._tempo, self._appeal = habits.tempo(), np.array(habits.appeal)
         self._traits = np.array([(person.care, person.thrift, person.skill) for person in habits.people]).T
+
+    def join(self, seat: Seat) -> None:
+        super().join(seat)
+        signals = seat.options.signals and seat.options.changing_orders
+        lapses = _LAPSES.format(self.signal_lapses) if signals else ""
+        self.caveat = _ASSUMED.format(lapses=lapses) if seat.options.dials() else ""
 
     def people(self) -> np.ndarray:
         """Two seats get the two people of a recorded pair."""
         return (self.seat.participant ^ self.seat.index) % len(self.fitted_to)
 
-    def act(self, turn: Turn) -> np.ndarray:
+    def _cook(self, turn: Turn) -> np.ndarray:
         seat, people = self.seat, self.people()
         self.look(turn)
         care, thrift, skill = self._traits.take(people, axis=1)
@@ -85,8 +107,8 @@ class ProxyCook(SimulatedCook):
 
     carries = ()
 
-    def __init__(self) -> None:
-        super().__init__(shipped_habits().odd_pairs)
+    def __init__(self, signal_lapses: Chance = SIGNAL_LAPSES) -> None:
+        super().__init__(shipped_habits().odd_pairs, signal_lapses)
         self.check = _CHECK.format(name="proxy", people=len(self.fitted_to))
         self.train_with_instead = "training_proxy"
 
@@ -96,6 +118,6 @@ class TrainingProxyCook(SimulatedCook):
 
     carries = ()
 
-    def __init__(self) -> None:
-        super().__init__(shipped_habits().even_pairs)
+    def __init__(self, signal_lapses: Chance = SIGNAL_LAPSES) -> None:
+        super().__init__(shipped_habits().even_pairs, signal_lapses)
         self.check = _CHECK.format(name="training_proxy", people=len(self.fitted_to))
