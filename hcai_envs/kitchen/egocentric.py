@@ -111,7 +111,9 @@ def _write_cook(
     kind = codes.kind_of(held)
     out[kind if kind <= codes.ONION else kind - 1] = 1.0
     order = state.order[game]
-    out[_WANTED] = (plan.payout[order, held - codes.SOUP] if kind == codes.SOUP else goals.tally[goal.LACKING, kind]) > 0
+    out[_WANTED] = (
+        plan.payout[order, held - codes.SOUP] if kind == codes.SOUP else goals.tally[goal.LACKING, kind]
+    ) > 0
     if effect != codes.NO_EFFECT:
         out[_WOULD + effect - 1] = 1.0
     if effect == codes.FILL or effect == codes.START:

@@ -38,7 +38,10 @@ class Signaller:
         number, streams = self._number[notices.told], self.seat.streams
         is_due = rows & notices.private & (number > 0) & ~(notices.signal == number[:, None]).any(axis=1)
         is_new = is_due & (notices.served != self._order)
-        self._order[is_new], self._forgets[is_new] = notices.served[is_new], (uniform(streams, is_new) < self.lapses)[is_new]
+        self._order[is_new], self._forgets[is_new] = (
+            notices.served[is_new],
+            (uniform(streams, is_new) < self.lapses)[is_new],
+        )
         is_due &= ~self._forgets
         return number * (is_due & (uniform(streams, is_due) < self.promptness))
 

@@ -1,8 +1,8 @@
 """Reloads, lost connections, second tabs and a killed server lose and double nothing."""
 
 import asyncio
-import signal
 import os
+import signal
 from collections import Counter
 from itertools import count, cycle
 from pathlib import Path

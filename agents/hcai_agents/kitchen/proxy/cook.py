@@ -18,8 +18,8 @@ _CHECK = (
     "AI, the rho of proxy misses other real people's by 0.14 on average, and by 0.39 at most."
 )
 _ASSUMED = (
-    "No recorded person played a kitchen like this one. The simulated cooks never misread an order or a signal{lapses}. "
-    "This is assumed, and nobody has checked it."
+    "No recorded person played a kitchen like this one. The simulated cooks never misread an order or a signal"
+    "{lapses}. This is assumed, and nobody has checked it."
 )
 _LAPSES = ", and forget to signal {:.0%} of their private orders"
 SIGNAL_LAPSES = 0.25  # assumed
