@@ -274,7 +274,8 @@ def _count_needs(plan: Floorplan, state: State, errands: Errands, me: _Outlook, 
     if me.held == SOUP:
         wanted = _is_to_serve(plan, state, errands, game, state.held[game, me.cook])
         need[PASS] &= wanted
-        if not wanted and len(plan.payout) > 1 and errands.possible[game, PUT_DOWN]:  # it may be called for later
+        can_keep = errands.possible[game, PUT_DOWN] or errands.holds_back[game]
+        if not wanted and len(plan.payout) > 1 and can_keep:  # orders change, so it may be called for later
             errands.possible[game, SERVE], need[SERVE] = False, 0
     elif me.held != NOTHING:
         need[PASS] &= flow[_WANTED, me.held] > 0

@@ -5,8 +5,9 @@ from typing import ClassVar
 import numpy as np
 
 from hcai_agents.kitchen.crew import Crew
-from hcai_agents.kitchen.errands import NOWHERE, Errands
+from hcai_agents.kitchen.errands import Errands
 from hcai_agents.kitchen.priorities import survey
+from hcai_agents.kitchen.short_sight import ShortSight
 from hcai_agents.kitchen.signalling import Signaller
 from hcai_agents.kitchen.walking import Gait, walk
 from hcai_envs import Partner, Seat, Turn
@@ -14,9 +15,6 @@ from hcai_envs.kitchen.codes import INTERACT, STAY
 from hcai_envs.kitchen.paths import Paths
 from hcai_envs.kitchen.state import Floorplan
 from hcai_envs.repeater import Repeater
-from hcai_envs.seeding import uniform
-
-_LOOKS_AROUND = 0.1  # the chance in each idle step, for a cook who cannot see the whole kitchen
 
 
 class HeuristicCook(Partner):
@@ -40,6 +38,8 @@ class HeuristicCook(Partner):
         self._picked, self._targets = np.zeros(seat.games, np.int64), np.zeros_like(self.errands.target[:, 0])
         self._signaller = Signaller(seat, self.signal_lapses, self.promptness) if seat.options.dials() else None
         self.view = ("state", "notices") if self._signaller else type(self).view
+        radius = seat.options.of_seat("view_radius", seat.index)
+        self._short_sight = ShortSight(plan, self.crew.roam[seat.index], radius) if radius else None
 
     def begin_episode(self, rows: np.ndarray) -> None:
         self.crew.forget(rows)
@@ -54,8 +54,9 @@ class HeuristicCook(Partner):
         signals = self._signaller.signals(notices, turn.rows & ~notices.resting)
         cooking = turn.rows & ~notices.resting & (signals == 0)
         self.errands.holds_back[:] = self._signaller.holds_back(state, notices)
-        if self.seat.options.of_seat("view_radius", self.seat.index):
-            self._look_around(cooking)
+        if self._short_sight:
+            self._short_sight.look_around(self.gait, self.seat.streams, cooking)
+            state = self._short_sight.supposed(state, notices.waited)
         self._sit_out(turn.rows & ~cooking)
         return np.where(cooking, self._cook(Turn(state, cooking, None)), np.where(signals, INTERACT + signals, STAY))
 
@@ -76,12 +77,6 @@ class HeuristicCook(Partner):
 
     def _sit_out(self, rows: np.ndarray) -> None:
         """Told of the games in which this step goes on resting or on a signal."""
-
-    def _look_around(self, rows: np.ndarray) -> None:
-        """With nothing to do, stroll somewhere: what it remembers may be out of date."""
-        streams, room = self.seat.streams, np.flatnonzero(self.crew.roam[self.seat.index])
-        sets_off = rows & (self.gait.stroll == NOWHERE) & (uniform(streams, rows) < _LOOKS_AROUND)
-        self.gait.stroll[sets_off] = room[(uniform(streams, sets_off)[sets_off] * len(room)).astype(np.int64)]
 
     def _survey(self, turn: Turn, picked: np.ndarray) -> None:
         """It comes first in each turn, and sets `_rows`."""

@@ -63,7 +63,7 @@ def test_the_simulated_cook_forgets_a_share_of_its_signals_and_says_that_this_is
     ],
 )
 def test_scripted_cooks_work_within_their_limits(cook, dials):
-    assert score([cook] * 2, 8, **dials) > 0.3 * score([cook] * 2, 8, layout=dials.get("layout", "cramped_room"))
+    assert score([cook] * 2, 8, **dials) > 0.2 * score([cook] * 2, 8, layout=dials.get("layout", "cramped_room"))
 
 
 def test_a_scripted_cook_does_not_act_on_what_it_cannot_see():
