@@ -1,6 +1,7 @@
 import pytest
 
 from support.bot import Bot
+from support.lookout import install
 from support.studies import OPTIONS, STUDY
 
 
@@ -12,6 +13,11 @@ def write(tmp_path):
 
     write()
     return write
+
+
+@pytest.fixture
+def lookout(monkeypatch, tmp_path):
+    return install(monkeypatch, tmp_path)
 
 
 @pytest.fixture

@@ -15,6 +15,7 @@ from hcai_bench.cli.common import (
     progress_bar,
     table,
 )
+from hcai_bench.study.roles import RoleOptions
 from hcai_envs.registry import find_task
 
 
@@ -37,7 +38,7 @@ def br_prox(
     from hcai_bench.study.br_prox import br_prox as measure
 
     options, settings = parse_assignments(assignments), {} if steps is None else {"steps": steps}
-    find_task(task).options_type.parse(options)
+    RoleOptions(find_task(task).options_type, options)  # so that no other argument passes for an option
     with interruptible("Repeat the command to go on."), progress_bar() as progress:
         result = measure(
             task,

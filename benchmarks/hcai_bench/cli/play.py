@@ -10,9 +10,10 @@ import typer
 from hcai_bench.cli.common import Assignments, Task, parse_assignments
 from hcai_bench.cli.serve import require_server
 from hcai_bench.names import DEFAULT_PARENT
+from hcai_bench.study.roles import RoleOptions
 from hcai_envs import InputError
 from hcai_envs.records import RecordWriter
-from hcai_envs.registry import find_task, make_batch
+from hcai_envs.registry import find_task
 from hcai_envs.validation import whole_number
 
 if TYPE_CHECKING:
@@ -43,9 +44,11 @@ def play(
     options = parse_assignments(assignments)
     if partner == "none":
         options = find_task(task).options_type.with_one_seat({}) | options
-    batch = make_batch(task, 1, seed=seed, **options)
+    by_role = RoleOptions(find_task(task).options_type, options)
+    batch = find_task(task).create(by_role.person, 1, seed)
     team = _team(batch.seats, whole_number("--seat", seat, 0, batch.seats - 1), partner, name)
-    game = LiveGame(task, batch.options, team, int(batch.seeds.seed[0]), step_ms=step_ms, shared_keyboard=not browser)
+    seated = by_role.seated(range(batch.seats) if partner == "person" else [seat], batch.seats)
+    game = LiveGame(task, seated, team, int(batch.seeds.seed[0]), step_ms=step_ms, shared_keyboard=not browser)
 
     def script() -> Script[None]:
         yield from game.warm_up()

@@ -6,10 +6,13 @@ from rich.console import Console
 from rich.table import Table
 
 from hcai_bench.cli.common import console, table
+from hcai_bench.report.ceiling_tables import ceiling_arms, ceiling_key, ceiling_tables
 from hcai_bench.stats.rho import estimate, p_value
+from hcai_bench.study.comparison import Comparison
+from hcai_bench.study.curves import Curve
 from hcai_bench.study.planning.plan import pairing
 from hcai_bench.study.ratings import ArmRating, Rating
-from hcai_bench.study.results import Comparison, StudyResult
+from hcai_bench.study.results import StudyResult
 from hcai_bench.study.summaries import SettingSummary
 
 
@@ -30,16 +33,20 @@ def print_result(result: StudyResult) -> None:
         screen.print()
         for one in comparisons:
             _print_exhibits(screen, one, named=len(comparisons) > 1)
-    if len(result.main_comparisons) < len(result.comparisons):
-        for (name, option), comparisons in result.sweeps.items():
-            _print_sweep(screen, name, option, comparisons)
+        if with_ceiling := [one for one in comparisons if one.ceiling]:
+            _print_ceilings(screen, with_ceiling)
+            screen.print()
+    for curve in result.curves:
+        _print_curve(screen, curve, is_listed=any(one is curve.comparisons[0] for one in result.main_comparisons))
+    if key := ceiling_key(result.comparisons):
+        screen.print(key, "", sep="\n")
     for name, summary in result.summaries.items():
         if summary.crossplay:
             screen.print(f"Cross-play: {name}", style="bold")
             screen.print(_crossplay(summary), *map(str, summary.crossplay_seeds), "", sep="\n")
     if result.plan.ratings:
         _print_ratings(screen, result.plan.ratings)
-    screen.print(result.headline(), *result.plan.caveats, sep="\n")
+    screen.print(result.headline(), *filter(None, [result.built_in()]), *result.plan.caveats, sep="\n")
 
 
 def _print_teams(screen: Console, comparisons: list[Comparison]) -> None:
@@ -104,7 +111,27 @@ def _rho(one: Comparison) -> str:
     return f"{rho}\nloss ratio {estimate(one.as_losses.rho, None, '.2f')}" if one.as_losses else rho
 
 
-def _print_sweep(screen: Console, name: str, option: str, comparisons: list[Comparison]) -> None:
+def _print_curve(screen: Console, curve: Curve, is_listed: bool) -> None:
+    """If it `is_listed`, each of its games has been printed."""
+    screen.print(curve.name, style="bold")
+    if curve.has_ceiling:
+        _print_ceilings(screen, curve.comparisons, curve.option)
+        screen.print(_scale(curve.comparisons))
+    elif not is_listed:
+        _print_sweep(screen, curve.option, curve.comparisons)
+    screen.print(curve.statement(), "", sep="\n")
+
+
+def _print_ceilings(screen: Console, comparisons: Sequence[Comparison], option: str = "") -> None:
+    for headings, *lines in ceiling_tables(comparisons, option):
+        rows = table(*headings)
+        for cells in lines:
+            rows.add_row(*cells)
+        screen.print(rows, "", sep="\n")
+    screen.print(ceiling_arms(comparisons))
+
+
+def _print_sweep(screen: Console, option: str, comparisons: Sequence[Comparison]) -> None:
     by_value: dict[float, dict[str, str]] = {}
     for one in comparisons:
         assert one.setting.sweep
@@ -113,10 +140,9 @@ def _print_sweep(screen: Console, name: str, option: str, comparisons: list[Comp
     rows = table(option, *next(iter(by_value.values())))
     for value, rhos in by_value.items():
         rows.add_row(f"{value:g}", *rhos.values())
-    screen.print(name, style="bold")
     screen.print(rows)
     kind = "rho, predicted from simulated people" if comparisons[0].predicted else "rho"
-    screen.print(f"Each figure is {kind}. A star marks complementarity.\n")
+    screen.print(f"Each figure is {kind}. A star marks complementarity.")
 
 
 def _print_exhibits(screen: Console, one: Comparison, named: bool) -> None:
@@ -173,7 +199,7 @@ def _mean(one: Comparison, role: str) -> str:
     return estimate(one.result.arms[role].mean, None, ".4g")
 
 
-def _scale(comparisons: list[Comparison]) -> str:
+def _scale(comparisons: Sequence[Comparison]) -> str:
     """Each game may have its own zero."""
     result, zeros = comparisons[0].result, [one.result.zero for one in comparisons]
     shown = zeros if len(set(zeros)) > 1 else zeros[:1]

@@ -8,6 +8,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from PIL import Image
 
 from hcai_bench.report import plots
+from hcai_bench.report.ceiling_tables import ceiling_arms, ceiling_key, ceiling_tables
 from hcai_bench.report.rating_plot import rating_plot
 from hcai_bench.report.typical import typical_replay
 from hcai_bench.stats.rho import estimate, p_value
@@ -29,9 +30,9 @@ def render_report(result: StudyResult, ready: Mapping[str, Section]) -> tuple[st
         loader=PackageLoader(__package__, "."), autoescape=True, undefined=StrictUndefined, trim_blocks=True
     )
     templates.filters["url"] = _data_url
-    drawn = {"rho": plots.forest(result.main_comparisons)} if result.comparisons else {}
-    curves = {f"sweep-{number}": plots.sweep(*key, rows) for number, (key, rows) in enumerate(result.sweeps.items(), 1)}
-    drawn |= curves
+    drawn = {"rho": plots.forest(result.main_comparisons)} if result.main_comparisons else {}
+    curves = [(curve, plots.sweep(curve)) for curve in result.curves]
+    drawn |= {f"sweep-{number}": plot for number, (_, plot) in enumerate(curves, 1)}
     sections = [ready.get(name) or section_of(one, result.plan) for name, one in result.settings.items()]
     for number, section in enumerate(sections, 1):
         drawn |= {f"{number}-{name}": plot for name, plot in section["plots"].items()}
@@ -41,7 +42,11 @@ def render_report(result: StudyResult, ready: Mapping[str, Section]) -> tuple[st
         plan=result.plan,
         headline=result.headline(),
         comparisons=result.main_comparisons,
-        curves=list(curves.values()),
+        built_in=result.built_in(),
+        curves=curves,
+        ceiling_key=ceiling_key(result.comparisons),
+        ceiling_tables=ceiling_tables,
+        ceiling_arms=ceiling_arms,
         any_simulated=any(arm.human_seat == "simulated" for setting in result.plan.settings for arm in setting.arms),
         forest=drawn.get("rho"),
         sections=sections,
@@ -67,6 +72,7 @@ def section_of(found: SettingResult, plan: Plan) -> Section:
         "found": summary,
         "measures": list({name: None for arm in arms for name in summary.arms[arm.name].measures}),
         "comparisons": found.comparisons,
+        "is_folded": bool(setting.sweep and any(one.ceiling for one in found.comparisons)),  # its curve has tables
         "plots": drawn,
         "picture": _picture(setting),
         "replay": typical_replay(found.scores) if _has_replay(setting, plan) else None,

@@ -4,6 +4,7 @@ import io
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from itertools import cycle
 from textwrap import fill
 from typing import Any
 
@@ -17,15 +18,18 @@ from matplotlib.patches import Rectangle
 from hcai_bench.names import NOT_STATED
 from hcai_bench.report.chart import AXIS, INK, Axis, Chart
 from hcai_bench.stats.inference import learning_curve
+from hcai_bench.stats.samples import Interval
+from hcai_bench.study.comparison import Comparison
+from hcai_bench.study.curves import Curve, swept_value
 from hcai_bench.study.planning.plan import PlannedArm, Setting, pairing
-from hcai_bench.study.results import Comparison
 from hcai_envs.errors import printable
 
-COLOURS = {"human": "#E69F00", "ai": "#0072B2", "team": "#009E73"}
+COLOURS = {"human": "#E69F00", "ai": "#0072B2", "team": "#009E73", "ceiling": "#57606a"}
 GREY, FAINT = "#57606a", "#d5d9de"
 OUTLINE = "#D55E00"
 LINE_COLOURS = ("#E69F00", "#0072B2", "#009E73", "#CC79A7", "#D55E00", "#56B4E9", "#22272e", "#999933", "#882255")
-DASHES = {"human": "1.5 2.5", "ai": "5.5 2.5"}
+TEAM_COLOURS = LINE_COLOURS[2:]  # beside the baselines' own
+DASHES = {"human": "1.5 2.5", "ai": "5.5 2.5", "ceiling": "9 2.5"}
 MOST_DOTS = 200
 CHART_WIDTH = 460  # points
 _STYLE: Any = {
@@ -39,6 +43,8 @@ _STYLE: Any = {
     "figure.constrained_layout.use": True,
     "legend.frameon": False,
 }
+
+Point = tuple[float | None, Interval | None]  # an estimate and its interval
 
 
 @contextmanager
@@ -58,7 +64,7 @@ def as_svg(plot: Figure) -> bytes:
 def arm_label(arm: PlannedArm) -> str:
     if arm.human_seat == NOT_STATED:
         return arm.name
-    who = {"ai": "", "human": f" ({arm.human_seat})", "team": f" ({arm.human_seat} person)"}
+    who = {"ai": "", "ceiling": "", "human": f" ({arm.human_seat})", "team": f" ({arm.human_seat} person)"}
     return arm.name + who[arm.role]
 
 
@@ -97,23 +103,58 @@ def _draw_rhos(axes: Axes, comparisons: Sequence[Comparison]) -> None:
     axes.grid(axis="x", color=FAINT)
 
 
-def sweep(name: str, option: str, comparisons: Sequence[Comparison]) -> bytes:
-    """Each team's rho against a swept option."""
-    points: dict[str, list[tuple[float, ...]]] = {}
-    for one in comparisons:
-        if one.setting.sweep and one.result.rho is not None and one.result.ci:
-            points.setdefault(arm_label(one.team), []).append((one.setting.sweep[2], one.result.rho, *one.result.ci))
-    with figure(9, 3.8) as plot:
-        axes = plot.subplots()
-        for number, (label, curve) in enumerate(points.items()):
-            (values, rho, low, high), colour = np.transpose(sorted(curve)), LINE_COLOURS[number % len(LINE_COLOURS)]
-            axes.plot(values, rho, "o-", color=colour, markersize=4, label=" " + label)
-            axes.fill_between(values, low, high, color=colour, alpha=0.15, lw=0)
+def sweep(curve: Curve) -> bytes:
+    """Each team's rho against a swept option. With a ceiling, the arms' means stand beside it."""
+    teams = [[*own.values()] for own in curve.teams.values()]
+    with figure(9, 4.4 if curve.has_ceiling else 3.8) as plot:
+        axes, *beside = plot.subplots(1, 1 + curve.has_ceiling, squeeze=False)[0]
+        for own, colour in zip(teams, cycle(TEAM_COLOURS if beside else LINE_COLOURS)):
+            rhos = [(one.result.rho, one.result.ci) for one in own]
+            _draw_curve(axes, own, rhos, colour, "o-", arm_label(own[0].team))
+            for means in beside:
+                _draw_curve(means, own, _means_of(own, "team"), colour, "o-")
+        for means in beside:
+            _draw_ceiling(axes, means, [*curve.teams[curve.best_team].values()])
+            means.set(xlabel=curve.option, ylabel="mean " + ("loss" if teams[0][0].setting.scale.negated else "score"))
         axes.axhline(1, color=INK, linewidth=1)
-        axes.set(title=name, xlabel=option, ylabel="rho, with its 95% interval")
-        if points:
+        axes.set(xlabel=curve.option, ylabel="rho, with its 95% interval")
+        plot.suptitle(curve.name)
+        if beside:
+            plot.legend(loc="outside lower center", ncols=2)
+        elif axes.get_legend_handles_labels()[0]:
             plot.legend(loc="outside right center")
         return as_svg(plot)
+
+
+def _draw_ceiling(rhos: Axes, means: Axes, best: Sequence[Comparison]) -> None:
+    """With the best team's baselines."""
+    shares = [one.ceiling.shares for one in best if one.ceiling]
+    _draw_curve(rhos, best, [(one.rho, one.rho_ci) for one in shares], COLOURS["ceiling"], "--")
+    _draw_curve(
+        means, best, [(one.mean, None) for one in shares], COLOURS["ceiling"], "--", "ceiling: AI told everything"
+    )
+    _draw_curve(means, best, _means_of(best, "ai"), COLOURS["ai"], "s-.", "AI alone")
+    people = f"people alone ({best[0].human.human_seat})"
+    _draw_curve(means, best, _means_of(best, "human"), COLOURS["human"], "^:", people)
+
+
+def _means_of(comparisons: Sequence[Comparison], role: str) -> list[Point]:
+    return [(one.result.arms[role].mean, one.result.arms[role].ci) for one in comparisons]
+
+
+def _draw_curve(
+    axes: Axes, comparisons: Sequence[Comparison], points: Sequence[Point], colour: str, style: str, label: str = ""
+) -> None:
+    """Without the points that are undefined."""
+    rows = [
+        (swept_value(one), value, *(ci or (value, value)))
+        for one, (value, ci) in zip(comparisons, points, strict=True)
+        if value is not None
+    ]
+    if rows:
+        across, values, low, high = np.transpose(rows)
+        axes.plot(across, values, style, color=colour, markersize=4, label=label and " " + label)
+        axes.fill_between(across, low, high, color=colour, alpha=0.15, lw=0)
 
 
 def arm_scores(arms: Sequence[PlannedArm], scores: Mapping[str, pd.DataFrame]) -> bytes:

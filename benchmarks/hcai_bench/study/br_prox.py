@@ -12,6 +12,7 @@ from hcai_agents.policy.loading import require_training_extra
 from hcai_agents.training.best_scores import BestScores, shipped_best_scores, train_best_scores
 from hcai_agents.training.recipe import recipe_for
 from hcai_bench.study.matches import MOST_EPISODES, Match
+from hcai_bench.study.roles import RoleOptions
 from hcai_envs import InputError, Options
 from hcai_envs.progress import Progress, silently
 from hcai_envs.registry import find_task
@@ -61,25 +62,33 @@ def br_prox(
         best_responses: A folder in which to train and keep the best responses, for a game whose scores do not ship.
         settings: Settings of the method `best_response`, for that training.
         progress: To be told how far that training has come.
-        **options: The task's options.
+        **options: The task's options. Where they are given by role, the evaluation partners get the person's values.
     """
-    game = find_task(task).options_type.parse(options).for_ai_alone()
+    by_role = RoleOptions(find_task(task).options_type, options)
+    by_role.require_no_lists()
+    game = by_role.ai.for_ai_alone()
     batch, others = find_task(task).create(game, 1), partners or recipe_for(task, game).evaluation_partners
     if batch.seats == 1:
         raise InputError("BR-Prox is about partners, and this game has one seat. Use `hcai match`.")
     if not others:
         raise InputError(f"No evaluation partners ship for {task}. Name some with --with.")
     whole_number("episodes", episodes, 1, MOST_EPISODES)
+    seats = range(batch.seats)
+    games = [by_role.seated(set(seats) - {seat}, batch.seats).for_ai_alone() for seat in seats]  # by the AI's seat
     rows, caveats = [], dict[str, None]()
     for other in dict.fromkeys(others):
-        for seat in range(batch.seats):
-            team = tuple(ai if place == seat else other for place in range(batch.seats))
-            match = Match(task, game, team, seed)
+        for seat in seats:
+            team = tuple(ai if place == seat else other for place in seats)
+            match = Match(task, games[seat], team, seed)
             rows.append((other, seat, match.play_all(episodes).score.mean()))
             caveats |= dict.fromkeys(match.team(range(1)).caveats)
-    best = _best_scores(task, game, others, best_responses, settings or {}, progress)
+    if games[0] == games[1]:
+        best = [_best_scores(task, games[0], others, best_responses, settings or {}, progress)] * batch.seats
+    else:
+        folders = [None if best_responses is None else Path(best_responses, f"seat-{seat}") for seat in seats]
+        best = [_best_scores(task, games[seat], others, folders[seat], settings or {}, progress) for seat in seats]
     cases = pd.DataFrame(rows, columns=["partner", "seat", "score"])
-    cases["best_response"] = [best[other][seat] for other, seat, _ in rows]
+    cases["best_response"] = [best[seat][other][seat] for other, seat, _ in rows]
     return proximity(cases, batch.zero_score(), list(caveats))
 
 

@@ -4,7 +4,7 @@ import json
 import math
 import re
 import tomllib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import chain, product
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
@@ -14,6 +14,7 @@ from pydantic import BeforeValidator, Field, model_validator
 from hcai_bench.names import seat_name, without_folders
 from hcai_bench.study.protocol import Protocol
 from hcai_bench.study.recruitment import Recruitment
+from hcai_bench.study.roles import changed, dotted
 from hcai_envs.errors import InputError, quote, unknown
 from hcai_envs.seeding import LARGEST_SEED
 from hcai_envs.validation import Settings
@@ -26,7 +27,10 @@ MOST_IN_CROSSPLAY = 32
 LARGEST_FILE = 1_000_000  # bytes
 _LEAVES_FOLDER = re.compile(r"(^|=)(\.\.|~|[A-Za-z]:)?[/\\]")
 
-Role = Literal["human", "ai", "team"]
+PERSON = "person"  # in a team: the participant in a session, and elsewhere the task's `person` or `proxy`
+
+Role = Literal["human", "ai", "team", "ceiling"]
+WITHOUT_PEOPLE = ("ai", "ceiling")
 Participants = Annotated[int, Field(ge=2, le=10_000_000)]
 Episodes = Annotated[int, Field(ge=1, le=1_000_000)]
 
@@ -49,6 +53,19 @@ def partners_in(seats: Sequence[str | Sequence[str]]) -> list[str]:
     return [partner for seat in seats for partner in ([seat] if isinstance(seat, str) else seat)]
 
 
+def _with_dotted_keys(sweep: Any) -> Any:
+    """TOML reads `name.role = [...]` as a table within a table."""
+    if not isinstance(sweep, dict):
+        return sweep
+    flat: dict[str, Any] = {}
+    for name, values in sweep.items():
+        flat |= {f"{name}.{key}": own for key, own in values.items()} if isinstance(values, dict) else {name: values}
+    return flat
+
+
+Sweep = Annotated[dict[str, Annotated[list[Any], Field(min_length=1)]], BeforeValidator(_with_dotted_keys)]
+
+
 class Arm(Settings):
     role: Role
     name: str | None = None
@@ -61,7 +78,8 @@ class Arm(Settings):
 
     @property
     def label(self) -> str:
-        return self.name or (" + " if self.team else ", ").join(map(seat_name, self.team or self.records))
+        players = (" + " if self.team else ", ").join(map(seat_name, self.team or self.records))
+        return self.name or (f"{players} (ceiling)" if self.role == "ceiling" else players)
 
     @property
     def lineups(self) -> list[tuple[str, ...]]:
@@ -75,6 +93,8 @@ class Arm(Settings):
             raise InputError('Give either team, such as ["proxy", "heuristic"], or records.')
         if len({len(seat) for seat in self.team if not isinstance(seat, str)}) > 1:
             raise InputError("Lists of seeds play first with first, second with second, so give them one length.")
+        if self.role == "ceiling" and self.records:
+            raise InputError("A ceiling is played with the person's values, so it needs team and not records.")
         if self.ai and not self.records:
             raise InputError("ai picks among records. Name a partner to play in team.")
         if self.person is not None and (self.role != "team" or self.person >= len(self.team)):
@@ -108,28 +128,42 @@ class TaskEntry(Settings):
     arms: tuple[Arm, ...] = ()  # in place of the study's
     participants: Participants | None = None
     episodes: Episodes | None = None
-    sweep: dict[str, Annotated[list[Any], Field(min_length=1)]] = Field(default_factory=dict)  # options to vary
+    sweep: Sweep = Field(default_factory=dict)  # options to vary
+    # Settings of the model that stands in for `person`.
+    person: dict[str, bool | int | float | str] = Field(default_factory=dict, exclude_if=lambda given: not given)
     crossplay: tuple[PartnerOrSeeds, ...] = ()  # each plays with each, in both seats
     published: dict[str, float] = Field(default_factory=dict)  # mean scores, by arm
     real: RealResult | None = None
+
+    def with_values(self, values: Mapping[str, Any]) -> Self:
+        """A key is an option, `OPTION.ROLE` for one role's value, or `person.SETTING`."""
+        settings = {key.partition(".")[2]: value for key, value in values.items() if key.startswith(f"{PERSON}.")}
+        options = {key: value for key, value in values.items() if not key.startswith(f"{PERSON}.")}
+        return self.model_copy(update={"options": changed(self.options, options), "person": self.person | settings})
+
+    def _values(self) -> dict[str, Any]:
+        """By the keys that `with_values` takes."""
+        return dotted(self.options) | {f"{PERSON}.{key}": value for key, value in self.person.items()}
 
     def swept(self) -> list[Self]:
         """An entry for each combination of the swept options."""
         entries = []
         for values in product(*self.sweep.values()):
             chosen = dict(zip(self.sweep, values, strict=True))
-            shown = {**({} if self.name else self.options), **chosen}
+            shown = {**({} if self.name else self._values()), **dotted(chosen)}
             shown |= {key: without_folders(value) for key, value in shown.items() if isinstance(value, str)}
             name = ", ".join([self.name or self.task, *(f"{key} {value}" for key, value in shown.items())])
-            entries.append(self.model_copy(update={"name": name, "options": self.options | chosen, "sweep": {}}))
+            entries.append(self.with_values(chosen).model_copy(update={"name": name, "sweep": {}}))
         return entries
 
     @model_validator(mode="after")
     def _check(self) -> Self:
         if len(partners_in(self.crossplay)) > MOST_IN_CROSSPLAY:
             raise InputError(f"crossplay takes at most {MOST_IN_CROSSPLAY} partners, counting each seed. Split it.")
-        if both := self.sweep.keys() & self.options.keys():
+        if both := self.sweep.keys() & (self.options | self._values()).keys():
             raise InputError(f"{min(both)} is in both options and sweep. Keep one.")
+        if both := self.sweep.keys() & {key.partition(".")[0] for key in self.sweep if "." in key}:
+            raise InputError(f"{min(both)} is swept both as a whole and by role. Keep one.")
         if math.prod(map(len, self.sweep.values())) > MOST_SETTINGS:
             raise InputError(f"A sweep may have at most {MOST_SETTINGS:,} combinations. Split the study.")
         if self.sweep and (self.published or self.real):
@@ -161,7 +195,7 @@ class Study(Settings):
             rows = len(partners_in(entry.crossplay)) ** 2 * participants
             for arm in (arm for arm in entry.arms or self.arms if arm.team):
                 seatings = len(arm.lineups) * (2 if arm.both_seats else 1)
-                rows += ((arm.role == "ai" and self.ai_runs) or participants) * seatings
+                rows += ((arm.role in WITHOUT_PEOPLE and self.ai_runs) or participants) * seatings
             count += rows * (entry.episodes or self.episodes) * math.prod(map(len, entry.sweep.values()))
         return count
 
@@ -171,7 +205,7 @@ class Study(Settings):
         values = [value for arm in arms for value in (*partners_in(arm.team), *arm.records, *arm.options.values())]
         for entry in self.tasks:
             values += chain(partners_in(entry.crossplay), entry.options.values(), *entry.sweep.values())
-            values += [entry.real.data] if entry.real else []
+            values += [*entry.person.values(), *([entry.real.data] if entry.real else [])]
         for path in sorted(filter(_LEAVES_FOLDER.search, map(str, values)), key=len, reverse=True):
             for spelling in (json.dumps(path, ensure_ascii=False)[1:-1], path):
                 text = text.replace(spelling, without_folders(path))

@@ -11,6 +11,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from hcai_bench.names import told_apart
+from hcai_bench.study.roles import RoleOptions
 from hcai_envs import InputError, Options, Team
 from hcai_envs.carried import carries_nothing, skip_to
 from hcai_envs.errors import quote
@@ -39,11 +40,11 @@ class Match:
 
     @classmethod
     def of(cls, task: str, options: dict[str, Any], partners: Sequence[Any], seed: int) -> "Match":
-        """A team with no simulated person in it gets the task's defaults for AI alone."""
-        parsed = find_task(task).options_type.parse(options)
-        if not any(make_partner(task, partner).simulates_person for partner in partners):
-            parsed = parsed.for_ai_alone()
-        return cls(task, parsed, tuple(partners), seed)
+        """Simulated people get the person's values. A team with none gets the task's defaults for AI alone."""
+        game = RoleOptions(find_task(task).options_type, options)
+        people = [seat for seat, partner in enumerate(partners) if make_partner(task, partner).simulates_person]
+        parsed = game.seated(people, len(partners))
+        return cls(task, parsed if people else parsed.for_ai_alone(), tuple(partners), seed)
 
     def team(self, rows: range) -> Team:
         return Team(find_task(self.task).create(self.options, len(rows), self.seed, rows.start), self.partners)
@@ -148,7 +149,8 @@ def match(task: str, team: Sequence[Any], episodes: int = 100, seed: int = 0, **
         team: A partner for each seat.
         episodes: How many episodes.
         seed: The same seed gives the same games.
-        **options: The task's options.
+        **options: The task's options. One that has a value for each seat may be given by role, as
+            `{"person": A, "ai": B}`. Simulated people then get the person's.
 
     Returns:
         A row for each episode, with its `score`, its `rounds` and the task's measures.

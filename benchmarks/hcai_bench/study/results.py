@@ -10,114 +10,14 @@ from typing import Any, Self
 
 import pandas as pd
 
-from hcai_bench.stats.rho import ARM_NAMES, Complementarity
-from hcai_bench.stats.samples import Interval
-from hcai_bench.study.exhibits import Exhibit
-from hcai_bench.study.planning.plan import Plan, PlannedArm, Setting
+from hcai_bench.study.comparison import Comparison
+from hcai_bench.study.curves import Curve
+from hcai_bench.study.planning.plan import Plan, Setting
 from hcai_bench.study.scores import Scores, labelled_parts
 from hcai_bench.study.summaries import SettingSummary
 
 FORMAT = "hcai-results"
 FORMAT_VERSION = 1
-_ARM_PHRASES = ARM_NAMES | {"team": "the team"}
-
-
-@dataclass(frozen=True)
-class Control:
-    """The team's AI beside a partner that makes no effort, in the simulated person's place."""
-
-    partner: str  # idle or random
-    mean: float
-    person_adds: float  # above 0 if the team does better with the person
-    ci: Interval
-
-
-@dataclass(frozen=True)
-class Comparison:
-    """One team against the two baselines."""
-
-    setting: Setting
-    human: PlannedArm
-    ai: PlannedArm
-    team: PlannedArm
-    result: Complementarity
-    as_losses: Complementarity | None = None  # where the scores are losses, but the scale is not
-    controls: tuple[Control, ...] = ()
-    exhibits: tuple[Exhibit, ...] = ()
-
-    @property
-    def predicted(self) -> bool:
-        """Whether it rests on simulated people, and so only predicts what real ones would do."""
-        return "simulated" in (self.human.human_seat, self.team.human_seat)
-
-    def basis(self) -> list[str]:
-        """What the arms and the real rho are, where their names do not say."""
-        notes, real = [], self.setting.real
-        if self.human.measure:
-            cover = "people and items" if self.setting.widen else "people, not items"
-            notes.append(
-                f"People alone is each person's first answer, given while expecting advice. First and final answers "
-                f"are both {self.team.human_seat}. Intervals cover {cover}."
-            )
-        if real:
-            notes.append(f"Real rho is from the rows of {real.data}." if real.data else "Real rho is a stored summary.")
-        return notes
-
-    def pairing(self) -> list[str]:
-        shared = {"people alone": self.result.versus_human.paired_units, "AI alone": self.result.versus_ai.paired_units}
-        if len(set(shared.values())) == 1:
-            shared = {"people alone and AI alone": shared["AI alone"]}
-        return [
-            f"Paired: {count:,} units are both in the team and in {arm}." for arm, count in shared.items() if count > 1
-        ]
-
-    def seeds(self) -> list[str]:
-        """Which training seeds the intervals cover."""
-        counts = [f"{arm.seeds} in {_ARM_PHRASES[role]}" for role, arm in self.result.arms.items() if arm.seeds]
-        paired = ", paired by seed" if self.result.versus_ai.paired_seeds else ""
-        return [f"Intervals cover the choice of training seeds: {' and '.join(counts)}{paired}."] if counts else []
-
-    def remarks(self) -> list[str]:
-        """What a reader of rho and the verdict alone would miss."""
-        remarks = [self.result.undefined] if self.result.undefined else []
-        if equal := [control.partner for control in self.controls if control.ci[0] <= 0]:
-            remarks.append(f"The simulated person is not shown to add anything over {' or '.join(equal)}.")
-        return remarks
-
-    def about(self) -> dict[str, Any]:
-        task = self.setting.task
-        return {"setting": self.setting.name, "task": task and task.name, "rules_version": task and task.rules_version}
-
-    def to_dict(self) -> dict[str, Any]:
-        names = {arm.role: arm.name for arm in (self.human, self.ai, self.team)}
-        losses = self.as_losses
-        extras = {
-            "predicted": self.predicted,
-            "checks": list(dict.fromkeys((*self.human.checks, *self.team.checks))),
-            "real": self.setting.real and self.setting.real.model_dump(),
-            "exhibits": {exhibit.key: list(exhibit.rows) for exhibit in self.exhibits},
-            "loss_ratio": losses and losses.rho,
-            "loss_ratio_ci": losses and losses.ci,
-            "controls": {
-                one.partner: {"mean": one.mean, "person_adds": one.person_adds, "ci": one.ci} for one in self.controls
-            },
-        }
-        return self.about() | {"arm_names": names} | self.result.to_dict() | extras
-
-    def line(self) -> dict[str, Any]:
-        """For a flat table."""
-        result, line = self.result, self.about()
-        for arm in (self.human, self.ai, self.team):
-            line |= {arm.role: arm.name} | ({} if arm.role == "ai" else {f"{arm.role}_seat": arm.human_seat})
-            line |= {f"{arm.role}_mean": result.arms[arm.role].mean, f"{arm.role}_units": result.arms[arm.role].units}
-        line |= dict(zip(("rho", "rho_low", "rho_high"), (result.rho, *(result.ci or (None, None))), strict=True))
-        for name, contrast in (("human", result.versus_human), ("ai", result.versus_ai)):
-            line |= {f"{key}_over_{name}": getattr(contrast, key) for key in ("ratio", "difference", "g")}
-        line |= {key: getattr(result, key) for key in ("verdict", "units_needed", "scale", "zero", "alone")}
-        line |= {"predicted": self.predicted} | ({"real_rho": self.setting.real.rho} if self.setting.real else {})
-        line |= {f"{role}_seeds": arm.seeds for role, arm in result.arms.items() if arm.seeds}
-        line |= {"loss_ratio": self.as_losses.rho} if self.as_losses else {}
-        return line | {f"person_adds_over_{control.partner}": control.person_adds for control in self.controls}
 
 
 @dataclass(frozen=True)
@@ -184,10 +84,33 @@ class StudyResult:
                 found.setdefault(one.setting.sweep[:2], []).append(one)
         return found
 
+    @cached_property
+    def curves(self) -> list[Curve]:
+        """For each of those entries, where rho crosses 1."""
+        return [Curve(name, option, tuple(found)) for (name, option), found in self.sweeps.items()]
+
     @property
     def main_comparisons(self) -> list[Comparison]:
-        """Beside other games, a sweep is shown by its curve and not line by line."""
-        return [one for one in self.comparisons if not one.setting.sweep] or list(self.comparisons)
+        """Beside other games, or with a ceiling, a sweep is shown by its curve and not line by line."""
+        unswept = [one for one in self.comparisons if not one.setting.sweep]
+        return unswept or [one for one in self.comparisons if not one.ceiling]
+
+    def built_in(self) -> str:
+        """What must be said if the players of a team know or can do different things. Otherwise it is empty."""
+        unequal = [one for one in self.comparisons if one.seats_differ_in]
+        if not unequal:
+            return ""
+        options = ", ".join(dict.fromkeys(name for one in unequal for name in one.seats_differ_in))
+        games = dict.fromkeys(map(_entry_name, unequal))
+        is_everywhere = games.keys() == set(map(_entry_name, self.comparisons))
+        subject = "The" if is_everywhere else f"In {'; '.join(games)}, the"
+        advice = (
+            "" if any(one.ceiling for one in unequal) else ' To measure that share, add an arm with role "ceiling".'
+        )
+        return (
+            f"{subject} seats of a team differ in what they know or can do ({options}), so any gain is built into the "
+            f"design. The result is the share of that gain that a team captures.{advice}"
+        )
 
     def headline(self) -> str:
         """The verdict in plain words."""
@@ -224,6 +147,8 @@ class StudyResult:
             "version": FORMAT_VERSION,
             **{key: results[0][key] for key in ("rho", "ci") if len(results) == 1},
             "results": results,
+            "sweeps": [curve.to_dict() for curve in self.curves],
+            "built_in": self.built_in() or None,
             "settings": {name: asdict(summary) for name, summary in self.summaries.items()},
             "caveats": self.plan.caveats,
             "attendance": self.plan.attendance,
@@ -241,3 +166,8 @@ class StudyResult:
     def _overview(self) -> pd.DataFrame:
         shown = "setting team human_seat team_seat human_mean ai_mean team_mean rho rho_low rho_high verdict"
         return self.table().reindex(columns=shown.split())
+
+
+def _entry_name(comparison: Comparison) -> str:
+    setting = comparison.setting
+    return setting.sweep[0] if setting.sweep else setting.name

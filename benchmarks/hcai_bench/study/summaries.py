@@ -87,7 +87,7 @@ class SettingSummary:
             for arm, table, sample in zip(setting.arms, tables, samples, strict=True)
         }
         crossplay = {a: {b: arms[pairing(a, b)].mean for b in setting.crossplay} for a in setting.crossplay}
-        with_people = {arm.name for arm in setting.main_arms if arm.role != "ai"}
+        with_people = {arm.name for arm in setting.main_arms if not arm.is_ai}
         anova = _anova(
             {arm.name: one for arm, one in zip(setting.arms, samples, strict=True) if arm.name in with_people}
         )

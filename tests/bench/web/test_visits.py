@@ -214,3 +214,15 @@ def test_a_failing_ai_pays_the_person_pauses_enrolment_and_shows_them_no_traceba
     page, sent, next_page = run(solo_study(more=CODES), scenario)
     assert (page["outcome"], page["code"], next_page["outcome"]) == ("interrupted", "DONE1", "closed")
     assert "division" not in sent and "division" in caplog.text
+
+
+def test_remote_participants_keep_their_values_in_either_seat(run, lookout):
+    async def scenario(server, visit):
+        return await asyncio.gather(*(visit(f"worker{number}").play() for number in range(4)))
+
+    alone = ('team = ["person", "person"]', 'team = ["person"]\noptions = { seats = 1, horizon = 1 }')
+    session = 'options.horizon = 1\n[session]\nconsent = "Placeholder"\narms = "within"\npractice = 0\n'
+    run(lookout(alone, more=session).read_text(), scenario)
+    starts = [episode.start for record in records() for episode in record.episodes]
+    met = {(tuple(one.kind for one in start.holders), start.batch().options.misses) for start in starts}
+    assert met == {(("live",), (0,)), (("live", "ai"), (0, 0.8)), (("ai", "live"), (0.8, 0))}

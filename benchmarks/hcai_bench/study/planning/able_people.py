@@ -28,9 +28,10 @@ class PeopleCheck:
         return {match.partners[seat] for _, match, seat in self.seats}
 
     def play(self) -> None:
-        """Each partner that was fitted to real people plays each of its games once, in every seat."""
+        """Each partner that was fitted to real people plays each game once, with its own values in every seat."""
         for setting, match, seat in self.seats:
-            if _is_fitted(seat, match) and _is_lost(name := match.partners[seat], match):
+            name, own_game = match.partners[seat], replace(match, options=match.options.reseated([seat]))
+            if _is_fitted(seat, match) and _is_lost(name, own_game):
                 other = "Change the game" if name == "proxy" else "Use proxy"
                 raise InputError(
                     f"{setting}: The simulated person {without_folders(name)} cannot play this game: it makes "
@@ -44,7 +45,7 @@ def people_checks(settings: Iterable[Setting]) -> list[PeopleCheck]:
         for seating in (seating for arm in setting.arms for seating in arm.seatings):
             match = seating.match
             for seat in seating.people:
-                trial = match.partners[seat], json.dumps(match.options.game(), sort_keys=True)
+                trial = match.partners[seat], json.dumps(match.options.reseated([seat]).game(), sort_keys=True)
                 by_task.setdefault(match.task, {}).setdefault(trial, (setting.name, match, seat))
     return [PeopleCheck(task, tuple(seats.values())) for task, seats in by_task.items()]
 

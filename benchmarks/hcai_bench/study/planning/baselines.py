@@ -10,8 +10,10 @@ from dataclasses import replace
 from hcai_bench.names import seat_name, without_folders
 from hcai_bench.study.file import Study
 from hcai_bench.study.matches import Match
-from hcai_bench.study.planning.plan import AI, PlannedArm, Seating, Setting, seed_for
+from hcai_bench.study.planning.plan import AI, PlannedArm, Seating, Setting, people_in, seed_for
+from hcai_bench.study.planning.recorded_arms import options_of
 from hcai_bench.study.planning.seed_lists import recorded_seeds
+from hcai_bench.study.roles import unequal_seats
 from hcai_envs import InputError, Options
 from hcai_envs.registry import partner_entries
 from hcai_envs.user_code import code_file
@@ -100,10 +102,12 @@ def _by_seed(lineups: list[tuple[str, Lineup]]) -> list[BySeed]:
 def _alone(by_seed: BySeed, seat: int, team: PlannedArm, setting: Setting, study: Study) -> Iterator[list[Seating]]:
     """The AI of one seat, alone as the study's AI arms are: by itself, or in the people's seats too.
 
-    If it cannot play that way, it plays the other way.
+    If it cannot play that way, it plays the other way. It has its own values in every seat that it takes.
     """
-    assert setting.task and team.options
-    options = team.options.for_ai_alone()
+    assert setting.task
+    lineup = next(iter(by_seed.values()))
+    seats = [own if name else seat for own, name in enumerate(lineup)]
+    options = _options_with(lineup, team).reseated(seats).for_ai_alone()
     forms: dict[bool, tuple[Options | None, list[Lineup]]] = {
         True: (options.solo(seat), [(lineup[seat],) for lineup in by_seed.values()]),
         False: (options, [tuple(name or lineup[seat] for name in lineup) for lineup in by_seed.values()]),
@@ -121,6 +125,18 @@ def _alone(by_seed: BySeed, seat: int, team: PlannedArm, setting: Setting, study
                         seatings.append(Seating(match, (), seed))
                     yield seatings
                     break
+
+
+def _options_with(lineup: Lineup, team: PlannedArm) -> Options:
+    """The team's options, as they are when its people have these seats."""
+    assert team.options
+    people = tuple(seat for seat, name in enumerate(lineup) if not name)
+    if people == team.people or not (names := unequal_seats(team.options)):
+        return team.options
+    if team.seatings:
+        return next(seating.match.options for seating in team.seatings if seating.people == people)
+    played = options_of(next(episode for episode in team.episodes if people_in(episode) == people))
+    return team.options.model_copy(update={name: getattr(played, name) for name in names})
 
 
 def _include(seatings: list[Seating], team: PlannedArm, arms: list[PlannedArm]) -> None:

@@ -2,9 +2,9 @@
 
 import os
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from itertools import product
+from itertools import product, repeat
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +12,8 @@ from hcai_bench.names import told_apart, without_folders
 from hcai_bench.study.file import (
     LARGEST_FILE,
     MOST_SETTINGS,
+    PERSON,
+    WITHOUT_PEOPLE,
     Arm,
     Study,
     TaskEntry,
@@ -43,6 +45,8 @@ from hcai_bench.study.planning.protocol_checks import check_protocol
 from hcai_bench.study.planning.real_teams import real_result
 from hcai_bench.study.planning.recorded_arms import recorded_arm, select_episodes
 from hcai_bench.study.planning.seed_lists import require_distinct_networks, seed_names
+from hcai_bench.study.planning.weak_baselines import weak_baselines
+from hcai_bench.study.roles import RoleOptions, changed
 from hcai_bench.study.saved_people import with_fits_located
 from hcai_envs import Batch, InputError, Options
 from hcai_envs.errors import unknown
@@ -50,8 +54,6 @@ from hcai_envs.files import read_text
 from hcai_envs.registry import find_task, is_path, make_partner, partner_entries
 from hcai_envs.user_code import code_file
 from hcai_envs.validation import error_context
-
-PERSON = "person"  # in a team: the participant in a session, and elsewhere the task's `person` or `proxy`
 
 
 def plan_study(
@@ -96,7 +98,10 @@ class Planner:
         settings: list[Setting] = []
         for index, entry in enumerate(self.study.tasks):
             with error_context(f"tasks[{index}]"):
-                settings += (replace(self._setting(one), sweep=_place_in(entry, one)) for one in entry.swept())
+                if self.live and self.study.session and any(key.startswith(f"{PERSON}.") for key in entry.sweep):
+                    raise InputError("It sweeps a setting of the simulated person, which participants lack. Remove it.")
+                games = zip(entry.swept(), _places_in(entry), strict=False)
+                settings += (replace(self._setting(one), sweep=place) for one, place in games)
             if len(settings) > MOST_SETTINGS:
                 raise InputError(f"A study may have at most {MOST_SETTINGS:,} games. Split it.")
         _refuse_repeats("tasks", [setting.name for setting in settings])
@@ -107,8 +112,12 @@ class Planner:
         return Plan(name, self.study.redact(text), self.study, tuple(settings), caveats, sources=self.reader.sources())
 
     def _setting(self, entry: TaskEntry) -> Setting:
-        task, options = find_task(entry.task), self._options(entry, {})
-        arms = []
+        task, game = find_task(entry.task), self._options(entry, {})
+        game.require_no_lists()
+        seats = [*entry.crossplay, *(seat for arm in entry.arms or self.study.arms for seat in arm.team)]
+        if entry.person and PERSON not in partners_in(seats):
+            raise InputError(f'person has settings for the partner "{PERSON}", which no team names. Name it in one.')
+        options, arms = game.person, []
         for arm in entry.arms or self.study.arms:
             with error_context(f"arm {arm.label!r}"):
                 arms.append(self._arm(entry, arm))
@@ -143,22 +152,22 @@ class Planner:
         if entry.real and len(setting.arms_with("team")) != 1:
             raise InputError("real is set beside one team. Give it in an entry that has exactly one.")
         setting, missing = with_own_ais(with_held_baselines(setting), self.study)
-        self.caveats |= dict.fromkeys(familiar_people(setting))
+        self.caveats |= dict.fromkeys([*familiar_people(setting), *weak_baselines(setting)])
         for name in missing:
             self.caveats[f"The recorded AI {name} is not at hand, so it is no baseline. Name it in an AI arm."] = None
         return setting
 
     def _pair(self, entry: TaskEntry, name: str, team: tuple[str, str]) -> PlannedArm:
-        people = sum(self._stands_for_person(entry.task, partner) for partner in team)
+        people = sum(self._stands_for_person(entry, partner) for partner in team)
         arm = Arm(role=("ai", "team", "human")[people], name=name, team=team)
         return replace(self._arm(entry, arm), role="pair")
 
-    def _stands_for_person(self, task: str, name: str) -> bool:
-        return name == PERSON or make_partner(task, self._partner(task, name)).simulates_person
+    def _stands_for_person(self, entry: TaskEntry, name: str) -> bool:
+        return name == PERSON or make_partner(entry.task, self._partner(entry, name)).simulates_person
 
-    def _options(self, entry: TaskEntry, overrides: dict[str, Any]) -> Options:
-        given = {key: self._located(value) for key, value in (entry.options | overrides).items()}
-        return find_task(entry.task).options_type.parse(given)
+    def _options(self, entry: TaskEntry, overrides: dict[str, Any]) -> RoleOptions:
+        given = {key: self._located(value) for key, value in changed(entry.options, overrides).items()}
+        return RoleOptions(find_task(entry.task).options_type, given)
 
     def _located(self, value: Any) -> Any:
         """A file that a study names is looked for beside the study."""
@@ -166,19 +175,19 @@ class Planner:
         return str((self.folder / value).resolve()) if is_file else value
 
     def _arm(self, entry: TaskEntry, arm: Arm) -> PlannedArm:
-        options = self._options(entry, arm.options)
-        options = options.for_ai_alone() if arm.role == "ai" else options
+        game = self._options(entry, arm.options)
         if arm.records:
-            episodes = select_episodes(self.reader.episodes(arm.records, entry.task), options, arm)
+            episodes, options = select_episodes(self.reader.episodes(arm.records, entry.task), game, arm)
             return recorded_arm(arm.label, episodes, options, entry.per_rounds)
-        seatings = self._seatings(entry, arm, options)
+        seatings = self._seatings(entry, arm, game)
+        options = seatings[0].match.options
         if len(arm.team) == 1 and options.solo(0) and find_task(entry.task).create(options, 1).seats > 1:
             raise InputError("To play alone, give this arm options = { seats = 1 }.")
         teams = [seating.match.team(range(1)) for seating in seatings]  # a partner may refuse the game here
         stand_ins = [] if self.live else zip(teams, seatings, strict=True)
         checks = tuple(dict.fromkeys(team.check_of(seat) for team, seating in stand_ins for seat in seating.people))
         self.caveats |= dict.fromkeys([*checks, *(caveat for team in teams for caveat in team.caveats)])
-        kind = "none" if arm.role == "ai" else "live" if self.live else "simulated"
+        kind = "none" if arm.role in WITHOUT_PEOPLE else "live" if self.live else "simulated"
         return PlannedArm(
             arm.label,
             arm.role,
@@ -190,13 +199,15 @@ class Planner:
             controls=self.study.controls,
         )
 
-    def _seatings(self, entry: TaskEntry, arm: Arm, options: Options) -> list[Seating]:
+    def _seatings(self, entry: TaskEntry, arm: Arm, game: RoleOptions) -> list[Seating]:
         """One for each training seed, and then the same in reverse order if the arm plays both."""
-        lineups = [tuple(self._partner(entry.task, name) for name in lineup) for lineup in arm.lineups]
-        simulated = {tuple(self._stands_for_person(entry.task, name) for name in lineup) for lineup in arm.lineups}
+        lineups = [tuple(self._partner(entry, name) for name in lineup) for lineup in arm.lineups]
+        simulated = {tuple(self._stands_for_person(entry, name) for name in lineup) for lineup in arm.lineups}
         if len(simulated) > 1:
             raise InputError("A list of seeds mixes simulated people and AIs. List the trainings of one method.")
         people = tuple(sorted(_people_in(arm, list(simulated.pop()))))
+        options = game.person if arm.role == "ceiling" else game.seated(people, len(arm.team))
+        options = options if people else options.for_ai_alone()
         if self.live:
             lineups = [tuple("idle" if seat in people else name for seat, name in enumerate(one)) for one in lineups]
         listed = [
@@ -204,14 +215,18 @@ class Planner:
         ]
         episodes, seatings = entry.episodes or self.study.episodes, []
         for place, name in enumerate(seed_names(lineups, listed, recorded=self.live and bool(people))):
-            seed = seed_for(AI, self.study, place) if arm.role == "ai" else seed_for(PEOPLE, self.study)
+            seed = seed_for(PEOPLE, self.study) if people else seed_for(AI, self.study, place)
             seatings.append(Seating(Match(entry.task, options, lineups[place], seed, episodes), people, name))
         require_distinct_networks([seating.match for seating in seatings], listed)
         return seatings + [seating.reversed() for seating in seatings if arm.both_seats]
 
-    def _partner(self, task: str, name: str) -> str:
+    def _partner(self, entry: TaskEntry, name: str) -> str:
+        task = entry.task
+        if name == PERSON and self.live:
+            return "idle"
         if name == PERSON:
-            return "idle" if self.live else PERSON if PERSON in partner_entries(task) else "proxy"
+            model = PERSON if PERSON in partner_entries(task) else "proxy"
+            name = ":".join([model, *(f"{key}={value}" for key, value in entry.person.items())])
         if code_file(name) and not self.allow_code:
             raise InputError(f"It would run the code in {code_file(name)}. If you trust that file, add --allow-code.")
         if is_path(task, name, self.folder):
@@ -219,12 +234,12 @@ class Planner:
         return with_fits_located(task, name, self.folder)
 
 
-def _place_in(entry: TaskEntry, game: TaskEntry) -> tuple[str, str, float] | None:
-    if len(entry.sweep) != 1:
-        return None
-    ((option, values),) = entry.sweep.items()
-    is_numeric = all(type(value) in (int, float) for value in values)
-    return (entry.name or entry.task, option, game.options[option]) if is_numeric and len(values) > 2 else None
+def _places_in(entry: TaskEntry) -> Iterable[tuple[str, str, float] | None]:
+    """Of each of its games, if it sweeps one number over enough values for a curve."""
+    for option, values in entry.sweep.items():
+        if len(entry.sweep) == 1 and len(values) > 2 and all(type(value) in (int, float) for value in values):
+            return [(entry.name or entry.task, option, value) for value in values]
+    return repeat(None)
 
 
 def _own_scale(task: type[Batch], options: Options, per_rounds: int | None) -> Scale:
@@ -258,7 +273,7 @@ def _crossplay_seeds(entry: TaskEntry, partners: dict[str, str]) -> tuple[tuple[
 def _people_in(arm: Arm, simulated: list[bool]) -> set[int]:
     """The positions in the team that stand for people."""
     people = {k for k, is_person in enumerate(simulated) if is_person or k == arm.person or arm.role == "human"}
-    if arm.role == "ai" and people:
+    if arm.role in WITHOUT_PEOPLE and people:
         raise InputError(f"{arm.lineups[0][min(people)]} stands for a person, so this is not AI alone.")
     if arm.role == "team" and not 0 < len(people) < len(arm.team):
         raise InputError('A team needs a person and an AI. Name "person" once, or set person to a position in team.')

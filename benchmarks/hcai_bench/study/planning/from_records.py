@@ -15,10 +15,12 @@ from hcai_bench.study.planning.familiar import familiar_people
 from hcai_bench.study.planning.free_play import infer_study
 from hcai_bench.study.planning.from_file import Planner, plan_study
 from hcai_bench.study.planning.item_intervals import with_items_covered
-from hcai_bench.study.planning.plan import Plan, Setting, check_roles
+from hcai_bench.study.planning.plan import Plan, PlannedArm, Setting, check_roles, people_in
 from hcai_bench.study.planning.portable import require_no_files
 from hcai_bench.study.planning.recorded_arms import changed_options, recorded_arm, role_of
+from hcai_bench.study.planning.weak_baselines import weak_baselines
 from hcai_bench.study.ratings import ratings_in
+from hcai_bench.study.roles import differences, people_first
 from hcai_envs import InputError, Options
 from hcai_envs.records import Episode, Record
 from hcai_envs.registry import find_task
@@ -51,8 +53,10 @@ def plan_scoring(
         raise InputError(f"{error} {remarks[0]}") from None
     settings = tuple(_with_baseline(setting, plan.study) for setting in settings)
     sources = (*reader.sources(), *plan.sources)
-    familiar = dict.fromkeys(remark for setting in settings for remark in familiar_people(setting))
-    caveats = (*changed_partners(settings), *remarks, *left_out, *familiar)
+    warnings = dict.fromkeys(
+        one for setting in settings for one in (*familiar_people(setting), *weak_baselines(setting))
+    )
+    caveats = (*changed_partners(settings), *remarks, *left_out, *warnings)
     if cover_items:
         settings = tuple(covered for setting in settings for covered in with_items_covered(setting))
         caveats += ("The intervals of rho and of its three arms, and the verdicts, cover people and items.",)
@@ -99,22 +103,24 @@ def _with_baseline(setting: Setting, study: Study) -> Setting:
 
 
 def _filled(setting: Setting, played: dict[str, list[Episode]]) -> Setting:
-    arms = [arm for arm in setting.arms if not arm.measure and (arm.role == "ai" or not arm.seatings)]
-    planned = {arm.name: arm.options for arm in setting.arms}
+    arms = [arm for arm in setting.arms if not arm.measure and (arm.is_ai or not arm.seatings)]
+    planned = {arm.name: arm for arm in setting.arms}
     for name, episodes in sorted(played.items()):
         with error_context(f"{setting.name}, {name}"):
             options = find_task(episodes[0].start.task).options_type.parse(changed_options(episodes[0].start))
-            _require_same_game(options, planned.get(name) or options)
+            if name in planned:
+                _require_same_game(options, people_in(episodes[0]), planned[name])
             arms.append(recorded_arm(name, episodes, options, setting.per_rounds))
-    arms.sort(key=lambda arm: ("human", "ai", "team").index(arm.role))
+    arms.sort(key=lambda arm: ("human", "ai", "ceiling", "team").index(arm.role))
     setting = with_held_baselines(replace(setting, arms=tuple(arms), crossplay=()))
     with error_context("Too few people have played"):
         check_roles(setting)
     return setting
 
 
-def _require_same_game(played: Options, planned: Options) -> None:
-    """Or the AI alone would play another game than people did."""
-    recorded, wanted = (one.game() | {"horizon": one.rounds} for one in (played, planned))
-    if changed := [key for key in wanted if recorded.get(key) != wanted[key]]:
+def _require_same_game(played: Options, people: tuple[int, ...], planned: PlannedArm) -> None:
+    """Or the AI alone would play another game than people did. Both seat orders of a team are one game."""
+    wanted = people_first(planned.options or played, planned.people)
+    changed = differences(wanted, people_first(played, people))
+    if changed := changed + (["horizon"] if wanted.rounds != played.rounds else []):
         raise InputError(f"The study and the records differ in {', '.join(changed)}. Give the study that was run.")

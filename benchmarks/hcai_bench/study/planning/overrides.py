@@ -10,6 +10,7 @@ from typing import Any
 
 from hcai_bench.names import without_folders
 from hcai_bench.study.file import Study, TaskEntry
+from hcai_bench.study.roles import dotted
 from hcai_envs import InputError
 
 
@@ -36,11 +37,13 @@ def as_assignments(options: Mapping[str, Any]) -> tuple[str, ...]:
 
 def _entry(entry: TaskEntry, options: dict[str, Any], label: str) -> TaskEntry:
     """Published and real results are of the game as it was, and so are left out."""
-    return entry.model_copy(
+    keys = dotted(options).keys()
+    for name in {key.partition(".")[0] for key in keys if "." in key} & entry.sweep.keys():
+        raise InputError(f"The study sweeps {name} as a whole, so one role's value cannot be set. Edit a copy of it.")
+    return entry.with_values(options).model_copy(
         update={
             "name": entry.name and f"{entry.name} ({label})",  # a game with no name is called by its options
-            "options": entry.options | options,
-            "sweep": {key: values for key, values in entry.sweep.items() if key not in options},
+            "sweep": {key: own for key, own in entry.sweep.items() if keys.isdisjoint({key, key.partition(".")[0]})},
             "published": {},
             "real": None,
         }
@@ -48,7 +51,7 @@ def _entry(entry: TaskEntry, options: dict[str, Any], label: str) -> TaskEntry:
 
 
 def _game(entry: TaskEntry) -> tuple[object, ...]:
-    return entry.task, entry.options, entry.sweep, entry.arms
+    return entry.task, entry.options, entry.person, entry.sweep, entry.arms
 
 
 def _located(value: Any) -> Any:

@@ -13,7 +13,7 @@ import pandas as pd
 
 from hcai_bench.stats.rho import Complementarity
 from hcai_bench.study.exhibits import Exhibit
-from hcai_bench.study.file import RealResult, Role, Study
+from hcai_bench.study.file import WITHOUT_PEOPLE, RealResult, Role, Study
 from hcai_bench.study.matches import Match
 from hcai_bench.study.planning.pictures import Picture
 from hcai_bench.study.ratings import Rating
@@ -49,9 +49,11 @@ class Seating:
     training_seed: str = ""  # its name, in an arm that lists several
 
     def reversed(self) -> "Seating":
+        """Each player keeps their values of the options."""
         partners = self.match.partners[::-1]
+        options = self.match.options.reseated(range(len(partners))[::-1])
         people = sorted(len(partners) - 1 - seat for seat in self.people)
-        return Seating(replace(self.match, partners=partners), tuple(people), self.training_seed)
+        return Seating(replace(self.match, partners=partners, options=options), tuple(people), self.training_seed)
 
     def partner_files(self) -> Iterator[Path]:
         """Of the user's own saved partners and fits."""
@@ -67,7 +69,7 @@ class PlannedArm:
     role: Role | Literal["pair"]  # a pair is one cell of the cross-play matrix
     human_seat: str  # recorded, live, simulated or none
     seats: int  # 0 if not known
-    options: Options | None = None
+    options: Options | None = None  # as seated in its first seating or episode
     seatings: tuple[Seating, ...] = ()
     recorded: pd.DataFrame | None = None  # in place of seatings: its scores
     episodes: tuple[Episode, ...] = ()  # those that the scores came from
@@ -75,6 +77,16 @@ class PlannedArm:
     measure: str = ""  # in place of seatings: the measure of that one team's episodes that is this arm's score
     checks: tuple[str, ...] = ()  # of its simulated people against real ones
     controls: bool = True  # whether its study wants them
+
+    @property
+    def is_ai(self) -> bool:
+        """Whether it is an AI alone or a ceiling."""
+        return self.role in WITHOUT_PEOPLE
+
+    @property
+    def people(self) -> tuple[int, ...]:
+        """The seats that people have in `options`."""
+        return self.seatings[0].people if self.seatings else people_in(self.episodes[0]) if self.episodes else ()
 
     @property
     def training_seeds(self) -> list[str]:
@@ -155,6 +167,10 @@ class Plan:
         for picture in self.pictures.values():
             digest.update(picture.digest)
         return digest.hexdigest()
+
+
+def people_in(episode: Episode) -> tuple[int, ...]:
+    return tuple(seat for seat, holder in enumerate(episode.start.holders) if holder.kind != "ai")
 
 
 def pairing(first: str, second: str) -> str:

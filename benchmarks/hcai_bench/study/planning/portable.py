@@ -4,9 +4,10 @@ from typing import Any
 
 from hcai_bench.live.prose import without_picture_paths
 from hcai_bench.names import without_folders
-from hcai_bench.study.file import Arm, Study, TaskEntry, partners_in
+from hcai_bench.study.file import WITHOUT_PEOPLE, Arm, Study, TaskEntry, partners_in
 from hcai_bench.study.planning.plan import Plan, PlannedArm, Setting
 from hcai_bench.study.protocol import ArmProtocol, Protocol
+from hcai_bench.study.roles import RoleOptions, changed
 from hcai_envs import InputError, Options
 from hcai_envs.registry import find_task, partner_entries, shipped_records
 
@@ -30,7 +31,8 @@ def require_no_files(study: Study) -> None:
             raise InputError(f"The study names {name.removeprefix(_OWN)}, and records hold no paths. Add --study FILE.")
     for entry in study.tasks:
         for arm in entry.arms:
-            if pool := find_task(entry.task).options_type.parse(entry.options | arm.options).item_pool():
+            game = RoleOptions(find_task(entry.task).options_type, changed(entry.options, arm.options))
+            if pool := game.person.item_pool():
                 raise InputError(
                     f"The arm {arm.label} plays all of {pool.name}, and records hold only the items that were shown. "
                     "Add --study FILE."
@@ -47,11 +49,13 @@ def _protocol(protocol: Protocol) -> Protocol:
 
 def _entry(entry: TaskEntry, setting: Setting, study: Study) -> TaskEntry:
     arms = zip(entry.arms or study.arms, setting.arms, strict=False)  # cross-play pairs come last
+    kept = ((arm, planned) for arm, planned in arms if arm.role in WITHOUT_PEOPLE or arm.records)
     return entry.model_copy(
         update={
             "name": setting.name,
             "options": _written_out(entry.options, setting.options),
-            "arms": tuple(_arm(entry.task, arm, planned) for arm, planned in arms if arm.role == "ai" or arm.records),
+            "arms": tuple(_arm(entry.task, arm, planned) for arm, planned in kept),
+            "person": {},
             "crossplay": (),
             "published": {},
         }
@@ -76,4 +80,9 @@ def _arm(task: str, arm: Arm, planned: PlannedArm) -> Arm:
 
 
 def _written_out(given: dict[str, Any], parsed: Options | None) -> dict[str, Any]:
-    return parsed.model_dump(include=set(given), exclude_none=True) if parsed else {}
+    """Dials stay as they were given, since a dump has neither their roles nor those that are turned off."""
+    if not parsed:
+        return {}
+    given, fields = changed({}, given), type(parsed).model_fields
+    dials = {name: value for name, value in given.items() if name in parsed.per_seat or fields[name].exclude_if}
+    return parsed.model_dump(include=set(given), exclude_none=True) | dials

@@ -1,13 +1,16 @@
 """An arm whose scores come from records."""
 
+from contextlib import suppress
+from functools import cache
 from typing import Any
 
 import pandas as pd
 
 from hcai_bench.stats.seeds import SEED_COLUMN
 from hcai_bench.study.file import Arm, Role, partners_in
-from hcai_bench.study.planning.plan import PlannedArm
+from hcai_bench.study.planning.plan import PlannedArm, people_in
 from hcai_bench.study.planning.seed_lists import recorded_seeds
+from hcai_bench.study.roles import RoleOptions, differences, people_first, unequal_seats
 from hcai_envs import InputError, Options
 from hcai_envs.errors import unknown
 from hcai_envs.records import Episode, Start, replay_together
@@ -31,15 +34,32 @@ def changed_options(start: Start) -> dict[str, Any]:
     return {key: value for key, value in start.options.items() if key in changed}
 
 
-def select_episodes(episodes: list[Episode], options: Options, arm: Arm) -> list[Episode]:
-    """The finished episodes of this game and of the arm's role, and beside its AI."""
+def options_of(episode: Episode) -> Options:
+    return find_task(episode.start.task).options_type.parse(episode.start.options)
+
+
+def select_episodes(episodes: list[Episode], game: RoleOptions, arm: Arm) -> tuple[list[Episode], Options]:
+    """The finished episodes of this game and of the arm's role, and beside its AI. Also the first one's options."""
+
+    @cache
+    def seated(people: tuple[int, ...], seats: int) -> Options:
+        options = game.seated(people, seats)
+        return options if people else options.for_ai_alone()
+
+    def wanted(episode: Episode) -> Options:
+        return seated(people_in(episode), len(episode.start.holders))
+
+    def mismatch(episode: Episode) -> list[str]:
+        played = options_of(episode)
+        with suppress(InputError):
+            return differences(wanted(episode), played)
+        return ["seats"]  # the game has no such number of them
+
     candidates = [e for e in episodes if e.score is not None and role_of(e) == arm.role]
-    wanted = options.game()
-    games = [type(options).parse(episode.start.options).game() for episode in candidates]
-    differences = [[key for key in wanted if game[key] != wanted[key]] for game in games]
-    chosen = [episode for episode, keys in zip(candidates, differences, strict=True) if not keys]
+    mismatches = list(map(mismatch, candidates))
+    chosen = [episode for episode, keys in zip(candidates, mismatches, strict=True) if not keys]
     if not chosen:
-        nearest: list[str] = min(differences, key=len, default=[])
+        nearest: list[str] = min(mismatches, key=len, default=[])
         hint = f" The nearest differs in {', '.join(nearest)}." if nearest else ""
         raise InputError(f"The records hold no finished {arm.role} episode of this game.{hint}")
     partners = {" + ".join(ais_in(episode)): None for episode in chosen}
@@ -49,7 +69,15 @@ def select_episodes(episodes: list[Episode], options: Options, arm: Arm) -> list
     for name in wanted_ais:
         if name not in partners:
             raise unknown("recorded ai", name, partners)
-    return [episode for episode in chosen if " + ".join(ais_in(episode)) in wanted_ais]
+    chosen = [episode for episode in chosen if " + ".join(ais_in(episode)) in wanted_ais]
+    orders = {people_in(episode): wanted(episode) for episode in chosen}
+    first, *others = (people_first(options, people) for people, options in orders.items())
+    if any(differences(first, other) for other in others):
+        name = unequal_seats(first)[0]
+        raise InputError(
+            f"The records have people in either seat, so a list for {name} mixes two games. Give it by role."
+        )
+    return chosen, wanted(chosen[0])
 
 
 def recorded_arm(name: str, episodes: list[Episode], options: Options, per_rounds: int | None) -> PlannedArm:
@@ -81,7 +109,7 @@ def _replayed(episodes: list[Episode]) -> pd.DataFrame:
 
 
 def _check_length(episode: Episode, options: Options, per_rounds: int | None) -> None:
-    horizon, recorded = options.rounds, type(options).parse(episode.start.options).rounds
+    horizon, recorded = options.rounds, options_of(episode).rounds
     if horizon and recorded and abs(recorded - horizon) > (LENGTH_TOLERANCE * horizon if per_rounds else 0):
         raise InputError(
             f"A recorded episode has {recorded} rounds and the horizon is {horizon}. "

@@ -63,8 +63,14 @@ class Played:
         return parts[0]
 
     def best_ai(self, team: PlannedArm) -> PlannedArm:
+        return self._best(self.setting.baselines_of(team))
+
+    def best_ceiling(self) -> PlannedArm | None:
+        arms = self.setting.arms_with("ceiling")
+        return self._best(arms) if arms else None
+
+    def _best(self, arms: list[PlannedArm]) -> PlannedArm:
         """Chosen on seeds of its own, because the highest of several noisy means is too high."""
-        arms = self.setting.baselines_of(team)
         return max(arms, key=lambda arm: self.scores(arm, "selection").score.mean()) if arms[1:] else arms[0]
 
     def _add(self, arm: PlannedArm, purpose: Purpose, lines: pd.DataFrame) -> None:
@@ -74,11 +80,16 @@ class Played:
             lines["score"] = lines.score * self.setting.per_rounds / lines.rounds
         self._tables[arm.name, purpose].append(lines.reset_index(drop=True))
 
+    def _contests(self) -> list[list[PlannedArm]]:
+        """The lists of AIs of which the best is taken: each team's baselines, and the ceilings."""
+        setting = self.setting
+        return list(filter(None, [*map(setting.baselines_of, setting.arms_with("team")), setting.arms_with("ceiling")]))
+
     def _first_games(self) -> Iterator[Games]:
-        setting, teams = self.setting, self.setting.arms_with("team")
-        contested = {arm.name for team in teams if len(arms := setting.baselines_of(team)) > 1 for arm in arms}
+        setting = self.setting
+        contested = {arm.name for arms in self._contests() if len(arms) > 1 for arm in arms}
         for arm in setting.arms:
-            rows = range((arm.role == "ai" and setting.ai_runs) or setting.participants)
+            rows = range((arm.is_ai and setting.ai_runs) or setting.participants)
             yield Games(arm, "scores", rows)
             if arm.name in contested:
                 yield Games(arm, "selection", rows)
@@ -88,8 +99,8 @@ class Played:
     def _further_runs(self) -> Iterator[Games]:
         """More runs of each AI that may be the best, until its mean is precise."""
         wanted: dict[tuple[str, Purpose], PlannedArm] = {}
-        for team in () if self.setting.ai_runs else self.setting.arms_with("team"):
-            rivals = self._rivals(team)
+        for arms in () if self.setting.ai_runs else self._contests():
+            rivals = self._rivals(arms)
             purposes: tuple[Purpose, ...] = ("scores", "selection") if len(rivals) > 1 else ("scores",)
             wanted |= {(arm.name, purpose): arm for arm in rivals for purpose in purposes if arm.seatings}
         for (_, purpose), arm in wanted.items():
@@ -101,9 +112,8 @@ class Played:
         scores = self.scores(arm, purpose)
         return scores[["score"]].assign(unit=scores.row if arm.seatings else scores.unit)
 
-    def _rivals(self, team: PlannedArm) -> list[PlannedArm]:
-        """The team's baselines that no other clearly beats."""
-        arms = self.setting.baselines_of(team)
+    def _rivals(self, arms: list[PlannedArm]) -> list[PlannedArm]:
+        """Those that no other clearly beats."""
         if len(arms) == 1:
             return arms
         samples = samples_in([self._runs(arm, "selection") for arm in arms], [True] * len(arms))

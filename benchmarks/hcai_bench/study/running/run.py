@@ -7,14 +7,16 @@ from typing import Any
 import pandas as pd
 
 from hcai_bench.names import NOT_STATED
+from hcai_bench.stats.ceiling import ceiling_shares
 from hcai_bench.stats.contrasts import Pair
-from hcai_bench.stats.rho import HUMAN_SEATS, complementarity
-from hcai_bench.stats.samples import samples_in
+from hcai_bench.stats.rho import HUMAN_SEATS, Complementarity, complementarity
+from hcai_bench.stats.samples import Sample, samples_in
 from hcai_bench.stats.seeds import SEED_COLUMN
+from hcai_bench.study.comparison import Ceiling, Comparison, Control
 from hcai_bench.study.exhibits import exhibits_of
 from hcai_bench.study.planning.from_file import plan_study
 from hcai_bench.study.planning.plan import Plan, PlannedArm, Setting
-from hcai_bench.study.results import Comparison, Control, SettingResult, StudyResult
+from hcai_bench.study.results import SettingResult, StudyResult
 from hcai_bench.study.running.played import CONTROLS, Played, Purpose
 from hcai_bench.study.running.schedule import Schedule
 from hcai_bench.study.running.workers import MOST_WORKERS, Workers
@@ -78,7 +80,21 @@ def _compare(setting: Setting, team: PlannedArm, played: Played) -> Comparison:
     controls = tuple(_control(team, partner, played) for partner in CONTROLS if team.has_controls)
     exhibits = setting.describe() if setting.describe else exhibits_of(team.episodes)
     result = setting.widen(result) if setting.widen else result
-    return Comparison(setting, human, ai, team, result, as_losses, controls, exhibits)
+    ceiling = _ceiling((human, ai, team), played, result)
+    return Comparison(setting, human, ai, team, result, as_losses, controls, exhibits, ceiling)
+
+
+def _ceiling(compared: tuple[PlannedArm, ...], played: Played, result: Complementarity) -> Ceiling | None:
+    """On the scale of the team's rho."""
+    if not (best := played.best_ceiling()):
+        return None
+    arms = (*compared, best)
+    tables = [played.scores(arm) for arm in arms]
+    if played.setting.scale.negated:
+        tables = [table.assign(score=0.0 - table.score) for table in tables]
+    samples = samples_in(tables, [arm.is_ai for arm in arms], result.higher_is_better)
+    by_role: dict[str, Sample] = {arm.role: sample for arm, sample in zip(arms, samples, strict=True)}
+    return Ceiling(best, ceiling_shares(by_role, result.higher_is_better, result.zero))
 
 
 def _table_of(arms: tuple[PlannedArm, ...], played: Played) -> pd.DataFrame:

@@ -3,10 +3,11 @@
 from contextlib import suppress
 
 from hcai_bench.study.file import LARGEST_FILE, find_study, parse_study
+from hcai_bench.study.roles import RoleOptions, changed
 from hcai_bench.study.running.versions import OUR_PACKAGES
-from hcai_envs import InputError, Team, make_batch
+from hcai_envs import InputError, Team
 from hcai_envs.files import read_text
-from hcai_envs.registry import partner_entries, task_entries
+from hcai_envs.registry import find_task, partner_entries, task_entries
 
 TURNS = 4
 
@@ -19,7 +20,7 @@ def warm_up(name_or_path: str) -> None:
     with suppress(InputError):
         study = parse_study(read_text(find_study(name_or_path), LARGEST_FILE))
         teams = {
-            (entry.task, arm.lineups[0]): entry.options | arm.options
+            (entry.task, arm.lineups[0]): changed(entry.options, arm.options)
             for entry in reversed(study.tasks)
             for arm in entry.arms or study.arms
             if arm.team and entry.task != study.tasks[0].task
@@ -28,7 +29,8 @@ def warm_up(name_or_path: str) -> None:
             entries = [task_entries().get(task), *map(partner_entries(task).get, partners)]
             if all(entry and entry.module.partition(".")[0] in OUR_PACKAGES for entry in entries):
                 with suppress(InputError):
-                    team = Team(make_batch(task, 2, seed=0, **options), partners)
+                    kind = find_task(task)
+                    team = Team(kind.create(RoleOptions(kind.options_type, options).person, 2, 0), partners)
                     team.reset()
                     for _ in range(TURNS):
                         team.play_turn()

@@ -10,8 +10,9 @@ from hcai_bench.stats.contrasts import Pair
 from hcai_bench.stats.power import CONFIDENCE
 from hcai_bench.stats.rho import BASELINES, Baseline
 from hcai_bench.stats.samples import Sample, samples_in
+from hcai_bench.study.comparison import Comparison
 from hcai_bench.study.planning.plan import PlannedArm, Setting
-from hcai_bench.study.results import Comparison, StudyResult
+from hcai_bench.study.results import StudyResult
 
 MOST_CORRELATION = 0.95  # of a rehearsal: that estimate can pass 1 by chance
 
