@@ -10,6 +10,7 @@ from hcai_bench.report.ceiling_tables import ceiling_arms, ceiling_key, ceiling_
 from hcai_bench.stats.rho import estimate, p_value
 from hcai_bench.study.comparison import Comparison
 from hcai_bench.study.curves import Curve
+from hcai_bench.study.leaderboard import Leaderboard
 from hcai_bench.study.planning.plan import pairing
 from hcai_bench.study.ratings import ArmRating, Rating
 from hcai_bench.study.results import StudyResult
@@ -44,6 +45,8 @@ def print_result(result: StudyResult) -> None:
         if summary.crossplay:
             screen.print(f"Cross-play: {name}", style="bold")
             screen.print(_crossplay(summary), *map(str, summary.crossplay_seeds), "", sep="\n")
+    if result.leaderboard:
+        _print_leaderboard(screen, result.leaderboard, result.plan.study.source)
     if result.plan.ratings:
         _print_ratings(screen, result.plan.ratings)
     screen.print(result.headline(), *filter(None, [result.built_in()]), *result.plan.caveats, sep="\n")
@@ -152,6 +155,16 @@ def _print_exhibits(screen: Console, one: Comparison, named: bool) -> None:
             rows.add_row(*cells)
         screen.print(f"{exhibit.title} ({one.setting.name}, {one.team.name})" if named else exhibit.title, style="bold")
         screen.print(rows, *filter(None, [exhibit.note]), "", sep="\n")
+
+
+def _print_leaderboard(screen: Console, board: Leaderboard, source: str) -> None:
+    rows = table("Mean score", *(f"{one.name}*" if one.published else one.name for one in board.standings))
+    for column in rows.columns[1:]:
+        column.justify = "right"
+    for number, cells in enumerate(board.lines()):
+        rows.add_row(*cells, style="bold" if number == len(board.games) else None)
+    notes = [f"* Published, and not played here. {source}"] if any(one.published for one in board.standings) else []
+    screen.print(rows, *notes, "", sep="\n")
 
 
 def _print_ratings(screen: Console, ratings: Sequence[Rating]) -> None:

@@ -47,6 +47,7 @@ def render_report(result: StudyResult, ready: Mapping[str, Section]) -> tuple[st
         ceiling_key=ceiling_key(result.comparisons),
         ceiling_tables=ceiling_tables,
         ceiling_arms=ceiling_arms,
+        leaderboard=result.leaderboard,
         any_simulated=any(arm.human_seat == "simulated" for setting in result.plan.settings for arm in setting.arms),
         forest=drawn.get("rho"),
         sections=sections,

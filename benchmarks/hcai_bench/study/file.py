@@ -2,6 +2,7 @@
 
 import json
 import math
+import operator
 import re
 import tomllib
 from collections.abc import Iterator, Mapping, Sequence
@@ -9,7 +10,7 @@ from itertools import chain, product
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import BeforeValidator, Field, FiniteFloat, model_validator
 
 from hcai_bench.names import seat_name, without_folders
 from hcai_bench.study.protocol import Protocol
@@ -133,6 +134,8 @@ class TaskEntry(Settings):
     person: dict[str, bool | int | float | str] = Field(default_factory=dict, exclude_if=lambda given: not given)
     crossplay: tuple[PartnerOrSeeds, ...] = ()  # each plays with each, in both seats
     published: dict[str, float] = Field(default_factory=dict)  # mean scores, by arm
+    # Published mean scores of AIs that are not played here. Like `total`, it is in no fingerprint while unused.
+    leaders: dict[str, FiniteFloat] = Field(default_factory=dict, exclude_if=operator.not_)
     real: RealResult | None = None
 
     def with_values(self, values: Mapping[str, Any]) -> Self:
@@ -166,8 +169,8 @@ class TaskEntry(Settings):
             raise InputError(f"{min(both)} is swept both as a whole and by role. Keep one.")
         if math.prod(map(len, self.sweep.values())) > MOST_SETTINGS:
             raise InputError(f"A sweep may have at most {MOST_SETTINGS:,} combinations. Split the study.")
-        if self.sweep and (self.published or self.real):
-            raise InputError("published and real describe one game. Give them in an entry without a sweep.")
+        if self.sweep and (self.published or self.leaders or self.real):
+            raise InputError("leaders, published and real describe one game. Give them in an entry without a sweep.")
         return self
 
 
@@ -182,6 +185,7 @@ class Study(Settings):
     tasks: tuple[TaskEntry, ...] = ()
     arms: tuple[Arm, ...] = ()
     include: tuple[str, ...] = ()  # shipped studies, whose games follow this one's
+    total: bool = Field(default=False, exclude_if=operator.not_)  # whether the leaderboard adds up each AI's means
     controls: bool = Field(default=True, exclude=True)  # whether teams also play with idle and random as the person
     scores_csv: bool = Field(default=True, exclude=True)  # whether to write the episodes as CSV, besides Parquet
     session: Protocol | None = None

@@ -12,6 +12,7 @@ import pandas as pd
 
 from hcai_bench.study.comparison import Comparison
 from hcai_bench.study.curves import Curve
+from hcai_bench.study.leaderboard import Leaderboard
 from hcai_bench.study.planning.plan import Plan, Setting
 from hcai_bench.study.scores import Scores, labelled_parts
 from hcai_bench.study.summaries import SettingSummary
@@ -72,6 +73,11 @@ class StudyResult:
         """For each setting, by its name."""
         return {name: one.summary for name, one in self.settings.items()}
 
+    @cached_property
+    def leaderboard(self) -> Leaderboard | None:
+        """The AIs side by side, in the games that have no person or that list published leaders."""
+        return Leaderboard.of([one.scores for one in self.settings.values()], self.plan.study.total)
+
     def of(self, setting: Setting) -> list[Comparison]:
         return [comparison for comparison in self.comparisons if comparison.setting is setting]
 
@@ -116,6 +122,8 @@ class StudyResult:
         """The verdict in plain words."""
         verdicts = Counter(one.result.verdict for one in self.comparisons)
         total, wins = verdicts.total(), verdicts.pop("complementarity", 0)
+        if not total and self.leaderboard:
+            return " ".join([*self.leaderboard.best_totals(), "This study has no team, and so no rho."])
         if not total:
             return "This study compares pairs, and has no rho."
         if total == 1:
@@ -150,6 +158,7 @@ class StudyResult:
             "sweeps": [curve.to_dict() for curve in self.curves],
             "built_in": self.built_in() or None,
             "settings": {name: asdict(summary) for name, summary in self.summaries.items()},
+            **({"leaderboard": self.leaderboard.to_list()} if self.leaderboard else {}),
             "caveats": self.plan.caveats,
             "attendance": self.plan.attendance,
             "ratings": [asdict(rating) for rating in self.plan.ratings],
@@ -164,6 +173,8 @@ class StudyResult:
         return self._overview().to_html(index=False, float_format="{:.4g}".format)
 
     def _overview(self) -> pd.DataFrame:
+        if self.leaderboard and not self.comparisons:
+            return self.leaderboard.table()
         shown = "setting team human_seat team_seat human_mean ai_mean team_mean rho rho_low rho_high verdict"
         return self.table().reindex(columns=shown.split())
 

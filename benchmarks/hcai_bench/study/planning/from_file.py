@@ -21,6 +21,7 @@ from hcai_bench.study.file import (
     parse_study,
     partners_in,
 )
+from hcai_bench.study.leaderboard import is_listed
 from hcai_bench.study.matches import STUDY_BYTES, Match, require_room
 from hcai_bench.study.participants.reader import RecordReader
 from hcai_bench.study.planning.able_people import people_checks
@@ -75,8 +76,10 @@ def plan_study(
         if not plan.settings:
             raise InputError('The study has no game. Add a [[tasks]] table, with task = "kitchen" for example.')
         for setting in plan.settings:
-            if {arm.role for arm in setting.arms} != {"pair"}:
+            if not setting.arms or {arm.role for arm in setting.arms} - {"pair", "ai"}:
                 check_roles(setting)
+        if study.total and not any(map(is_listed, plan.settings)):
+            raise InputError("total adds up the games that have only AI arms, and this study has none. Remove it.")
         for check in people_checks(plan.settings) if check_people else ():
             check.play()
         if live and study.session:
@@ -147,6 +150,7 @@ class Planner:
             crossplay=tuple(partners),
             crossplay_seeds=_crossplay_seeds(entry, partners),
             published=entry.published,
+            leaders=entry.leaders,
             real=entry.real and real_result(entry.real, entry.task, self.folder),
         )
         if entry.real and len(setting.arms_with("team")) != 1:

@@ -45,6 +45,7 @@ def _entry(entry: TaskEntry, options: dict[str, Any], label: str) -> TaskEntry:
             "name": entry.name and f"{entry.name} ({label})",  # a game with no name is called by its options
             "sweep": {key: own for key, own in entry.sweep.items() if keys.isdisjoint({key, key.partition(".")[0]})},
             "published": {},
+            "leaders": {},
             "real": None,
         }
     )

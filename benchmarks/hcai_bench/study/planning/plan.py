@@ -116,6 +116,7 @@ class Setting:
     crossplay: tuple[str, ...] = ()
     crossplay_seeds: tuple[tuple[str, ...], ...] = ()  # those of its partners that were listed as seeds of one method
     published: dict[str, float] = field(default_factory=dict)
+    leaders: dict[str, float] = field(default_factory=dict)  # published means of AIs that are not played
     real: RealResult | None = None  # what real teams did in this game
     sweep: tuple[str, str, float] | None = None  # if one number was swept: the entry's name, the option and its value
     describe: Callable[[], tuple[Exhibit, ...]] | None = None
