@@ -31,6 +31,7 @@ LINE_COLOURS = ("#E69F00", "#0072B2", "#009E73", "#CC79A7", "#D55E00", "#56B4E9"
 TEAM_COLOURS = LINE_COLOURS[2:]  # beside the baselines' own
 DASHES = {"human": "1.5 2.5", "ai": "5.5 2.5", "ceiling": "9 2.5"}
 MOST_DOTS = 200
+LONGEST_LABEL = 90  # letters in a line; more would leave the forest plot no room
 CHART_WIDTH = 460  # points
 _STYLE: Any = {
     "text.parse_math": False,  # a name with $ in it stays text
@@ -98,7 +99,8 @@ def _draw_rhos(axes: Axes, comparisons: Sequence[Comparison]) -> None:
     if labelled := axes.get_legend_handles_labels()[0]:
         axes.legend(handles=labelled[:1], loc="center left")
     axes.axvline(1, color=INK, linewidth=1)
-    axes.set_yticks(range(len(comparisons)), [f"{c.setting.name}: {arm_label(c.team)}" for c in comparisons])
+    labels = [fill(f"{one.setting.name}: {arm_label(one.team)}", LONGEST_LABEL) for one in comparisons]
+    axes.set_yticks(range(len(comparisons)), labels)
     axes.set_ylim(len(comparisons) - 0.5, -0.5)
     axes.grid(axis="x", color=FAINT)
 

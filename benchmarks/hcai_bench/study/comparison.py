@@ -142,4 +142,5 @@ class Comparison:
 def percent(share: float | None, ci: Interval | None) -> str:
     if share is None or ci is None:
         return "undefined"
-    return f"{share:z.0%} [{100 * ci[0]:z.0f}, {100 * ci[1]:z.0f}]"
+    style = "z.1f" if ci[1] - ci[0] < 0.02 else "z.0f"
+    return f"{100 * share:{style}}% [{100 * ci[0]:{style}}, {100 * ci[1]:{style}}]"

@@ -32,6 +32,7 @@ PERSON = "person"  # in a team: the participant in a session, and elsewhere the 
 
 Role = Literal["human", "ai", "team", "ceiling"]
 WITHOUT_PEOPLE = ("ai", "ceiling")
+CEILING_MARK = " (ceiling)"  # in a label, since the same AIs often play alone too
 Participants = Annotated[int, Field(ge=2, le=10_000_000)]
 Episodes = Annotated[int, Field(ge=1, le=1_000_000)]
 
@@ -80,7 +81,7 @@ class Arm(Settings):
     @property
     def label(self) -> str:
         players = (" + " if self.team else ", ").join(map(seat_name, self.team or self.records))
-        return self.name or (f"{players} (ceiling)" if self.role == "ceiling" else players)
+        return self.name or (players + CEILING_MARK if self.role == "ceiling" else players)
 
     @property
     def lineups(self) -> list[tuple[str, ...]]:

@@ -110,9 +110,7 @@ class StudyResult:
         games = dict.fromkeys(map(_entry_name, unequal))
         is_everywhere = games.keys() == set(map(_entry_name, self.comparisons))
         subject = "The" if is_everywhere else f"In {'; '.join(games)}, the"
-        advice = (
-            "" if any(one.ceiling for one in unequal) else ' To measure that share, add an arm with role "ceiling".'
-        )
+        advice = "" if any(one.ceiling for one in unequal) else ' To measure that share, give a study a "ceiling" arm.'
         return (
             f"{subject} seats of a team differ in what they know or can do ({options}), so any gain is built into the "
             f"design. The result is the share of that gain that a team captures.{advice}"

@@ -80,6 +80,6 @@ def test_only_a_design_with_unequal_seats_is_called_built_in(hcai, lookout):
     assert not run_study(lookout((GAME, "options.misses = 0.5"))).built_in()
     other = '[[tasks]]\ntask = "lookout"\nname = "Plain"\n'
     said = run_study(lookout((CEILING, ""), more=other)).built_in()
-    assert said.startswith("In Lookout, the seats") and said.endswith('add an arm with role "ceiling".')
+    assert said.startswith("In Lookout, the seats") and said.endswith('give a study a "ceiling" arm.')
     printed = " ".join(hcai("bench", lookout(), "--out", "out", "--workers", 1).split())
     assert all(BUILT_IN in text and "Ceiling: told" in text for text in (printed, Path("out/report.html").read_text()))
