@@ -28,20 +28,15 @@ class Settings(BaseModel):
 
     @model_validator(mode="before")
     @classmethod
-    def _refuse_unknown_keys(cls, data: Any) -> Any:
-        if isinstance(data, dict) and cls.model_config["extra"] == "forbid":
-            for key in data:
-                if key not in cls.model_fields:
-                    raise unknown(cls.key_noun, key, cls.model_fields)
-        return data
-
-    @model_validator(mode="before")
-    @classmethod
-    def _refuse_booleans_for_numbers(cls, data: Any) -> Any:
-        """Pydantic would read `reading_noise = true` as 1."""
-        for key in _numeric_keys(cls) if isinstance(data, dict) else ():
-            if _holds_boolean(data.get(key)):
-                raise InputError(f"{key} takes numbers, not true or false; got {quote(data[key])}.")
+    def _check_keys(cls, data: Any) -> Any:
+        """Refuse an unknown key, and `reading_noise = true`, which pydantic would read as 1."""
+        if isinstance(data, dict):
+            known, numeric = _keys_of(cls)
+            for key in numeric:
+                if _holds_boolean(data.get(key)):
+                    raise InputError(f"{key} takes numbers, not true or false; got {quote(data[key])}.")
+            if not data.keys() <= known and cls.model_config["extra"] == "forbid":
+                raise unknown(cls.key_noun, next(key for key in data if key not in known), cls.model_fields)
         return data
 
 
@@ -66,9 +61,10 @@ def whole_number(name: str, value: Any, lowest: int, highest: int | None = None)
 
 
 @cache
-def _numeric_keys(settings: type[Settings]) -> tuple[str, ...]:
+def _keys_of(settings: type[Settings]) -> tuple[frozenset[str], tuple[str, ...]]:
+    """All its keys, and those that take only numbers."""
     numeric = {name: field for name, field in settings.model_fields.items() if _takes_only_numbers(field.annotation)}
-    return (*numeric, *(field.alias for field in numeric.values() if field.alias))
+    return frozenset(settings.model_fields), (*numeric, *(field.alias for field in numeric.values() if field.alias))
 
 
 def _holds_boolean(value: Any, depth: int = 4) -> bool:

@@ -63,9 +63,9 @@ arms = [
 
 
 class Browser:
-    """`delays` has, in seconds, how late each step came, or how long each answer waited for the next turn."""
+    """`delays` has when each step came and how late, or when each answer got its next turn and after how long."""
 
-    def __init__(self, socket: aiohttp.ClientWebSocketResponse, delays: list[float]) -> None:
+    def __init__(self, socket: aiohttp.ClientWebSocketResponse, delays: list[tuple[float, float]]) -> None:
         self.socket, self.delays, self._seq = socket, delays, count(1)
         self._steps: list[float] = []  # when each step of this episode arrived
         self._number, self._answered_at = 0, 0.0
@@ -95,7 +95,7 @@ class Browser:
             elif is_new and screen["kind"] not in ("waiting", "real_time"):
                 self._end_episode()
                 if self._answered_at:
-                    self.delays.append(now - self._answered_at)
+                    self.delays.append((now, now - self._answered_at))
                 self._tasks.create_task(self._answer(message["number"], screen))
 
     async def _answer(self, number: int, screen: dict) -> None:
@@ -116,7 +116,7 @@ class Browser:
         if self._steps:
             due = min(arrived - STEP * number for number, arrived in enumerate(self._steps[:20]))
             for arrived in self._steps:
-                self.delays.append(max(arrived - due, 0))
+                self.delays.append((arrived, max(arrived - due, 0)))
                 due = max(due + STEP, arrived + STEP / 2)
             self._steps = []
 
@@ -125,7 +125,8 @@ class Browser:
 
 
 async def load(url: str, people: int, seconds: float, server: psutil.Process) -> None:
-    delays: list[float] = []
+    delays: list[tuple[float, float]] = []
+    began = monotonic()
 
     async def visit(number: int) -> None:
         await asyncio.sleep(ARRIVALS * number / people)
@@ -147,12 +148,16 @@ async def load(url: str, people: int, seconds: float, server: psutil.Process) ->
         for task in visits:
             task.cancel()
         await asyncio.gather(*visits, return_exceptions=True)
-    median, slowest_percent, slowest = 1000 * np.quantile(delays, [0.5, 0.99, 1])
+    when, late = np.transpose(delays)
+    median, slowest_percent, slowest = 1000 * np.quantile(late, [0.5, 0.99, 1])
+    minute = ((when - began) // 60).astype(int)
+    by_minute = np.bincount(minute, late <= TOLERANCE) / np.bincount(minute)
     print(
-        f"{people} people, {lost} lost, {len(delays):,} steps or turns: {np.mean(np.array(delays) <= TOLERANCE):.2%} "
+        f"{people} people, {lost} lost, {len(delays):,} steps or turns: {np.mean(late <= TOLERANCE):.2%} "
         f"within 30 ms; median {median:.1f}, 99% {slowest_percent:.1f}, slowest {slowest:.0f} ms. "
         f"Core {busy:.0f}% busy. Memory {at_rest / 1e6:.0f} MB empty, "
-        f"{when_full / 1e6:.0f} once full, {at_end / 1e6:.0f} at the end.",
+        f"{when_full / 1e6:.0f} once full, {at_end / 1e6:.0f} at the end. By minute:",
+        *(f"{share:.1%}" for share in by_minute),
         flush=True,
     )
 

@@ -1,6 +1,7 @@
 """The cyber games' screens: choose an action and a host, then confirm."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 import numpy as np
 
@@ -112,25 +113,9 @@ class Cage2Controls(TurnControls[BoardGame]):
         return ()
 
     def _form(self, whose: str = "") -> Form:
-        """An action's name is its kind, and then its host if it has one."""
-        mask = self.batch.action_mask(self.seat)
-        names = {
-            action: name
-            for action, name in enumerate(self.batch.action_names[self.seat])
-            if name != "Approve" and (mask is None or mask[self.row, action])
-        }
-        kinds = list(dict.fromkeys(name.partition(" ")[0] for name in names.values()))
-        kinds.sort(key=lambda kind: kind.startswith("Decoy"))
-        entries = []
-        for action, name in names.items():
-            kind, _, host = name.partition(" ")
-            values = kinds.index(kind), _HOSTS.index(host) if host else None
-            entries.append(Entry(values=values, action=action, label=whose + name))
-        fields = (
-            Pick(label="Choose an action", options=tuple(map(_option, kinds))),
-            Pick(label="Choose a host", options=tuple(Option(label=host) for host in _HOSTS), in_view=True),
-        )
-        return Form(fields=fields, entries=tuple(entries))
+        names, mask = self.batch.action_names[self.seat], self.batch.action_mask(self.seat)
+        allowed = range(len(names)) if mask is None else np.flatnonzero(mask[self.row]).tolist()
+        return _form_of(tuple((action, names[action]) for action in allowed if names[action] != "Approve"), whose)
 
 
 class CyberControls(Cage2Controls):
@@ -190,6 +175,25 @@ class CyberControls(Cage2Controls):
         return () if host == NO_HOST else (HOST_NAMES[host],)
 
 
+@lru_cache(maxsize=64)
+def _form_of(actions: tuple[tuple[int, str], ...], whose: str) -> Form:
+    """An action's name is its kind, and then its host if it has one."""
+    names = dict(actions)
+    kinds = list(dict.fromkeys(name.partition(" ")[0] for name in names.values()))
+    kinds.sort(key=lambda kind: kind.startswith("Decoy"))
+    entries = []
+    for action, name in names.items():
+        kind, _, host = name.partition(" ")
+        values = kinds.index(kind), _HOSTS.index(host) if host else None
+        entries.append(Entry(values=values, action=action, label=whose + name))
+    fields = (
+        Pick(label="Choose an action", options=tuple(map(_option, kinds))),
+        Pick(label="Choose a host", options=tuple(Option(label=host) for host in _HOSTS), in_view=True),
+    )
+    return Form(fields=fields, entries=tuple(entries))
+
+
+@lru_cache(maxsize=4096)
 def _row(line: Line, flags: bool) -> Row:
     subnet, host, *signs = line.cells()
     cells = (Cell(text=sign, colour=_COLOURS[sign]) if sign in _COLOURS else sign for sign in signs)

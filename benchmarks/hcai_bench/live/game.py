@@ -30,6 +30,7 @@ from hcai_envs.validation import whole_number
 __all__ = ["LiveGame", "Person"]
 
 WARM_UP_ROUNDS, WARM_UP_SECONDS = 60, 1.0  # at most, in each of its episodes
+QUICK = 0.02  # seconds. An AI that answers within them needs no waiting screen
 _PREPARING = "Getting the game ready. This can take a minute."
 _ROW = np.ones(1, bool)
 _THOUGHT = Turn(None, _ROW, None)  # for an AI that has been shown its turn already
@@ -178,11 +179,14 @@ class LiveGame:
         return score
 
     def _collect_replies(self) -> Script[Mapping[str, Reply]]:
-        screens = {name: self._playing_screen(name) for name in self.people}
-        if isinstance(screens[self.people[0]], RealTimeScreen):
-            return (yield State(screens))
-        waiting = {name: self._waiting_screen(name) for name in self.people}
-        turns = {name: [screen] if screen.takes_reply else [] for name, screen in screens.items()}
+        if isinstance(self.controls[self.people[0]], RealTimeControls):
+            return (yield State({name: self._playing_screen(name) for name in self.people}))
+        asked = {person.id for seat, person in self._people.items() if self.batch.ledger.to_act[0, seat]}
+        if not asked and self._ais_are_idle(QUICK):
+            return {}
+        views = {name: controls.view() for name, controls in self.controls.items()}
+        waiting = {name: self._waiting_screen(name, view) for name, view in views.items()}
+        turns = {name: [self._playing_screen(name, view)] if name in asked else [] for name, view in views.items()}
         replies = yield from ask(turns, waiting=waiting)
         yield from self._wait_for_ais(waiting)
         return replies
@@ -211,7 +215,8 @@ class LiveGame:
         if self._has_learner or self.batch.finished[0]:
             self._team.tell()
 
-    def _playing_screen(self, name: str) -> Screen:
+    def _playing_screen(self, name: str, view: View | None = None) -> Screen:
+        """Of a person who is to act."""
         controls = self.controls[name]
         if isinstance(controls, RealTimeControls):
             shown = self._shown_by(controls) | {"takes_keys": bool(controls.can_act())}
@@ -224,13 +229,11 @@ class LiveGame:
                 **shown,
             )
             return self._first_steps[name]
-        if self.batch.ledger.to_act[0, controls.seat]:
-            return TurnScreen(prompt=controls.prompt(), **self._shown_by(controls))
-        return self._waiting_screen(name)
+        return TurnScreen(prompt=controls.prompt(), **self._shown_by(controls, view))
 
-    def _waiting_screen(self, name: str) -> Screen:
-        controls = self.controls[name]
-        return WaitingScreen(text=f"{sentence_case(controls.partner_name)} is thinking...", **self._shown_by(controls))
+    def _waiting_screen(self, name: str, view: View) -> Screen:
+        text = f"{sentence_case(self.controls[name].partner_name)} is thinking..."
+        return WaitingScreen(text=text, **self._shown_by(self.controls[name], view))
 
     def _waiting_for_others(self) -> dict[str, Screen]:
         return dict.fromkeys(self.people, waiting_for(self._partner_name, self.tally))
@@ -313,8 +316,9 @@ class LiveGame:
         return [seat for seat in self._ais if self.batch.ledger.to_act[0, seat]]
 
     def _wait_for_ais(self, screens: Mapping[str, Screen] | None = None) -> Script[None]:
-        def idle(timeout: float) -> bool:
-            return all(ai.idle(timeout) for ai in self._ais.values())
+        if not self._ais_are_idle(0):
+            screens = screens or dict.fromkeys(self.people, WaitingScreen(text=_PREPARING))
+            yield State(screens, ready=self._ais_are_idle)
 
-        if not idle(0):
-            yield State(screens or dict.fromkeys(self.people, WaitingScreen(text=_PREPARING)), ready=idle)
+    def _ais_are_idle(self, timeout: float) -> bool:
+        return all(ai.idle(timeout) for ai in self._ais.values())

@@ -12,6 +12,7 @@ from hcai_envs.errors import InputError, quote
 from hcai_envs.validation import Settings
 
 Colour = Literal["blue", "orange", "purple", "yellow", "red", "green"]
+_PLAIN = frozenset({str, int, float, bool})
 
 
 class Data(Settings):
@@ -22,7 +23,7 @@ class Data(Settings):
 
 def _frozen(value: Any) -> Any:
     if isinstance(value, list | tuple):
-        return tuple(map(_frozen, value))
+        return tuple([item if type(item) in _PLAIN else _frozen(item) for item in value])
     if value is None or isinstance(value, str | int | float):
         return value
     raise InputError(f"A scene holds only Python's numbers, text and tuples; got {quote(value)}.")
