@@ -123,8 +123,8 @@ def _flag(side: int, partners: bool) -> Surface:
     """The partner's is filled, and the seat's own is hollow."""
     canvas, cloth = Canvas(side), [(20.0, 10.0), (90.0, 36.0), (20.0, 62.0)]
     canvas.line(kit.INK, [(20, 10), (20, 90)], 18)
-    canvas.polygon(kit.YELLOW if partners else kit.INK, cloth, edge=9)
-    canvas.line(kit.YELLOW if partners else kit.WHITE, [(20, 90), *cloth], 9)
+    canvas.polygon(kit.SKY if partners else kit.INK, cloth, edge=9)
+    canvas.line(kit.SKY if partners else kit.WHITE, [(20, 90), *cloth], 9)
     return canvas.sprite()
 
 

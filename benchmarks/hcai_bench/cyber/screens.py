@@ -198,7 +198,7 @@ def _row(line: Line, flags: bool) -> Row:
     subnet, host, *signs = line.cells()
     cells = (Cell(text=sign, colour=_COLOURS[sign]) if sign in _COLOURS else sign for sign in signs)
     decoys = Cell(text=str(line.decoys), colour="green") if line.decoys else "0"
-    flag = Cell(text=line.flagged_by, colour="yellow") if line.partners_flag else line.flagged_by or "No"
+    flag = Cell(text=line.flagged_by, colour="blue") if line.partners_flag else line.flagged_by or "No"
     return Row(cells=(host, *cells, *([flag] if flags else []), decoys), name=host, group=subnet)
 
 
