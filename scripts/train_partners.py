@@ -95,10 +95,10 @@ def jobs_in(work: Path) -> Iterator[Job]:
     start = shipped_folder("cyber") / "selfplay-team"
     for misses in MISSES:
         label, pair = f"misses{100 * misses:03.0f}", {"misses": misses, "flags": True, "approval": False}
-        yield job("cyber", f"selfplay-{label}", pair, start=str(start), steps=6_000_000)
+        yield job("cyber", f"selfplay-{label}", pair, start=str(start))
         start = start.with_name(f"selfplay-{label}")
         team = {"misses": [0, misses], "flags": True, "approval": True}
-        yield job("cyber", f"human_aware-{label}", team, start=str(start), steps=4_000_000, **BESIDE_PROXY)
+        yield job("cyber", f"human_aware-{label}", team, start=str(start), steps=2_000_000, **BESIDE_PROXY)
 
 
 def clone(job: Job, jobs: list[Job], people: str) -> Path:

@@ -68,7 +68,7 @@ class BoardGame(Batch[GameOptions]):
             seat: Whose view. The scene holds only what this seat may see, unless the option `spectator` is on.
         """
         row, spectator = self.checked_row(row), self.options.spectator
-        sight = observe.Sight(*(None if field is None else field[row] for field in self.view("sight", seat)))
+        sight = observe.Sight._make(None if field is None else field[row] for field in self.view("sight", seat))
         truth = self._true_access(row) if spectator else [""] * len(HOSTS)
         unseen = np.zeros(HOST_COUNT, bool) if sight.out_of_sight is None else sight.out_of_sight
         flags = np.zeros((2, HOST_COUNT), bool) if sight.flags is None else sight.flags > 0

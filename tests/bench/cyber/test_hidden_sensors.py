@@ -79,7 +79,7 @@ def test_nothing_shows_the_attack_the_perfect_table_or_the_other_seats_table(opt
 
 @pytest.mark.parametrize(
     "options",
-    [{"misses": [0, 1]}, {"subnets": [["User"], ["Operational"]], "false_alarms": 0.5, "flags": True}],
+    [{"misses": [0, 1]}, {"subnets": [["User"], ["Operational"]], "false_alarms": [0, 0.5], "flags": True}],
     ids=["misses", "subnets"],
 )
 @settings(max_examples=3)

@@ -1,0 +1,42 @@
+"""The losses of cyber defenders whose sensor misses events: python benchmarks/quality/defenders.py"""
+
+from typing import Any
+
+import numpy as np
+
+from hcai_agents.policy.partner import HumanAwarePartner
+from hcai_bench import match
+from hcai_envs import Turn
+
+SEED, EPISODES = 2019, 20_000  # the seed is used in no training
+MISSES = (0, 0.25, 0.5, 0.75, 1)
+
+
+class BlindToFlags(HumanAwarePartner):
+    """The shipped network, with the partner's flags wiped from what it sees."""
+
+    def act(self, turn: Turn) -> np.ndarray:
+        kept = [not name.endswith(".partner_flag") for name in self.seat.observations["history"].names]
+        return super().act(turn._replace(obs=turn.obs * np.float32(kept)))
+
+
+def show(label: str, team: list[Any], person: bool = False, **options: Any) -> None:
+    """A row of mean losses, and the largest of their standard errors."""
+    games = ({"misses": [0, misses] if person else misses, "flags": True} | options for misses in MISSES)
+    losses = [match("cyber", team, EPISODES, SEED, seats=len(team), **game).loss for game in games]
+    print(f"| {label} |", *(f"{loss.mean():.1f} |" for loss in losses), f"{max(loss.sem() for loss in losses):.2f}")
+
+
+def main() -> None:
+    show("two selfplay", ["selfplay"] * 2)
+    show("two heuristic", ["heuristic"] * 2)
+    show("two heuristic, no flags", ["heuristic"] * 2, flags=False)
+    show("proxy + heuristic", ["proxy", "heuristic"], person=True)
+    for lapses in (0.25, 0, 1):
+        show(f"proxy + human_aware, lapses {lapses}", [f"proxy:signal_lapses={lapses}", "human_aware"], person=True)
+    show("proxy + human_aware, lapses 0, flags wiped", ["proxy:signal_lapses=0", BlindToFlags()], person=True)
+    show("proxy + idle", ["proxy", "idle"], person=True)
+
+
+if __name__ == "__main__":
+    main()
