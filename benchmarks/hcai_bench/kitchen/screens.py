@@ -55,17 +55,17 @@ class KitchenControls(RealTimeControls[Kitchen]):
 
     def keys(self) -> str:
         if self._alone:
-            signals = f" Signal with {self._signal_keys(self.seat)}." if self.batch.options.signals else ""
+            signals = f" Signal with {' or '.join(self._signal_keys(self.seat))}." if self.batch.options.signals else ""
             return f"Move with the arrow keys or W A S D. Space picks up, puts down and uses.{signals}"
         hands = zip(sorted(self.people), ("W A S D to move, Space", "arrow keys to move, Enter"), strict=True)
         return " ".join(
             f"{self.people[seat]} ({_COLOUR_NAMES[seat]}): {keys} to use"
-            + (f", {self._signal_keys(seat)} to signal." if self.batch.options.signals else ".")
+            + (f", {' or '.join(self._signal_keys(seat))} to signal." if self.batch.options.signals else ".")
             for seat, keys in hands
         )
 
     def bindings(self) -> Mapping[str, int]:
-        signals = {key: action for action, key in enumerate(self._signal_keys(self.seat).split(), codes.INTERACT + 1)}
+        signals = {key: action for action, key in enumerate(self._signal_keys(self.seat), codes.INTERACT + 1)}
         if self._alone:
             return _LEFT_HAND | _RIGHT_HAND | signals
         return (_LEFT_HAND if self.seat == min(self.people) else _RIGHT_HAND) | signals
@@ -103,7 +103,7 @@ class KitchenControls(RealTimeControls[Kitchen]):
         return f"Time is up! {soups} {served}, for {points(float(self.batch.ledger.score[self.row]))} points."
 
     def _signal_keys(self, seat: int) -> str:
-        return " ".join(("1234" if seat == min(self.people) else "7890")[: self.batch.options.signals])
+        return ("1234" if seat == min(self.people) else "7890")[: self.batch.options.signals]
 
     def _cooks_positions(self) -> tuple[Position | None, ...]:
         """None for a cook who is out of view."""

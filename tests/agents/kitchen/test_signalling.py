@@ -51,6 +51,11 @@ def test_the_simulated_cook_forgets_a_share_of_its_signals_and_says_that_this_is
     assert any(f"{lapses:.0%}" in caveat and "assumed" in caveat for caveat in team.caveats)
 
 
+def test_the_trained_cook_reads_the_order_from_a_person_who_never_signals():
+    right, wrong = servings(["proxy:signal_lapses=1", "human_aware"], **PRIVATE)[:, 1]
+    assert right > 2 and right > 2.5 * wrong
+
+
 @pytest.mark.parametrize("cook", ["heuristic", "proxy"])
 @pytest.mark.parametrize(
     "dials",
