@@ -101,8 +101,8 @@ def find_routes(plan: Floorplan, state: State, paths: Paths, goals: Goals, game:
     for station in range(len(goals.stations)):
         served = goals.served[station]
         while served:
-            goal = np.uintp((served & 15) - 1)
-            goals.routes[goal] = shorter_of_each(goals.routes[goal], goals.reach[station])
+            at = np.uintp((served & 15) - 1)
+            goals.routes[at] = shorter_of_each(goals.routes[at], goals.reach[station])
             served >>= 4
     return soonest
 

@@ -12,6 +12,7 @@ from hcai_envs.kitchen.state import Floorplan, State
 _LONG_WAIT = 100  # steps at which `order.age` reaches 1
 _ALWAYS_KNOWN = np.isin(PLANE_NAMES, [*codes.STATION_NAMES, "counter", "closing"])
 _ITEMS = np.arange(codes.SOUP + codes.RECIPES)
+_ONIONS, _TOMATOES = np.divmod(np.arange(codes.RECIPES), codes.recipe_of(1, 0))  # in each content of a pot
 
 Columns = dict[str, np.ndarray]  # (games,) each, from 0 to 1
 
@@ -42,11 +43,11 @@ def progress(options: KitchenOptions, plan: Floorplan, seat: int, seen: State, n
         return {}
     columns = {"order.age": np.minimum(notices.waited / _LONG_WAIT, 1)}
     loads = {"self": seen.held[:, [seat]], "partner": np.delete(seen.held, seat, axis=1)}
-    lying, contents = seen.counter[:, plan.counter_cells], np.arange(codes.RECIPES)
+    lying = seen.counter[:, plan.counter_cells]
     for number, order in enumerate(options.changing_orders, 1):
         onions, tomatoes, soup = codes.onions_in(order), codes.tomatoes_in(order), codes.SOUP + order
         is_ingredient = ((_ITEMS == codes.ONION) & (onions > 0)) | ((_ITEMS == codes.TOMATO) & (tomatoes > 0))
-        is_begun = (contents > 0) & (codes.onions_in(contents) <= onions) & (codes.tomatoes_in(contents) <= tomatoes)
+        is_begun = (_ONIONS + _TOMATOES > 0) & (onions >= _ONIONS) & (tomatoes >= _TOMATOES)
         for who, held in loads.items():
             columns[f"order{number}.{who}_holds_ingredient"] = is_ingredient[held].any(axis=1)
             columns[f"order{number}.{who}_holds_soup"] = (held == soup).any(axis=1)

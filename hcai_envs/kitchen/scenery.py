@@ -22,7 +22,7 @@ class Scenery:
             Bar(plan.position(cell), seat)
             for seat in range(len(options.cooks))
             for station in options.of_seat("barred", seat)
-            for cell in np.flatnonzero(plan.tile == codes.station_tile(station))
+            for cell in np.flatnonzero(plan.tile == codes.station_tile(station)).tolist()
         )
 
     def scene(self, state: State, ledger: Ledger, row: int) -> Scene:
@@ -45,7 +45,7 @@ class Scenery:
     def as_seen(self, scene: Scene, sight: Sight, notices: Notices, row: int) -> Scene:
         """Add what the dials show, and take out what the cook only remembers."""
         options, (in_view,) = self.options, sight.cells_in_view(self.plan, slice(row, row + 1))
-        fog = frozenset(map(self.plan.position, np.flatnonzero(~in_view)))
+        fog = frozenset(map(self.plan.position, np.flatnonzero(~in_view).tolist()))
         return scene._replace(
             cooks=tuple(cook if cook and cook.position not in fog else None for cook in scene.cooks),
             pots=tuple(pot for pot in scene.pots if pot.position not in fog),

@@ -219,7 +219,7 @@ class LiveGame:
         """Of a person who is to act."""
         controls = self.controls[name]
         if isinstance(controls, RealTimeControls):
-            shown = self._shown_by(controls) | {"takes_keys": bool(controls.can_act())}
+            shown: dict[str, Any] = self._shown_by(controls) | {"takes_keys": bool(controls.can_act())}
             if first := self._first_steps.get(name):
                 return first.model_copy(update=shown)
             self._first_steps[name] = RealTimeScreen(

@@ -192,7 +192,7 @@ def test_no_partner_trained_beside_the_people_whom_proxy_imitates():
 
 def test_the_shipped_partners_are_small():
     files = [path for task in ("kitchen", "cyber", "stopping") for path in shipped_folder(task).glob("*/partner.*")]
-    assert len(files) == 2 * 54 and sum(path.stat().st_size for path in files) < 15e6
+    assert len(files) == 2 * 74 and sum(path.stat().st_size for path in files) < 15e6
 
 
 def mean_score(first, second, episodes, **options):
