@@ -1,4 +1,4 @@
-"""Rebuild the `ibl` defender's memory, and draw the learning curves of both forms.
+"""Rebuild the `ibl` defender's memories, with Privileged shown and hidden, and draw the learning curves of both forms.
 
 Each agent defends alone against Beeline. The first one's memory is shipped, whatever its score.
 """
@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from hcai_agents.cyber.ibl import MEMORY, IBLDefender, LearningDefender, WholeTableDefender
+from hcai_agents.cyber.ibl import MEMORIES, IBLDefender, LearningDefender, WholeTableDefender
 from hcai_bench.report.plots import COLOURS, FAINT, as_svg, figure
 from hcai_envs import Team, make_batch
 from hcai_envs.files import write_atomically
@@ -18,9 +18,9 @@ BLOCK = 20  # episodes in each point of a curve
 PICTURE = Path(__file__).parents[1] / "docs" / "images" / "ibl-defender.svg"
 
 
-def train(defender: LearningDefender, save_to: Path | None = None) -> np.ndarray:
+def train(defender: LearningDefender, save_to: Path | None = None, show_privileged: bool = True) -> np.ndarray:
     """(episodes, agents) losses."""
-    team = Team(make_batch("cyber", AGENTS, seed=SEED, seats=1), [defender])
+    team = Team(make_batch("cyber", AGENTS, seed=SEED, seats=1, show_privileged=show_privileged), [defender])
     losses = -np.array([team.play_episode() for _ in range(EPISODES)])
     if save_to:
         defender.minds.save(save_to, agent=0)
@@ -44,8 +44,12 @@ def learning_curves(forms: dict[str, np.ndarray]) -> bytes:
 
 if __name__ == "__main__":
     with ProcessPoolExecutor(2) as pool:
-        table, centred = pool.map(train, [WholeTableDefender(), IBLDefender(pretrained=False)], [None, MEMORY])
-    forms = {"whole table (ibl_table)": table, "host-centred (ibl)": centred}
+        table = pool.submit(train, WholeTableDefender())
+        shown, hidden = (
+            pool.submit(train, IBLDefender(pretrained=False), MEMORIES[name], name == "shown")
+            for name in ("shown", "hidden")
+        )
+    forms = {"whole table (ibl_table)": table.result(), "host-centred (ibl)": shown.result()}
     write_atomically(PICTURE, learning_curves(forms))
-    for name, losses in forms.items():
+    for name, losses in (forms | {"ibl, with Privileged hidden": hidden.result()}).items():
         print(f"{name}: loses {losses[-100:].mean():.1f} an episode in the last 100")

@@ -15,6 +15,7 @@ from fnmatch import fnmatch
 from pathlib import Path
 from typing import Any
 
+from hcai_agents.cyber.training import ANY_HORIZON
 from hcai_agents.kitchen.biased import BIASES, EVALUATION_PARTNERS, label_of
 from hcai_agents.kitchen.training import even_pairs, odd_pairs
 from hcai_agents.policy.network import Policy
@@ -52,6 +53,7 @@ SELFPLAY = {
         "bootstrap_at_horizon": True,
     }
 }
+SPECIALIST = {"method": "selfplay", "start": "selfplay", "steps": 8_000_000, "learning_rate": 1e-3, **ANY_HORIZON}
 # The games of the study who-knows-what. One cook of each method is trained in full, and the others go on from it.
 TWO_SOUPS = {"layout": "two_soups", "orders": "changing", "signals": 2}
 READING = {"seat": 1, "selfplay_seeds": 0, "simulated_people": ["training_proxy", "training_proxy:signal_lapses=1"]}
@@ -87,7 +89,10 @@ def jobs_in(work: Path) -> Iterator[Job]:
     for bias, rewards in BIASES.items():
         event_rewards = {"spoil": -10.0} | rewards
         yield job("kitchen", f"biased-{bias}", {}, method="best_response", event_rewards=event_rewards, **BIASED)
-    yield job("cage2", "selfplay-cage2", {"attacker": "either"})
+    yield job("cage2", "selfplay-cage2", {}, general=True)
+    for attacker in ("beeline", "meander"):
+        yield job("cage2", f"specialist-{attacker}", {"attacker": attacker, "horizon": 50}, **SPECIALIST)
+    yield job("cyber", "selfplay-alone-hidden", {"seats": 1, "show_privileged": False})
     for task, team in (("cyber", {"approval": False}), ("stopping", {})):
         yield job(task, "selfplay-team", team)
         yield job(task, "selfplay-alone", {"seats": 1})

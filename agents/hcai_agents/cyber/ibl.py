@@ -2,13 +2,14 @@
 
 from abc import abstractmethod
 from pathlib import Path
+from typing import Literal
 
 import numpy as np
 
 from hcai_agents.cyber.defender import Defender, most_important
 from hcai_agents.ibl import IBL, Discounted, Feature
 from hcai_agents.ibl.checks import OptimizedLearning
-from hcai_envs import Feedback, Seat
+from hcai_envs import Feedback, InputError, Seat
 from hcai_envs.cyber import Sight
 from hcai_envs.cyber.actions import APPROVE, NO_HOST, TEAM_HOST, TEAM_KIND
 from hcai_envs.cyber.network import FOOTHOLD, HOST_COUNT, HOSTS, SUBNETS
@@ -16,7 +17,8 @@ from hcai_envs.cyber.observe import USER
 from hcai_envs.cyber.rules import COSTS
 from hcai_envs.cyber.team_rules import INTEND
 
-MEMORY = Path(__file__).parent / "data" / "ibl.safetensors"
+_DATA = Path(__file__).with_name("data")
+MEMORIES = {"shown": _DATA / "ibl.safetensors", "hidden": _DATA / "ibl-hidden.safetensors"}  # by Privileged in training
 INTENTIONS = APPROVE  # how many there are: every action before Approve
 FEATURES = ("activity", "compromised", "threatened_class", "threatened_compromised")
 CREDIT = Discounted(steps=5, discount=0.8, round_to=0.1)
@@ -64,16 +66,27 @@ class LearningDefender(Defender):
 
 
 class IBLDefender(LearningDefender):
-    """Judges an action by its target and the gravest threat, and by how the loss changed in the next rounds."""
+    """Judges an action by its target and the gravest threat, and by how the loss changed in the next rounds.
+
+    `memory` says whether Privileged was shown in the games that it remembers. By default, it was as in this game.
+    """
 
     carries = ("minds",)
 
-    def __init__(self, pretrained: bool = True, optimized_learning: OptimizedLearning = False) -> None:
-        self.pretrained, self.optimized_learning = pretrained, optimized_learning
+    def __init__(
+        self,
+        pretrained: bool = True,
+        optimized_learning: OptimizedLearning = False,
+        memory: Literal["shown", "hidden"] | None = None,
+    ) -> None:
+        if memory and not pretrained:
+            raise InputError("With pretrained=false it starts with no memory. Leave memory out.")
+        self.pretrained, self.optimized_learning, self.memory = pretrained, optimized_learning, memory
 
     def new_minds(self, games: int) -> IBL:
         if self.pretrained:
-            return IBL.load(MEMORY, games, optimized_learning=self.optimized_learning)
+            memory = self.memory or ("shown" if dict(self.seat.options)["show_privileged"] else "hidden")
+            return IBL.load(MEMORIES[memory], games, optimized_learning=self.optimized_learning)
         return IBL(
             games, INTENTIONS, FEATURES, default_utility=0, credit=CREDIT, optimized_learning=self.optimized_learning
         )

@@ -21,7 +21,8 @@ class ProxyDefender(HeuristicDefender):
     simulates_person = True
     check = (
         "No public data exists to fit the cyber task's simulated person: its lapses and approvals are assumed. Its "
-        "teams lose about a quarter as much as real people's did."
+        "teams lose about a quarter as much as real people's did or, with show_privileged=false, from half as "
+        "much to about the same."
     )
 
     def __init__(

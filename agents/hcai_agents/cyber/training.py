@@ -2,11 +2,13 @@
 
 from pathlib import Path
 
+import numpy as np
+
 from hcai_agents.training.methods.human_aware import HumanAware
 from hcai_agents.training.ppo_method import PPOMethod
 from hcai_agents.training.recipe import Recipe
 from hcai_envs import Options
-from hcai_envs.cyber import CyberOptions, action_id, actions
+from hcai_envs.cyber import Cage2Options, CyberOptions, action_id, actions
 from hcai_envs.cyber import network as net
 
 TRAINED_PARTNERS = Path(__file__).with_name("data")
@@ -25,6 +27,17 @@ _PPO = {
     "bootstrap_at_horizon": False,  # the observation tells how near the end is
 }
 
+# For a defender of CAGE-2 that is not told how long an episode is.
+ANY_HORIZON = {
+    "observation": "memory",
+    "bootstrap_at_horizon": True,
+    "n_envs": 1024,
+    "n_steps": 24,
+    "batch_size": 2048,
+}
+_HORIZONS = (30, 50, 100)
+_ATTACKER_SHARES = {"beeline": 0.45, "meander": 0.45, "sleep": 0.1}  # there is little to learn against Sleep
+
 
 def _useful_cage2_actions() -> tuple[int, ...]:
     """Sleep; and on the attackers' path Analyse, Remove, Restore and the decoys that open a new port there."""
@@ -38,8 +51,18 @@ def _useful_cage2_actions() -> tuple[int, ...]:
     return tuple(sorted(useful))
 
 
+def _challenge_game(rng: np.random.Generator) -> Cage2Options:
+    attacker = rng.choice(list(_ATTACKER_SHARES), p=list(_ATTACKER_SHARES.values()))
+    return Cage2Options.parse({"attacker": str(attacker), "horizon": int(rng.choice(_HORIZONS))})
+
+
 def cage2_recipe(options: Options) -> Recipe:
-    return Recipe({PPOMethod: {"steps": 15_000_000, **_PPO}}, actions=_useful_cage2_actions())
+    return Recipe(
+        {PPOMethod: {"steps": 15_000_000, **_PPO}},
+        actions=_useful_cage2_actions(),
+        generate_game=_challenge_game,
+        general_defaults={PPOMethod: {"steps": 25_000_000, "games_at_once": 16, "ent_coef": 0.02, **ANY_HORIZON}},
+    )
 
 
 def cyber_recipe(options: CyberOptions) -> Recipe:

@@ -158,7 +158,10 @@ def _print_exhibits(screen: Console, one: Comparison, named: bool) -> None:
 
 
 def _print_leaderboard(screen: Console, board: Leaderboard, source: str) -> None:
-    rows = table("Mean score", *(f"{one.name}*" if one.published else one.name for one in board.standings))
+    names = [f"{one.name}*" if one.published else one.name for one in board.standings]
+    if _width({"Mean score": list(board.games)} | {name: [] for name in names}) > screen.width:
+        names = [name.replace(" ", "\n", 1) for name in names]
+    rows = table("Mean score", *names)
     for column in rows.columns[1:]:
         column.justify = "right"
     for number, cells in enumerate(board.lines()):

@@ -9,7 +9,6 @@ import pandas as pd
 from hcai_bench.stats.inference import ALPHA
 from hcai_bench.stats.rho import estimate
 from hcai_bench.stats.samples import Interval, samples_in
-from hcai_bench.study.planning.plan import Setting
 from hcai_bench.study.scores import Scores
 
 
@@ -36,7 +35,7 @@ class Leaderboard:
 
     @classmethod
     def of(cls, settings: Sequence[Scores], with_total: bool) -> Self | None:
-        listed = [one for one in settings if is_listed(one.setting)]
+        listed = [one for one in settings if one.setting.is_on_leaderboard]
         played: dict[str, dict[str, pd.Series]] = {}
         leaders: dict[str, dict[str, float]] = {}
         for one in listed:
@@ -86,10 +85,6 @@ class Leaderboard:
                 name, best = max(totals.items(), key=lambda item: item[1].score)
                 sentences.append(f"{words} is {estimate(best.score, best.ci, '.4g')}, by {name}.")
         return sentences
-
-
-def is_listed(setting: Setting) -> bool:
-    return bool(setting.leaders) or {arm.role for arm in setting.main_arms} == {"ai"}
 
 
 def _total(games: list[pd.Series]) -> Total:

@@ -23,6 +23,16 @@ def test_the_shipped_memory_loses_at_most_8_alone():
     assert losses(team_of("ibl", games=200), 1).mean() <= 8
 
 
+@pytest.mark.parametrize(("shown", "own", "other"), [(True, "shown", "hidden"), (False, "hidden", "shown")])
+def test_it_starts_with_the_memory_of_its_own_game(shown, own, other):
+    default, same, wrong = (
+        losses(team_of(name, games=40, show_privileged=shown), 1)
+        for name in ("ibl", f"ibl:memory={own}", f"ibl:memory={other}")
+    )
+    assert_equal(default, same)
+    assert default.mean() < wrong.mean()
+
+
 def test_an_empty_memory_starts_badly_and_learns():
     curve = losses(team_of("ibl:pretrained=false", games=8), 70)
     assert curve[0].mean() > 50

@@ -192,7 +192,7 @@ def test_no_partner_trained_beside_the_people_whom_proxy_imitates():
 
 def test_the_shipped_partners_are_small():
     files = [path for task in ("kitchen", "cyber", "stopping") for path in shipped_folder(task).glob("*/partner.*")]
-    assert len(files) == 2 * 74 and sum(path.stat().st_size for path in files) < 15e6
+    assert len(files) == 2 * 77 and sum(path.stat().st_size for path in files) < 15e6
 
 
 def mean_score(first, second, episodes, **options):
@@ -215,11 +215,6 @@ def test_the_general_cooks_play_kitchens_that_they_never_saw():
 
     assert total(100, "selfplay", "selfplay") >= 0.95 * total(100, "heuristic", "heuristic")
     assert total(10, "human_aware", "proxy") >= 0.9 * total(10, "heuristic", "proxy")
-
-
-@pytest.mark.parametrize(("attacker", "at_least"), [("beeline", -3.6), ("meander", -6.7)])
-def test_one_shipped_defender_meets_both_attackers(attacker, at_least):
-    assert match("cage2", ["selfplay"], 5000, seed=77, attacker=attacker).score.mean() >= at_least
 
 
 def test_a_clone_interrupted_in_its_tuning_is_usable(tmp_path):

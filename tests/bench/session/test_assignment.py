@@ -23,10 +23,13 @@ def assigned(name, party, places):
 
 
 def test_between_subjects_each_run_of_places_has_every_arm():
-    names = [blocks[0].arm.name for blocks in assigned("team-defense", 1, 24)]
-    runs = {tuple(names[first : first + 4]) for first in range(0, 24, 4)}
-    assert all(len(set(run)) == 4 for run in runs) and len(runs) > 1
-    assert names == [blocks[0].arm.name for blocks in assigned("team-defense", 1, 24)]
+    def cells():
+        return [(blocks[0].setting.name, blocks[0].arm.name) for blocks in assigned("team-defense", 1, 24)]
+
+    names = cells()
+    runs = {tuple(names[first : first + 8]) for first in range(0, 24, 8)}
+    assert all(len(set(run)) == 8 for run in runs) and len(runs) > 1
+    assert names == cells()
 
 
 def test_within_subjects_every_cell_comes_once_in_every_position():

@@ -67,7 +67,7 @@ def test_a_stated_effect_follows_the_design_and_counts_a_pair_as_two(size, write
     assert [one["participants"] for one in pairs["conditions"]] == [2 * units, units]
     assert f"{2 * units} people, as {units} pairs" in hcai("bench", "kitchen-session", "--power", 0.8, "--effect", 0.5)
     several = size("--effect", 0.5, study="team-defense")
-    assert several["participants"] == 4 * units and "not corrected" in " ".join(several["caveats"])
+    assert several["participants"] == 8 * units and "not corrected" in " ".join(several["caveats"])
     assert not Path("hcai-results").exists()
 
 

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from numpy.testing import assert_equal
 
 from hcai_bench import match
+from hcai_bench.study.file import find_study
 from hcai_envs import make_batch
 from hcai_envs.adapters.common import infos
 from hcai_envs.cyber import action_id
@@ -130,9 +131,11 @@ def test_only_a_spectator_sees_the_attacker():
 
 
 def test_the_shipped_study_reports_five_measures_and_says_that_its_person_is_unfitted(hcai, tmp_path):
-    output = json.loads(hcai("bench", "team-defense", "--json"))
+    smaller = find_study("team-defense").read_text().replace("participants = 52", "participants = 4\nai_runs = 4")
+    (tmp_path / "smaller.toml").write_text(smaller)
+    output = json.loads(hcai("bench", "smaller.toml", "--json", "--workers", 1))
     assert "No public data" in (tmp_path / output["report"]).read_text()
-    assert len(output["results"]) == 3
+    assert len(output["results"]) == 6
     for result in output["results"]:
         assert {"loss", "recovery_time", "effort", "efficiency", "agreement"} <= result["measures"].keys()
         prevented = {role: arm["mean"] - result["zero"] for role, arm in result["arms"].items()}

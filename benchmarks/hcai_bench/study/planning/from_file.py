@@ -21,7 +21,6 @@ from hcai_bench.study.file import (
     parse_study,
     partners_in,
 )
-from hcai_bench.study.leaderboard import is_listed
 from hcai_bench.study.matches import STUDY_BYTES, Match, require_room
 from hcai_bench.study.participants.reader import RecordReader
 from hcai_bench.study.planning.able_people import people_checks
@@ -78,7 +77,7 @@ def plan_study(
         for setting in plan.settings:
             if not setting.arms or {arm.role for arm in setting.arms} - {"pair", "ai"}:
                 check_roles(setting)
-        if study.total and not any(map(is_listed, plan.settings)):
+        if study.total and not any(setting.is_on_leaderboard for setting in plan.settings):
             raise InputError("total adds up the games that have only AI arms, and this study has none. Remove it.")
         for check in people_checks(plan.settings) if check_people else ():
             check.play()

@@ -132,6 +132,10 @@ class Setting:
         arms = [arm for arm in self.arms if arm.role != "pair" and not (arm.measure and several)]
         return sorted(arms, key=lambda arm: not arm.measure)
 
+    @property
+    def is_on_leaderboard(self) -> bool:
+        return bool(self.leaders) or {arm.role for arm in self.main_arms} == {"ai"}
+
     def baselines_of(self, team: PlannedArm, role: Role = "ai") -> list[PlannedArm]:
         """The arms that this team may be compared with. Of the AI's, the best is taken."""
         return [arm for arm in self.arms_with(role) if not arm.baseline_of or team.name in arm.baseline_of]
