@@ -8,10 +8,12 @@ from numbers import Integral
 from types import NoneType
 from typing import Annotated, Any, ClassVar, Self, get_args, get_origin
 
-from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 from pydantic_core import ErrorDetails
 
 from hcai_envs.errors import InputError, quote, unknown
+
+Chance = Annotated[float, Field(ge=0, le=1)]
 
 
 class Settings(BaseModel):

@@ -25,5 +25,5 @@ def play(person: str, ai: str) -> str:
 
 
 if __name__ == "__main__":
-    for ai in ("heuristic", "selfplay", "human_aware"):
+    for ai in ("heuristic", "human_aware"):
         print(f"| `{ai}` |", *(f"{play(f'proxy:signal_lapses={lapses}', ai)} |" for lapses in (0, 0.25, 1)), flush=True)

@@ -1,10 +1,11 @@
-from typing import Annotated, Any, Literal, Self
+from typing import Any, Literal, Self
 
 from pydantic import Field, model_validator
 
 from hcai_envs.cyber.network import SUBNETS
 from hcai_envs.dials import NamesPerSeat, PerSeat, dial
 from hcai_envs.options import LONGEST_HORIZON, Options
+from hcai_envs.validation import Chance
 
 _ATTACKER = (
     "beeline heads straight for the server; meander explores every subnet; either draws one of those for each "
@@ -12,7 +13,6 @@ _ATTACKER = (
 )
 _GREEN = "ordinary users, whose scans look like the attacker's"
 
-Chance = Annotated[float, Field(ge=0, le=1)]
 Subnet = Literal["User", "Enterprise", "Operational"]
 
 

@@ -104,9 +104,9 @@ class KitchenOptions(Options):
         } | {"order rule" if name == "orders" else name: value for name, value in self.dials().items()}
 
     def trained_for(self) -> dict[str, Any]:
-        """A cook sees whether it is told each order, so it may take any seat in a game with as many private ones."""
-        game = {key: value for key, value in self.game().items() if "start" not in key and key != "told"}
-        return game | ({"private_orders": self.private_share} if self.changing_orders else {})
+        """Who is told does not matter where no order is private."""
+        unused = () if self.private_share else ("told", "private_orders")
+        return {key: value for key, value in self.game().items() if "start" not in key and key not in unused}
 
     def space_key(self) -> tuple[object, ...]:
         """Only the planes depend on the grid: on its size, and on its slowest soup."""

@@ -86,7 +86,8 @@ def draw(surface: Surface, scene: Scene, fraction: float = 1.0) -> dict[str, Rec
     for position, seat in scene.bars:
         board.put(sprites.no_entry(seat, round(0.34 * side)), position, 0.19 + 0.21 * seat, 0.19)
     for x, y in scene.fog:
-        board.put(sprites.fog(scene.tiles[y][x] == codes.POT, side), (x, y))
+        middle = side // 2 / side  # a whole number of pixels, so that tiles of an odd size leave no seams
+        board.put(sprites.fog(scene.tiles[y][x] == codes.POT, side), (x, y), middle, middle)
     _cooks(board, scene, min(max(fraction, 0), 1))
     for serving in scene.servings:
         if (age := (scene.step + fraction - serving.step) / CHEER_STEPS) < 1:

@@ -39,6 +39,8 @@ class Floorplan(NamedTuple):
         payouts, shaping = layout.payouts(), layout.rew_shaping_params
         hint = np.zeros(len(codes.EFFECT_NAMES))
         hint[[codes.FILL, codes.TAKE_DISH, codes.PLATE]] = shaping.fill, shaping.dish, shaping.plate
+        if any(options.view_radius):  # whether a dish is needed depends on things that may be out of view
+            hint[codes.TAKE_DISH] = 0
         payout = np.full((codes.RECIPES if options.changing_orders else 1, codes.RECIPES), -options.wrong_soup_cost)
         payout[0] = [payouts.get(recipe, 0.0) for recipe in range(codes.RECIPES)]
         for order in options.changing_orders:

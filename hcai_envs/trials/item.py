@@ -8,14 +8,12 @@ from typing import Annotated, Self
 from pydantic import Field, model_validator
 
 from hcai_envs.errors import InputError, quote
-from hcai_envs.validation import Settings
+from hcai_envs.validation import Chance, Settings
 
 MOST_OPTIONS = 10
 LONGEST_TEXT = 10_000  # characters
 LONGEST_OPTION = 1_000
 CHANCE_TOLERANCE = 0.011  # three rounded thirds add up to 0.99
-
-Chance = Annotated[float, Field(ge=0, le=1)]
 
 
 class Picture(Settings):

@@ -5,8 +5,8 @@ from hcai_envs.cyber import Sight
 from hcai_envs.cyber.actions import FIRST_FLAG, MISINFORM, MONITOR, REMOVE, RESTORE
 from hcai_envs.cyber.network import FOOTHOLD, HOST_COUNT
 from hcai_envs.cyber.observe import PRIVILEGED, SCANNED, USER
-from hcai_envs.cyber.options import Chance
 from hcai_envs.seeding import uniform
+from hcai_envs.validation import Chance
 
 _HOSTS = np.arange(HOST_COUNT)
 _WINNABLE = _HOSTS != FOOTHOLD  # the attacker's own host cannot be won back

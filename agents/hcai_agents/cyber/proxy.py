@@ -5,9 +5,9 @@ from hcai_envs import Seat
 from hcai_envs.cyber import Sight
 from hcai_envs.cyber.actions import APPROVE, MONITOR, TEAM_HOST
 from hcai_envs.cyber.network import HOST_COUNT
-from hcai_envs.cyber.options import Chance
 from hcai_envs.cyber.team_rules import AI, SETTLE
 from hcai_envs.seeding import uniform
+from hcai_envs.validation import Chance
 
 
 class ProxyDefender(HeuristicDefender):

@@ -1,6 +1,7 @@
 """Partners that play a trained network, with no need of torch."""
 
 import json
+from dataclasses import replace
 from functools import cache, lru_cache
 from pathlib import Path
 from typing import Annotated, Any, ClassVar
@@ -143,6 +144,9 @@ class ShippedPartner(TrainedPartner):
             return f"The seeds that ship for this game are: {shipped}. Train another: {command} --seed {self.seed}"
         if self.general:
             return f"No general one is shipped for this game. Train one: {command} --setting general=true"
+        for _, about in _shipped(seat.task, self.method):
+            if about.seat is not None and about.seat < seat.seats and not mismatch(about, _moved_to(about.seat, seat)):
+                return f"For this game it plays only seat {about.seat}. Change seats, or train another: {command}"
         return f"None is shipped for this game. Train one: {command}"
 
 
@@ -189,6 +193,12 @@ class ClonePartner(ShippedPartner):
         if seeds:
             return super()._refusal(seat, seeds)
         return "It plays only the games that its people played. Use proxy, a simulated person for any game."
+
+
+def _moved_to(index: int, seat: Seat) -> Seat:
+    """The same player after changing places with the one in another seat."""
+    swapped = [{index: seat.index, seat.index: index}.get(one, one) for one in range(seat.seats)]
+    return replace(seat, index=index, options=seat.options.reseated(swapped))
 
 
 @cache

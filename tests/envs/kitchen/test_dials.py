@@ -170,6 +170,26 @@ def test_a_mistake_is_named(options, message):
         make_batch("kitchen", 1, **options)
 
 
+def test_no_shaped_reward_tells_of_a_pot_that_is_out_of_view():
+    for radius, hint in ((None, 3), (1, 0)):
+        board = hall(view_radius=radius)
+        board.batch.state.pot[0], board.batch.state.tick[0] = ONIONS, 0
+        assert board.play("si").hands[0] == "dish" and board.shaped[0] == hint
+
+
+@pytest.mark.parametrize(
+    ("team", "told", "message"),
+    [
+        (["idle", "human_aware"], False, "None is shipped"),
+        (["idle", "selfplay"], [True, False], "None is shipped"),
+        (["human_aware", "idle"], [False, True], "plays only seat 1"),
+    ],
+)
+def test_a_network_refuses_a_game_in_which_others_are_told(team, told, message):
+    with pytest.raises(InputError, match=message):
+        Team(make_batch("kitchen", 1, **PRIVATE | {"told": told}), team)
+
+
 def test_a_network_refuses_a_game_with_dials_that_it_was_not_trained_for():
     for name in ("selfplay", "selfplay:general=true"):
         with pytest.raises(InputError, match=r"hcai train kitchen .*view_radius"):

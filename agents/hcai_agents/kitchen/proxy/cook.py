@@ -1,15 +1,13 @@
 """The partners `proxy` and `training_proxy`."""
 
-from typing import Annotated
-
 import numpy as np
-from pydantic import Field
 
 from hcai_agents.kitchen.heuristic import HeuristicCook
 from hcai_agents.kitchen.proxy.choosing import Mind, choose_errands, rate_errands
 from hcai_agents.kitchen.proxy.habits import Habits, shipped_habits
 from hcai_agents.kitchen.proxy.pressing import NOVICE, Hands, press, remember, size_up
 from hcai_envs import Seat, Turn
+from hcai_envs.validation import Chance
 
 _PRACTICE = 400  # steps in which being new to a kitchen wears off by a factor of e
 _CHECK = (
@@ -23,7 +21,6 @@ _ASSUMED = (
 )
 _LAPSES = ", and forget to signal {:.0%} of their private orders"
 SIGNAL_LAPSES = 0.25  # assumed
-Chance = Annotated[float, Field(ge=0, le=1)]
 
 
 class PlanningCook(HeuristicCook):
