@@ -12,11 +12,15 @@ SEED, EPISODES = 2019, 20_000  # the seed is used in no training
 MISSES = (0, 0.25, 0.5, 0.75, 1)
 
 
-class BlindToFlags(HumanAwarePartner):
-    """The shipped network, with the partner's flags wiped from what it sees."""
+class Wiped(HumanAwarePartner):
+    """The shipped network, which sees 0 in every entry whose name holds one of these words."""
+
+    def __init__(self, *words: str) -> None:
+        super().__init__()
+        self.words = words
 
     def act(self, turn: Turn) -> np.ndarray:
-        kept = [not name.endswith(".partner_flag") for name in self.seat.observations["history"].names]
+        kept = [not any(word in name for word in self.words) for name in self.seat.observations["history"].names]
         return super().act(turn._replace(obs=turn.obs * np.float32(kept)))
 
 
@@ -24,7 +28,7 @@ def show(label: str, team: list[Any], person: bool = False, **options: Any) -> N
     """A row of mean losses, and the largest of their standard errors."""
     games = ({"misses": [0, misses] if person else misses, "flags": True} | options for misses in MISSES)
     losses = [match("cyber", team, EPISODES, SEED, seats=len(team), **game).loss for game in games]
-    print(f"| {label} |", *(f"{loss.mean():.1f} |" for loss in losses), f"{max(loss.sem() for loss in losses):.2f}")
+    print(f"| {label} |", *(f"{loss.mean():.2f} |" for loss in losses), f"{max(loss.sem() for loss in losses):.2f}")
 
 
 def main() -> None:
@@ -34,7 +38,8 @@ def main() -> None:
     show("proxy + heuristic", ["proxy", "heuristic"], person=True)
     for lapses in (0.25, 0, 1):
         show(f"proxy + human_aware, lapses {lapses}", [f"proxy:signal_lapses={lapses}", "human_aware"], person=True)
-    show("proxy + human_aware, lapses 0, flags wiped", ["proxy:signal_lapses=0", BlindToFlags()], person=True)
+    for words in (["partner_flag"], ["partner_did"], ["partner_flag", "partner_did"]):
+        show(f"proxy + human_aware, lapses 0, without {words}", ["proxy:signal_lapses=0", Wiped(*words)], person=True)
     show("proxy + idle", ["proxy", "idle"], person=True)
 
 
