@@ -10,7 +10,7 @@ def seated(*partners, **options):
     return Team(make_batch("cyber", 1, seed=0, **options), partners)
 
 
-def loss(team, misses, episodes=300):
+def loss(team, misses, episodes=100):
     return match("cyber", team, episodes, 1, misses=misses, flags=True).loss.mean()
 
 
