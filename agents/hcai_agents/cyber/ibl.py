@@ -68,7 +68,7 @@ class LearningDefender(Defender):
 class IBLDefender(LearningDefender):
     """Judges an action by its target and the gravest threat, and by how the loss changed in the next rounds.
 
-    `memory` says whether Privileged was shown in the games that it remembers. By default, it was as in this game.
+    `memory` says whether Privileged was shown in the games that it remembers. With "same", it was as in this game.
     """
 
     carries = ("minds",)
@@ -77,15 +77,16 @@ class IBLDefender(LearningDefender):
         self,
         pretrained: bool = True,
         optimized_learning: OptimizedLearning = False,
-        memory: Literal["shown", "hidden"] | None = None,
+        memory: Literal["same", "shown", "hidden"] = "same",
     ) -> None:
-        if memory and not pretrained:
+        if memory != "same" and not pretrained:
             raise InputError("With pretrained=false it starts with no memory. Leave memory out.")
         self.pretrained, self.optimized_learning, self.memory = pretrained, optimized_learning, memory
 
     def new_minds(self, games: int) -> IBL:
         if self.pretrained:
-            memory = self.memory or ("shown" if dict(self.seat.options)["show_privileged"] else "hidden")
+            same = "shown" if dict(self.seat.options)["show_privileged"] else "hidden"
+            memory = same if self.memory == "same" else self.memory
             return IBL.load(MEMORIES[memory], games, optimized_learning=self.optimized_learning)
         return IBL(
             games, INTENTIONS, FEATURES, default_utility=0, credit=CREDIT, optimized_learning=self.optimized_learning

@@ -54,7 +54,7 @@ class Match:
         rows, episodes = np.broadcast_arrays(rows, episodes)
         seeds = Seeds(len(rows), self.seed, int(rows[0]))
         seeds.row[:] = rows
-        team = Team(find_task(self.task)(self.options, seeds), self.partners)  # type: ignore[call-arg, arg-type]
+        team = Team(find_task(self.task)(self.options, seeds), self.partners)  # type: ignore[call-arg]
         skip_to(team, episodes, carried or {})
         return team
 
