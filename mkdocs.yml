@@ -40,6 +40,7 @@ nav:
   - Glossary: glossary.md
   - Guides:
       - Run a study: guides/studies.md
+      - Design a team in which the person is needed: guides/who-knows-what.md
       - Score your own data: guides/tables.md
       - Run a study with people: guides/sessions.md
       - Run a study online: guides/online.md
@@ -72,6 +73,7 @@ nav:
           - hcai_bench: reference/api/bench.md
   - Results:
       - Teams: results/teams.md
+      - Who knows what: results/who-knows-what.md
       - Partners: results/partners.md
       - Models of people: results/people.md
       - Advice: results/advice.md
