@@ -14,6 +14,7 @@ from hcai_bench.report.typical import typical_replay
 from hcai_bench.stats.rho import estimate, p_value
 from hcai_bench.study.planning.plan import Plan, Setting
 from hcai_bench.study.results import SettingResult, StudyResult
+from hcai_bench.study.roles import unequal_seats
 from hcai_envs.errors import printable
 
 _LIBRARIES = ("hcai-envs", "numpy", "numba", "scipy")
@@ -94,7 +95,8 @@ def _picture(setting: Setting) -> bytes | None:
     if recorded := [arm.episodes[0] for arm in setting.arms if arm.episodes]:
         batch = recorded[0].start.batch()  # a record's copy of the study may lack the game's items
     else:
-        batch = setting.task.create(setting.options, 1, seed=0)
+        unequal = (arm.options for arm in setting.arms_with("team") if arm.options and unequal_seats(arm.options))
+        batch = setting.task.create(next(unequal, setting.options), 1, seed=0)
         batch.restart()
     content = io.BytesIO()
     Image.fromarray(batch.picture()).save(content, "PNG")
