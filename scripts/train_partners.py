@@ -58,6 +58,8 @@ SPECIALIST = {"method": "selfplay", "start": "selfplay", "steps": 8_000_000, "le
 TWO_SOUPS = {"layout": "two_soups", "orders": "changing", "signals": 2}
 READING = {"seat": 1, "selfplay_seeds": 0, "simulated_people": ["training_proxy", "training_proxy:signal_lapses=1"]}
 FURTHER = {"steps": 1_000_000, "learning_rate": 3e-4, "ent_coef": 0.01, "shaping": 0}
+# A guess earns noise, which makes a cook slower unless it learns gently.
+GUESSING = {"learning_rate": 5e-5, "ent_coef": 0, "training_options": {}}
 RIVALS = ("selfplay", "selfplay:general=true", "e3t", "mep", "human_aware", "human_aware:general=true", "heuristic")
 # Defenders for each of the AI's `misses` in the study `who-knows-what`. Each pair goes on from the one before it.
 MISSES = (0, 0.25, 0.5, 0.75, 1)
@@ -79,11 +81,14 @@ def jobs_in(work: Path) -> Iterator[Job]:
             yield job("kitchen", f"{method}-{layout}", {"layout": layout})
         for seed, suffix in enumerate(("", "-1", "-2")):
             yield job("kitchen", f"selfplay-{layout}{suffix}", {"layout": layout}, seed, **SELFPLAY.get(layout, {}))
-    for method, told, settings in (("selfplay", False, {}), ("human_aware", [True, False], READING)):
+    for method, told, settings, further in (
+        ("selfplay", False, {}, FURTHER | GUESSING),
+        ("human_aware", [True, False], READING, FURTHER),
+    ):
         first = None
         for percent in (0, 25, 50, 75, 100) if method == "selfplay" else (100, 75, 50, 25, 0):
             options = TWO_SOUPS | {"told": told, "private_orders": percent / 100}
-            going_on = {"start": str(first.out), **FURTHER} if first else {}
+            going_on = {"start": str(first.out), **further} if first else {}
             yield (one := job("kitchen", f"{method}-two_soups-{percent}", options, **settings | going_on))
             first = first or one
     for bias, rewards in BIASES.items():
