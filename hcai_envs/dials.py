@@ -32,7 +32,7 @@ def shortest(values: tuple[Value, ...]) -> tuple[Value, ...]:
 
 def _as_list(given: Any) -> Any:
     if isinstance(given, dict):
-        raise InputError("Only a study file takes a value for each role. Give one value, or a list with one a seat.")
+        raise InputError("Roles are for studies and matches. Here, give one value, or a list with one for each seat.")
     return given if isinstance(given, list | tuple) else (given,)
 
 

@@ -66,6 +66,13 @@ class RoleOptions:
                 f"{name} = {{ person = ..., ai = ... }}, or --set {name}.person=... --set {name}.ai=..."
             )
 
+    def require_a_difference(self, swept: Collection[str]) -> None:
+        """Giving the person what everybody has by default is surely meant to deny it to the AI."""
+        for name, table in self._tables.items():
+            is_usual = getattr(self.person, name) == getattr(self.ai, name)
+            if is_usual and "ai" not in table and f"{name}.person" not in swept and name not in swept:
+                raise InputError(f"{name}.person is the default, which the AI then has too. Give {name}.ai as well.")
+
     def _of_role(self, role: str) -> Options:
         own = {name: table[role] for name, table in self._tables.items() if role in table}
         options = self._kind.parse(self._shared | own)

@@ -49,6 +49,12 @@ def test_a_role_that_is_left_out_keeps_the_default_and_names_are_each_seats_own(
     assert planned(path, "barred")["both"][0] == (("work",), ("look",))
 
 
+def test_the_default_for_the_person_alone_is_refused_unless_it_is_swept(lookout):
+    with pytest.raises(InputError, match=r"misses.person is the default.*misses.ai"):
+        plan_study(lookout((GAME, "options = { misses.person = 0 }")))
+    assert len(plan_study(lookout((GAME, "sweep = { misses.person = [0, 0.5] }"))).settings) == 2
+
+
 def test_cross_play_pairs_get_their_players_values(lookout):
     found = planned(lookout((GAME, GAME + "\ncrossplay = ['proxy', 'heuristic']")))
     pairs = ("proxy with proxy", "proxy with heuristic", "heuristic with proxy", "heuristic with heuristic")
@@ -70,7 +76,8 @@ def test_an_arms_list_moves_with_its_players_and_its_ai_is_a_baseline_as_it_play
     found = values(plan.settings[0])
     assert found["both"] == [(0.1, 0.2), (0.2, 0.1)] and found["heuristic + heuristic"] == [(0.2,)]
     assert any("People alone differ in misses from the person in both" in caveat for caveat in plan.caveats)
-    assert not any("People alone differ" in caveat for caveat in plan_study(lookout()).caveats)
+    assert "The ceiling differs in misses from the person in both." in plan.caveats
+    assert not any("differ" in caveat for caveat in plan_study(lookout()).caveats)
 
 
 def test_an_own_ai_that_refuses_its_handicap_alone_is_named(lookout, tmp_path):

@@ -160,7 +160,7 @@ def test_a_seat_takes_its_dials_with_it():
         ({"pace": [1, 0.5, 1]}, "pace has 3 values for 2 seat"),
         ({"pace": 0}, "pace.*greater"),
         ({"view_radius": True}, "view_radius takes numbers"),
-        ({"view_radius": {"ai": 2}}, "Only a study file"),
+        ({"view_radius": {"ai": 2}}, "Roles are for studies"),
         ({"barred": "windows"}, "window"),
         ({"signals": 5}, "signals.*less"),
     ],

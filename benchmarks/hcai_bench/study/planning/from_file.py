@@ -102,6 +102,7 @@ class Planner:
             with error_context(f"tasks[{index}]"):
                 if self.live and self.study.session and any(key.startswith(f"{PERSON}.") for key in entry.sweep):
                     raise InputError("It sweeps a setting of the simulated person, which participants lack. Remove it.")
+                self._options(entry.swept()[0], {}).require_a_difference(entry.sweep)
                 games = zip(entry.swept(), _places_in(entry), strict=False)
                 settings += (replace(self._setting(one), sweep=place) for one, place in games)
             if len(settings) > MOST_SETTINGS:

@@ -16,6 +16,9 @@ def weak_baselines(setting: Setting) -> Iterator[str]:
                     f"People alone differ in {', '.join(names)} from the person in {team.name}, so they may be too "
                     "weak a baseline. Give the game's options by role."
                 )
+        for ceiling in setting.arms_with("ceiling"):
+            if names := _unlike_values(ceiling, team):
+                yield f"The ceiling differs in {', '.join(names)} from the person in {team.name}."
         baselines = setting.baselines_of(team)
         if team.options and unequal_seats(team.options) and not any(arm.measure for arm in baselines):
             for name in sorted(_ais_of(team).difference(*map(_ais_of, baselines))):
@@ -25,12 +28,12 @@ def weak_baselines(setting: Setting) -> Iterator[str]:
                 )
 
 
-def _unlike_values(human: PlannedArm, team: PlannedArm) -> list[str]:
-    """The options in which people alone lack the values of the team's person, as an arm's own may bring about."""
-    if not (team.options and human.options):
+def _unlike_values(arm: PlannedArm, team: PlannedArm) -> list[str]:
+    """The options in which an arm lacks the values of the team's person, as its own options may bring about."""
+    if not (team.options and arm.options):
         return []
     person = team.options.reseated(team.people)
-    return [name for name in person.per_seat if set(getattr(person, name)) != set(getattr(human.options, name))]
+    return [name for name in person.per_seat if set(getattr(person, name)) != set(getattr(arm.options, name))]
 
 
 def _ais_of(arm: PlannedArm) -> set[str]:
