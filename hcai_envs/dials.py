@@ -1,6 +1,7 @@
 """Dials: options that are off by default, many of which have a value for each seat.
 
 A dial that is off is left out of every dump. So adding one changes no record, fingerprint or trained partner's game.
+A seat's dial is a limit: when it is off, it hides nothing and forbids nothing.
 """
 
 from typing import Annotated, Any, TypeVar
@@ -32,12 +33,12 @@ def shortest(values: tuple[Value, ...]) -> tuple[Value, ...]:
 
 def _as_list(given: Any) -> Any:
     if isinstance(given, dict):
-        raise InputError("Roles are for studies and matches. Here, give one value, or a list with one for each seat.")
+        raise InputError("Roles are for studies and commands. Here, give one value, or a list with one for each seat.")
     return given if isinstance(given, list | tuple) else (given,)
 
 
 def _as_lists_of_names(given: Any) -> Any:
-    listed = _as_list(given)
+    listed = _as_list([name.strip() for name in given.split(",")] if isinstance(given, str) else given)
     return (listed,) if all(isinstance(name, str) for name in listed) else tuple(map(_as_list, listed))
 
 

@@ -35,7 +35,7 @@ class ProxyDefender(HeuristicDefender):
         super().join(seat)
         self._misses, self.check = seat.options.of_seat("misses", seat.index), type(self).check
         if seat.options.can_flag:
-            self.check += f" Its way of flagging is assumed too, as is its signal_lapses of {self.signal_lapses:g}."
+            self.check += " Its way of flagging is assumed too, and so is how often it forgets to (signal_lapses)."
 
     def intend(self, sight: Sight, rows: np.ndarray) -> np.ndarray:
         lapsing, anything = uniform(self.seat.streams, rows), uniform(self.seat.streams, rows)

@@ -56,8 +56,8 @@ def recipe(options: KitchenOptions) -> Recipe:
 
     # A large entropy bonus keeps self-play from settling on the first routine that works.
     from_nothing = {"observation": "features" if is_small else "egocentric", "ent_coef": 0.15 if is_small else 0.1}
-    # A wrong soup may cost what a right one earns, so a cook who starts from nothing would learn not to serve.
-    skilled = going_on_from("selfplay") if options.changing_orders else {}
+    # Dials make soups rarer or risky, so a cook who starts from nothing may never learn to serve.
+    skilled = going_on_from("selfplay") if options.dials() else {}
 
     return Recipe(
         {

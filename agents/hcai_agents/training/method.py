@@ -43,6 +43,7 @@ class Method(Settings):
 
     key_noun = "setting"
     takes_records: ClassVar[bool] = False
+    beside_partners: ClassVar[bool] = False  # whether others fill the seats that the learner does not
 
     steps: int = Field(1_000_000, ge=1, le=MOST_STEPS, description="Steps to learn from, counting each of its seats")
     observation: str | None = Field(None, description="What the partner sees; null is the task's own observation")

@@ -38,6 +38,7 @@ def train(
     from hcai_agents.training import train as training
     from hcai_agents.training.job import Job
     from hcai_agents.training.method import find_method
+    from hcai_bench.study.roles import RoleOptions
 
     options_type, method_type = find_task(task).options_type, find_method(method)
     options, given = parse_assignments(assignments), _parse_settings(settings or [], steps=steps, start=start)
@@ -45,7 +46,13 @@ def train(
         raise InputError(f"{min(misplaced)} is a setting of {method}, not an option of {task}. Give it with --setting.")
     if misplaced := given.keys() & (options_type.model_fields.keys() - method_type.model_fields.keys()):
         raise InputError(f"{min(misplaced)} is an option of {task}, not a setting of {method}. Give it with --set.")
-    job = Job(task, method, options_type.parse(options), out, whole_number("--seed", seed, 0, LARGEST_SEED), given)
+    by_role = RoleOptions(options_type, options)
+    game = by_role.ai
+    if by_role.person != game and method_type.beside_partners:
+        seats = find_task(task).create(game, 1).seats
+        learner = whole_number("seat", given.setdefault("seat", seats - 1), 0, seats - 1)
+        game = by_role.seated(set(range(seats)) - {learner}, seats)
+    job = Job(task, method, game, out, whole_number("--seed", seed, 0, LARGEST_SEED), given)
     require_training_extra()
 
     from hcai_bench.report.plots import training_curve

@@ -71,7 +71,7 @@ def ceiling_key(comparisons: Sequence[Comparison]) -> str:
     """What their columns mean, which needs saying once."""
     ceilings = [one.ceiling for one in comparisons if one.ceiling]
     sentences = [
-        "The ceiling is an AI that is told all that the person knows, and is no baseline. A team's share of it is",
+        "The ceiling is an AI that is told everything and has no limits. It is no baseline. A team's share of it is",
         "measured from the scale's zero. The gain captured is (team - better alone) / (ceiling - better alone).",
         "A star marks complementarity.",
     ]

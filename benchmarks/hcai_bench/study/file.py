@@ -96,7 +96,7 @@ class Arm(Settings):
         if len({len(seat) for seat in self.team if not isinstance(seat, str)}) > 1:
             raise InputError("Lists of seeds play first with first, second with second, so give them one length.")
         if self.role == "ceiling" and self.records:
-            raise InputError("A ceiling is played with the person's values, so it needs team and not records.")
+            raise InputError("A ceiling is played without the seats' limits, so it needs team and not records.")
         if self.ai and not self.records:
             raise InputError("ai picks among records. Name a partner to play in team.")
         if self.person is not None and (self.role != "team" or self.person >= len(self.team)):

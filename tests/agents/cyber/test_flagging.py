@@ -42,7 +42,7 @@ def test_the_proxy_forgets_to_flag_at_a_rate_that_results_call_assumed(partner, 
     team, sight = seated(f"proxy:lapses=0{partner}", flags=True)
     sight.activity[:, HOST["User2"]] = SCANNED
     assert share(team, sight, "Flag User2") == pytest.approx(1 - lapses, abs=0.03)
-    assert f"assumed too, as is its signal_lapses of {lapses}." in team.checks[0]
+    assert "assumed too, and so is how often it forgets to (signal_lapses)." in team.checks[0]
     assert "signal_lapses" not in seated("proxy")[0].checks[0]
 
 

@@ -48,7 +48,7 @@ def test_the_simulated_cook_forgets_a_share_of_its_signals_and_says_that_this_is
     signal = team.batch.view("notices", 1).signal[:, 0]
     assert np.mean(signal == 0) == pytest.approx(lapses, abs=0.05)
     assert np.array_equal(np.array([0, 12, 3])[signal], team.batch.state.order * (signal > 0))
-    assert any(f"{lapses:.0%}" in caveat and "assumed" in caveat for caveat in team.caveats)
+    assert any("signal_lapses" in caveat and "assumed" in caveat for caveat in team.caveats)
 
 
 def test_the_trained_cook_reads_the_order_from_a_person_who_never_signals():

@@ -72,7 +72,7 @@ def test_every_setting_of_ppo_changes_what_is_learned(tmp_path):
         "temperature": 0.5,
         "training_options": {"horizon": 9, "random_starts": 1},
     }
-    untried = {"greedy", "eval_episodes"} | {"general", "games_at_once"}  # after learning; in other games
+    untried = {"greedy", "eval_episodes"} | {"general", "games_at_once", "seat"}  # after learning; in other games
     assert set(PPOMethod.model_fields) - set(changes) == untried
     usual = learned("usual")
     assert [name for name, value in changes.items() if learned(name, **{name: value}) == usual] == []

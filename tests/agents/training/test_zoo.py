@@ -96,6 +96,14 @@ def test_training_starts_from_a_network_with_other_dials_and_plays_as_it_did(tmp
         assert np.allclose(Policy.load(tmp_path / name).logits(dialled)[:, :6], expected, atol=1e-3)
 
 
+@pytest.mark.parametrize(("method", "pace", "seat"), [("selfplay", [0.5], None), ("best_response", [1, 0.5], 1)])
+def test_the_learner_gets_the_ais_values_and_its_partners_the_persons(hcai, tmp_path, method, pace, seat):
+    flags = [f"--setting={name}={value}" for name, value in TINY.items()]
+    hcai("train", "kitchen", "--method", method, "--set", "pace.ai=0.5", "--set", "horizon=5", *flags, "--out", "mine")
+    about = read_about(tmp_path / "mine")
+    assert (about.options["pace"], about.seat) == (pace, seat)
+
+
 def test_a_partner_has_met_whom_its_start_had_met_and_knows_the_start_by_its_weights(tmp_path):
     start = shutil.copytree(SHIPPED / "human_aware-general", tmp_path / "start")
     settings = TINY | {"start": str(start), "partners": ["proxy"]}

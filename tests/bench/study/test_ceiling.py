@@ -28,7 +28,7 @@ def test_the_best_ceiling_is_no_baseline_and_the_shares_are_the_true_ones(lookou
 
 
 def test_a_ceiling_is_run_until_its_mean_is_precise(lookout):
-    result = run_study(lookout(LARGER, ("person = 0,", "person = 0.5,")))
+    result = run_study(lookout(LARGER, ('name = "told"', 'name = "told"\noptions.misses = 0.5')))
     told = result.summaries["Lookout"].arms["told"]
     assert told.units > 64 and told.mean == approx(15, rel=0.02)
 

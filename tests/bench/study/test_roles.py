@@ -49,6 +49,13 @@ def test_a_role_that_is_left_out_keeps_the_default_and_names_are_each_seats_own(
     assert planned(path, "barred")["both"][0] == (("work",), ("look",))
 
 
+def test_a_ceiling_has_nobodys_limits_and_any_of_its_own_are_named(lookout):
+    plan = plan_study(lookout((GAME, "options = { misses = { person = 0.3, ai = 0.1 } }")))
+    assert values(plan.settings[0])["told"] == [(0,)] and not any("ceiling" in one for one in plan.caveats)
+    plan = plan_study(lookout(('name = "told"', 'name = "told"\noptions.misses = 0.9')))
+    assert any("The ceiling told has limits of its own (misses)" in one for one in plan.caveats)
+
+
 def test_the_default_for_the_person_alone_is_refused_unless_it_is_swept(lookout):
     with pytest.raises(InputError, match=r"misses.person is the default.*misses.ai"):
         plan_study(lookout((GAME, "options = { misses.person = 0 }")))
@@ -76,7 +83,6 @@ def test_an_arms_list_moves_with_its_players_and_its_ai_is_a_baseline_as_it_play
     found = values(plan.settings[0])
     assert found["both"] == [(0.1, 0.2), (0.2, 0.1)] and found["heuristic + heuristic"] == [(0.2,)]
     assert any("People alone differ in misses from the person in both" in caveat for caveat in plan.caveats)
-    assert "The ceiling differs in misses from the person in both." in plan.caveats
     assert not any("differ" in caveat for caveat in plan_study(lookout()).caveats)
 
 

@@ -139,6 +139,10 @@ def test_dials_that_are_off_leave_no_trace():
     assert "told" not in off.model_dump() and make_batch("kitchen", 1, **dict(off)).action_mask(0) is None
 
 
+def test_names_may_be_given_with_commas():
+    assert KitchenOptions(barred="window, pot").barred == (("pot", "window"),)
+
+
 def test_a_seat_takes_its_dials_with_it():
     options = KitchenOptions.parse(PRIVATE | {"pace": [1, 0.5], "barred": [[], "pot"]})
     assert options.reseated([1, 0]).dials() == options.dials() | {

@@ -19,7 +19,7 @@ _ASSUMED = (
     "No recorded person played a kitchen like this one. The simulated cooks never misread an order or a signal"
     "{lapses}. This is assumed, and nobody has checked it."
 )
-_LAPSES = ", and forget to signal {:.0%} of their private orders"
+_LAPSES = ", and forget to signal a share of their private orders (signal_lapses)"
 SIGNAL_LAPSES = 0.25  # assumed
 
 
@@ -79,8 +79,7 @@ class SimulatedCook(PlanningCook):
     def join(self, seat: Seat) -> None:
         super().join(seat)
         signals = seat.options.signals and seat.options.changing_orders
-        lapses = _LAPSES.format(self.signal_lapses) if signals else ""
-        self.caveat = _ASSUMED.format(lapses=lapses) if seat.options.dials() else ""
+        self.caveat = _ASSUMED.format(lapses=_LAPSES if signals else "") if seat.options.dials() else ""
 
     def people(self) -> np.ndarray:
         """Two seats get the two people of a recorded pair."""

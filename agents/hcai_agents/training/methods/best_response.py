@@ -16,6 +16,8 @@ HALF_TRAINED = 0.25  # the share of the steps at which a learner has about half 
 class BestResponse(PPOMethod):
     """PPO beside partners that you name, of whom one is drawn for each episode."""
 
+    beside_partners = True
+
     partners: PartnerNames = Field(("heuristic",), min_length=1, description="Names or folders of those partners")
 
     def check(self, job: Job) -> None:

@@ -18,6 +18,8 @@ from hcai_envs.seeding import draw, uniform
 class E3T(PPOMethod):
     """PPO beside its own latest network, which acts partly at random (Yan et al. 2023). It needs no population."""
 
+    beside_partners = True
+
     epsilon: float = Field(0.5, ge=0, le=1, description="Share of the partner's actions that are random")
 
     def check(self, job: Job) -> None:

@@ -26,7 +26,7 @@ SHORT_RUN = 0.1  # below this share of the default steps, the clone's tuning is 
 class HumanAware(PPOMethod):
     """PPO beside simulated people, scripted AIs and self-play checkpoints (Fictitious Co-Play, Strouse et al. 2021)."""
 
-    takes_records = True
+    takes_records = beside_partners = True
 
     selfplay_seeds: int = Field(3, ge=0, le=100, description="Self-play runs, each kept at three levels of skill")
     selfplay_steps: int = Field(

@@ -25,6 +25,8 @@ STAGES = (0.2, 0.4, 0.6, 0.8, 1.0)
 class MEP(PPOMethod):
     """PPO beside self-play agents that are rewarded for differing (Maximum Entropy Population, Zhao et al. 2023)."""
 
+    beside_partners = True
+
     selfplay_seeds: int = Field(4, ge=1, le=100, description="Members of the population, each kept at three levels")
     selfplay_steps: int = Field(
         500_000, ge=1, le=MOST_STEPS, description="Steps of each of those; the default shrinks if steps does"

@@ -179,7 +179,7 @@ class Planner:
         return str((self.folder / value).resolve()) if is_file else value
 
     def _arm(self, entry: TaskEntry, arm: Arm) -> PlannedArm:
-        game = self._options(entry, arm.options)
+        game = self._options(_without_limits(entry) if arm.role == "ceiling" else entry, arm.options)
         if arm.records:
             episodes, options = select_episodes(self.reader.episodes(arm.records, entry.task), game, arm)
             return recorded_arm(arm.label, episodes, options, entry.per_rounds)
@@ -210,7 +210,7 @@ class Planner:
         if len(simulated) > 1:
             raise InputError("A list of seeds mixes simulated people and AIs. List the trainings of one method.")
         people = tuple(sorted(_people_in(arm, list(simulated.pop()))))
-        options = game.person if arm.role == "ceiling" else game.seated(people, len(arm.team))
+        options = game.seated(people, len(arm.team))
         options = options if people else options.for_ai_alone()
         if self.live:
             lineups = [tuple("idle" if seat in people else name for seat, name in enumerate(one)) for one in lineups]
@@ -244,6 +244,13 @@ def _places_in(entry: TaskEntry) -> Iterable[tuple[str, str, float] | None]:
         if len(entry.sweep) == 1 and len(values) > 2 and all(type(value) in (int, float) for value in values):
             return [(entry.name or entry.task, option, value) for value in values]
     return repeat(None)
+
+
+def _without_limits(entry: TaskEntry) -> TaskEntry:
+    """A seat's dial that is off hides nothing and forbids nothing."""
+    per_seat = find_task(entry.task).options_type.per_seat
+    kept = {name: value for name, value in changed({}, entry.options).items() if name not in per_seat}
+    return entry.model_copy(update={"options": kept})
 
 
 def _own_scale(task: type[Batch], options: Options, per_rounds: int | None) -> Scale:

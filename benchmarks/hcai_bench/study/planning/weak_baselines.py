@@ -1,4 +1,4 @@
-"""Warning of a baseline that may be too weak for a team whose players have values of their own."""
+"""Warning of a baseline or a ceiling that may be too weak for a team whose players have values of their own."""
 
 from collections.abc import Iterator
 
@@ -9,6 +9,9 @@ from hcai_bench.study.roles import unequal_seats
 
 
 def weak_baselines(setting: Setting) -> Iterator[str]:
+    for arm in setting.arms_with("ceiling"):
+        if arm.options and (limits := [name for name in arm.options.dials() if name in arm.options.per_seat]):
+            yield f"The ceiling {arm.name} has limits of its own ({', '.join(limits)}), which raise shares of it."
     for team in setting.arms_with("team"):
         for human in setting.baselines_of(team, "human"):
             if names := _unlike_values(human, team):
@@ -16,9 +19,6 @@ def weak_baselines(setting: Setting) -> Iterator[str]:
                     f"People alone differ in {', '.join(names)} from the person in {team.name}, so they may be too "
                     "weak a baseline. Give the game's options by role."
                 )
-        for ceiling in setting.arms_with("ceiling"):
-            if names := _unlike_values(ceiling, team):
-                yield f"The ceiling differs in {', '.join(names)} from the person in {team.name}."
         baselines = setting.baselines_of(team)
         if team.options and unequal_seats(team.options) and not any(arm.measure for arm in baselines):
             for name in sorted(_ais_of(team).difference(*map(_ais_of, baselines))):
