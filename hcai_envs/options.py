@@ -57,7 +57,7 @@ class Options(Settings):
     @property
     def rounds(self) -> int | None:
         """The most rounds in an episode, or None if only the rules end it."""
-        return dict(self).get("horizon")
+        return vars(self).get("horizon")
 
     @classmethod
     def with_rounds(cls, given: dict[str, Any], rounds: int) -> dict[str, Any]:

@@ -219,7 +219,9 @@ class LiveGame:
         """Of a person who is to act."""
         controls = self.controls[name]
         if isinstance(controls, RealTimeControls):
-            shown: dict[str, Any] = self._shown_by(controls) | {"takes_keys": bool(controls.can_act())}
+            is_last = self.batch.ledger.round[0] + 1 == self.batch.options.rounds
+            shown = self._shown_by(controls)
+            shown.update(takes_keys=bool(controls.can_act()), is_last=bool(is_last))
             if first := self._first_steps.get(name):
                 return first.model_copy(update=shown)
             self._first_steps[name] = RealTimeScreen(

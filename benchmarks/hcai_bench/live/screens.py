@@ -151,6 +151,7 @@ class RealTimeScreen(BaseScreen):
         bindings: Pairs of a key and its action.
         repeating: The actions that go on while their key is held.
         takes_keys: Whether the seat can act in this step. If not, the keys that were pressed wait for a later one.
+        is_last: Whether the horizon ends the episode with this step.
     """
 
     kind: Literal["real_time"] = "real_time"
@@ -159,6 +160,7 @@ class RealTimeScreen(BaseScreen):
     bindings: tuple[tuple[str, int], ...]
     repeating: tuple[int, ...]
     takes_keys: bool = Field(default=True, exclude=True)
+    is_last: bool = Field(default=False, exclude=True)
 
     def accepts(self, value: Value) -> bool:
         return type(value) is int and any(value == action for _, action in self.bindings)

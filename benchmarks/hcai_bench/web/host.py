@@ -25,7 +25,7 @@ from hcai_bench.web.messages import Page
 from hcai_bench.web.participant import Participant, key_of
 from hcai_bench.web.patience import Patience, Stopped
 from hcai_bench.web.pictures import Pictures
-from hcai_bench.web.room import Room, Workers
+from hcai_bench.web.room import Room, start_workers
 from hcai_bench.web.scripts import Briefing, Sitting, last_questions
 from hcai_bench.web.visitor import Visitor
 from hcai_bench.web.waiting_room import WaitingRoom
@@ -39,7 +39,7 @@ class StudyHost:
         self.site, self.patience, self.title = site, patience, site.plan.study.title
         self.recruitment = site.plan.study.recruitment
         self.intake, self.enrolled = intake, Enrolled(site)
-        self.pictures, self._workers = pictures, Workers.start()
+        self.pictures, self._workers = pictures, start_workers()
         self._waiting_room = WaitingRoom(self.pictures, patience)
         self._newcomers: dict[str, Participant] = {}  # by key. Nothing about them is stored
         self._activities: set[asyncio.Task[None]] = set()
@@ -92,7 +92,7 @@ class StudyHost:
         for activity in self._activities:
             activity.cancel()
         await asyncio.gather(*self._activities, return_exceptions=True)
-        self._workers.stop()
+        self._workers.shutdown(wait=False)
 
     def _go_on(self, person: Participant) -> None:
         if self._closed or person.activity or not person.connection:

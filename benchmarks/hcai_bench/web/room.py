@@ -1,6 +1,7 @@
 """A room drives one state machine for the people in it, and keeps the clock of a real-time game.
 
-The machine writes to disk and waits for AIs, so it runs on worker threads, one call at a time.
+The machine syncs the disk and waits for AIs, so it runs on worker threads, one call at a time. A real-time step does
+neither, unless it is the last. It runs on the event loop, since handing it to a thread would cost more than it does.
 """
 
 import asyncio
@@ -8,7 +9,6 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor
 from threading import Lock
 from time import monotonic
-from typing import NamedTuple
 
 from hcai_bench.live.machine import Script, StateMachine
 from hcai_bench.live.screens import NoticeScreen, RealTimeScreen, Reply
@@ -21,23 +21,12 @@ from hcai_envs import InputError
 AI_POLL = 0.02  # seconds
 
 
-class Workers(NamedTuple):
-    """Steps have threads of their own, so that none waits behind a record that is being opened or replayed."""
-
-    steps: Executor
-    others: Executor
-
-    @classmethod
-    def start(cls) -> "Workers":
-        return cls(ThreadPoolExecutor(4), ThreadPoolExecutor(8))
-
-    def stop(self) -> None:
-        for executor in self:
-            executor.shutdown(wait=False)
+def start_workers() -> Executor:
+    return ThreadPoolExecutor(8)
 
 
 class Room:
-    def __init__(self, visitors: Sequence[Visitor], pictures: Pictures, workers: Workers, patience: Patience) -> None:
+    def __init__(self, visitors: Sequence[Visitor], pictures: Pictures, workers: Executor, patience: Patience) -> None:
         self.visitors, self._pictures, self._workers, self._patience = visitors, pictures, workers, patience
         self._watch, self._alarm = Watch(visitors, patience), Alarm()
         self._machine: StateMachine | None = None
@@ -51,11 +40,11 @@ class Room:
         for visitor in self.visitors:
             visitor.alarm = self._alarm
         try:
-            await self._work(self._workers.others, self._open, script)
+            await self._work(self._open, script)
             while self._pages:
                 await self._go_on()
         finally:
-            await asyncio.get_running_loop().run_in_executor(self._workers.others, self._close)
+            await asyncio.get_running_loop().run_in_executor(self._workers, self._close)
             for visitor in self.visitors:
                 visitor.alarm = Alarm()
                 visitor.forget_screen()
@@ -67,12 +56,12 @@ class Room:
             await self._play_in_real_time()
         elif answered := next((visitor for visitor in asked if visitor.reply), None):
             reply, answered.reply = answered.reply, None
-            await self._work(self._workers.others, self._machine.answer, answered.name, reply)
+            await self._work(self._machine.answer, answered.name, reply)
         elif asked:
             absent = [visitor for visitor in self.visitors if not visitor.connection]
             missed = any(visitor in absent for visitor in asked)  # whoever has nothing to answer holds nobody up
             await self._alarm.sleep(self._watch.check(absent if missed else (), asked))
-        elif not await self._work(self._workers.others, self._machine.update, AI_POLL):
+        elif not await self._work(self._machine.update, AI_POLL):
             if monotonic() > self._watch.moved_at + self._patience.turn:
                 raise InputError(f"An AI has been thinking for over {self._patience.turn:g} seconds.")
             await asyncio.sleep(2 * AI_POLL)
@@ -96,7 +85,12 @@ class Room:
                 assert isinstance(own, RealTimeScreen)
                 if own.takes_keys and (pressed := visitor.pressed(began, monotonic())):
                     replies[visitor.name] = Reply(screen=own.number, value=pressed[0], ms=pressed[1])
-            await self._work(self._workers.steps, self._machine.step, replies)
+            if screen.is_last:
+                await self._work(self._machine.step, replies)
+            else:
+                self._call(self._machine.step, (replies,))
+                self._watch.moved_at = monotonic()
+                self._show_news()
 
     async def _count_down(self) -> bool:
         """Returns whether everybody watched all of it."""
@@ -123,18 +117,21 @@ class Room:
         page = self._pages.get(self.visitors[0].name)
         return page.screen if page and isinstance(page.screen, RealTimeScreen) else None
 
-    async def _work(self, executor: Executor, call: Callable[..., None], *arguments: object) -> bool:
+    async def _work(self, call: Callable[..., None], *arguments: object) -> bool:
         """Make a call to the machine, and show what follows. Returns whether any screen changed."""
         before = self._pages
-        await asyncio.get_running_loop().run_in_executor(executor, self._call, call, arguments)
+        await asyncio.get_running_loop().run_in_executor(self._workers, self._call, call, arguments)
+        if moved := self._pages != before:
+            self._watch.moved_at = monotonic()
+        self._show_news()
+        return moved
+
+    def _show_news(self) -> None:
         for visitor in self.visitors:
             if visitor.name in self._offers:
                 visitor.offer(self._offers.pop(visitor.name))
             if (page := self._pages.get(visitor.name)) and page is not visitor.page:
                 visitor.show(page)
-        if moved := self._pages != before:
-            self._watch.moved_at = monotonic()
-        return moved
 
     def _call(self, call: Callable[..., None], arguments: tuple[object, ...]) -> None:
         with self._lock:

@@ -14,7 +14,7 @@ from hcai_bench.web.exits import exit_screen
 from hcai_bench.web.messages import Page
 from hcai_bench.web.patience import Patience
 from hcai_bench.web.pictures import Pictures
-from hcai_bench.web.room import Room, Workers
+from hcai_bench.web.room import Room, start_workers
 from hcai_bench.web.visitor import Visitor
 
 _ENDLESS = Patience(reconnect=inf, turn=inf, idle=inf)
@@ -24,7 +24,7 @@ class GameHost:
     """Each player has a secret link, so that nobody else who uses this computer can take their seat."""
 
     def __init__(self, title: str, people: Sequence[str]) -> None:
-        self.title, self.pictures, self._workers = title, Pictures(), Workers.start()
+        self.title, self.pictures, self._workers = title, Pictures(), start_workers()
         self.players = {secrets.token_urlsafe(16): Visitor(name) for name in people}
 
     def arrive(self, connection: Connection, cookie: str, query: Mapping[str, str]) -> Visitor:
@@ -43,7 +43,7 @@ class GameHost:
             visitor.show(last)
 
     async def close(self) -> None:
-        self._workers.stop()
+        self._workers.shutdown(wait=False)
 
 
 async def play_in_browser(people: Sequence[str], script: Script[None], title: str) -> None:
