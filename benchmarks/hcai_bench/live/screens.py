@@ -159,8 +159,8 @@ class RealTimeScreen(BaseScreen):
     step_ms: int
     bindings: tuple[tuple[str, int], ...]
     repeating: tuple[int, ...]
-    takes_keys: bool = Field(default=True, exclude=True)
-    is_last: bool = Field(default=False, exclude=True)
+    takes_keys: bool = True
+    is_last: bool = False
 
     def accepts(self, value: Value) -> bool:
         return type(value) is int and any(value == action for _, action in self.bindings)

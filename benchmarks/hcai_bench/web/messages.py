@@ -12,7 +12,7 @@ from hcai_bench.live.screens import LONGEST_RESPONSE_MS, BaseScreen, Value
 from hcai_bench.web.pictures import Pictures
 
 Attention = Literal["active", "blurred", "hidden", "paused"]
-_KEPT_BACK: Any = {"number": True, "private": True, "name": True, "view": {"picture"}}
+_KEPT_BACK: Any = dict.fromkeys(("number", "private", "name", "takes_keys", "is_last"), True) | {"view": {"picture"}}
 
 
 class _Message(BaseModel):
