@@ -80,7 +80,7 @@ class Options(Settings):
 
     def dials(self) -> dict[str, Any]:
         """The dials that are on, as a record stores them. See `hcai_envs.dials`."""
-        return self.model_dump(mode="json", include=self._dial_names())
+        return self.model_dump(mode="json", include=self.dial_names())
 
     def with_dials_of(self, other: dict[str, Any]) -> Self:
         """The same game with another's dials.
@@ -88,12 +88,13 @@ class Options(Settings):
         Args:
             other: The other game's options, by name. With none, every dial is off.
         """
-        dials = self._dial_names()
+        dials = self.dial_names()
         kept = {name: value for name, value in self if name in self.model_fields_set - dials}
         return self.parse(kept | {name: value for name, value in other.items() if name in dials})
 
     @classmethod
-    def _dial_names(cls) -> set[str]:
+    def dial_names(cls) -> set[str]:
+        """The options that are dials, whether on or off."""
         return {name for name, field in cls.model_fields.items() if field.exclude_if}
 
     def of_seat(self, name: str, seat: int) -> Any:

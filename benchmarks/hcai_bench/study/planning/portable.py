@@ -83,6 +83,6 @@ def _written_out(given: dict[str, Any], parsed: Options | None) -> dict[str, Any
     """Dials stay as they were given, since a dump has neither their roles nor those that are turned off."""
     if not parsed:
         return {}
-    given, fields = changed({}, given), type(parsed).model_fields
-    dials = {name: value for name, value in given.items() if name in parsed.per_seat or fields[name].exclude_if}
+    given, names = changed({}, given), {*parsed.per_seat, *parsed.dial_names()}
+    dials = {name: value for name, value in given.items() if name in names}
     return parsed.model_dump(include=set(given), exclude_none=True) | dials
