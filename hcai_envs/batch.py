@@ -96,6 +96,7 @@ class Batch(ABC, Generic[TaskOptions]):
     separate_episodes: ClassVar[bool] = False
     frames_per_second: ClassVar[int] = 4
     event_names: ClassVar[tuple[str, ...]] = ()  # what a seat can do that a trainer may reward
+    objective_meanings: ClassVar[Mapping[str, str]] = {}  # by name: what a person may care about besides the score
 
     def __init__(
         self,
@@ -115,6 +116,7 @@ class Batch(ABC, Generic[TaskOptions]):
         self.ledger = Ledger.empty(self.games, self.seats)
         self.streams = np.zeros(self.games, np.uint64)
         self.events: np.ndarray | None = None  # for `_play` to fill, once `count_events` has made it
+        self.last_objectives: np.ndarray | None = None  # of each row's previous episode, once they are counted
         self._all_rows = np.ones(self.games, bool)
         self._given_actions = np.zeros((self.games, self.seats), np.int64)
         self._repeat = Repeater()
@@ -201,6 +203,10 @@ class Batch(ABC, Generic[TaskOptions]):
         """What the task measures in an episode besides the score: (games,) each, NaN where undefined."""
         return {}
 
+    def _objectives(self) -> Mapping[str, np.ndarray]:
+        """Each of `objective_meanings`, counted so far in the episode: (games,), or (games, seats) if seats differ."""
+        return {}
+
     def situation(self, seat: int) -> dict[str, np.ndarray]:
         """What a seat sees, as the columns of an export: (games,) numbers or text each, with the same names always.
 
@@ -255,6 +261,8 @@ class Batch(ABC, Generic[TaskOptions]):
         rows = self.rows(mask)
         if not (self._started or rows.all()):
             raise InputError("The first reset must cover every game: call reset() without a mask.")
+        if self.last_objectives is not None and self._started:
+            self.last_objectives[rows] = self.objectives()[rows]
         self.seeds.reseed(seed, rows)
         self.seeds.episode += rows
         self.seeds.open_streams(self.streams, rows, RULES)
@@ -283,6 +291,27 @@ class Batch(ABC, Generic[TaskOptions]):
         if self.events is None:
             self.events = np.zeros((self.games, self.seats, len(self.event_names)))
         return self.events
+
+    @property
+    def objective_names(self) -> tuple[str, ...]:
+        return "score", *self.objective_meanings
+
+    def count_objectives(self) -> None:
+        """Begin to keep what `objectives` needs. Call it before an episode's first turn."""
+        if self.last_objectives is None:
+            if self.ledger.round.any():
+                raise InputError("Objectives cannot be counted from the middle of an episode. Ask before reset().")
+            self.last_objectives = np.zeros((self.games, self.seats, len(self.objective_names)))
+
+    def objectives(self) -> np.ndarray:
+        """(games, seats, `objective_names`): the episode's totals so far, for a person in each seat."""
+        self.require_reset()
+        if self.last_objectives is None:
+            raise InputError("Objectives are counted only when asked for: call count_objectives() before reset().")
+        totals, counted = np.empty_like(self.last_objectives), {"score": self.ledger.score, **self._objectives()}
+        for column, name in enumerate(self.objective_names):
+            totals[:, :, column] = counted[name].reshape(self.games, -1)
+        return totals
 
     def observe(self) -> np.ndarray:
         """Every seat's observation: (games, seats, ...)."""

@@ -17,6 +17,12 @@ from hcai_envs.seeding import Seeds
 
 UNDEFENDED_ROUNDS = 1_000_000  # played to find the zero of the scale
 _MEANDER_SHARE = {"beeline": 0.0, "meander": 1.0, "either": 0.5, "sleep": rules.ASLEEP}
+_RESTORES = {"restores": "hosts that were restored, which takes them from their users for a while"}
+_OVERSIGHT = {
+    "effort": "the person's actions other than Monitor",
+    "reviews": "intentions that were put to seat 0 for approval",
+    "overrides": "those intentions that seat 0 replaced",
+}
 GameOptions = TypeVar("GameOptions", bound=BoardOptions)
 
 
@@ -40,6 +46,7 @@ class BoardGame(Batch[GameOptions]):
         self._first_board = first_board()
         self.boards = self._first_board.repeat(self.games)
         self.talk = Talk.empty(self.games)
+        self._restores = np.zeros(self.games, np.int64)  # kept only while objectives are counted
 
     def view(self, name: str, seat: int) -> Any:
         if name != "sight":
@@ -112,6 +119,10 @@ class BoardGame(Batch[GameOptions]):
 
     def _start(self, rows: np.ndarray) -> None:
         self.boards.view(np.int64).reshape(self.games, -1)[rows] = self._first_board.view(np.int64)
+        self._restores[rows] = 0
+
+    def _objectives(self) -> dict[str, np.ndarray]:
+        return {"restores": self._restores}
 
     def _observe(self, name: str, first_seat: int, out: np.ndarray) -> None:
         observe.write_table(self.boards, out)
@@ -125,6 +136,7 @@ class Cage2(BoardGame[Cage2Options]):
     name = "cage2"
     separate_episodes = True
     options_type = Cage2Options
+    objective_meanings = _RESTORES
 
     def __init__(self, options: Cage2Options, seeds: Seeds) -> None:
         observations = {
@@ -137,6 +149,8 @@ class Cage2(BoardGame[Cage2Options]):
 
     def _play(self) -> None:
         rules.play_cage2(self.setup, self.boards, self.ledger, self.streams)
+        if self.last_objectives is not None:
+            self._restores += actions.CAGE2_KIND[self.ledger.actions[:, 0]] == actions.RESTORE
 
     def _observe(self, name: str, first_seat: int, out: np.ndarray) -> None:
         super()._observe("history" if name == "memory" else name, first_seat, out)
@@ -151,6 +165,7 @@ class Cyber(BoardGame[CyberOptions]):
     separate_episodes = True
     options_type = CyberOptions
     idle_action = actions.APPROVE
+    objective_meanings = _OVERSIGHT | _RESTORES
 
     def __init__(self, options: CyberOptions, seeds: Seeds) -> None:
         usual = {"features": (observe.TABLE, observe.TALK), "history": (observe.TABLE, observe.MEMORY, observe.TALK)}
@@ -209,6 +224,14 @@ class Cyber(BoardGame[CyberOptions]):
         if self._dials:
             read_sensors(self.sensors, self.options.show_privileged, self.boards, self.talk, self.ledger)
             update_public(self.public, self.talk, self.ledger)
+        if self.last_objectives is not None:
+            ran = self.ledger.active & (self.talk.phase == INTEND)
+            self._restores += ran * (actions.TEAM_KIND[self.talk.done] == actions.RESTORE).sum(axis=1)
+
+    def _objectives(self) -> dict[str, np.ndarray]:
+        talk, effort = self.talk, self.talk.effort[:, : self.seats]
+        overrides = talk.reviewed - talk.approved
+        return super()._objectives() | {"effort": effort, "reviews": talk.reviewed, "overrides": overrides}
 
     def _observe(self, name: str, first_seat: int, out: np.ndarray) -> None:
         if self._dials:

@@ -8,6 +8,7 @@ from hcai_envs.errors import InputError
 from hcai_envs.kitchen import codes, rules, service
 from hcai_envs.kitchen.events import EVENT_NAMES, count_events
 from hcai_envs.kitchen.history import History, remember
+from hcai_envs.kitchen.objectives import MEANINGS, Teamwork, count_teamwork
 from hcai_envs.kitchen.observer import Observer, SeatObserver
 from hcai_envs.kitchen.options import KitchenOptions
 from hcai_envs.kitchen.scatter import scatter
@@ -32,6 +33,7 @@ class Kitchen(Batch[KitchenOptions]):
     idle_action = codes.STAY
     frames_per_second = 7
     event_names = EVENT_NAMES
+    objective_meanings = MEANINGS
 
     def __init__(self, options: KitchenOptions, seeds: Seeds) -> None:
         self.plan = plan = Floorplan.of(options)
@@ -51,6 +53,7 @@ class Kitchen(Batch[KitchenOptions]):
         self._watchers = [(Repeater(), self.ledger._replace(actions=sight.moves)) for sight in self.sights]
         self._history: History | None = None  # kept only once somebody asks for it
         self._seen_histories: list[History] = []  # likewise, for each sight
+        self._teamwork: Teamwork | None = None  # likewise
         self.prepare(options.observation)
 
     def prepare(self, view: str) -> None:
@@ -63,6 +66,10 @@ class Kitchen(Batch[KitchenOptions]):
     def count_events(self) -> np.ndarray:
         self._history = self._history or History.of(self.state)
         return super().count_events()
+
+    def count_objectives(self) -> None:
+        super().count_objectives()
+        self._teamwork = self._teamwork or Teamwork.of(self.state)
 
     def view(self, name: str, seat: int) -> Any:
         """A cook may also ask for the "state" as far as it knows it and, with dials, for its "notices"."""
@@ -126,6 +133,8 @@ class Kitchen(Batch[KitchenOptions]):
             scatter(plan, state, paths, self.options.random_starts, self.streams, rows)
         if self._history:
             self._history.restart(state, rows)
+        if self._teamwork:
+            self._teamwork.restart(state, rows)
         if self.service:
             service.restart(self.service, state, self.streams, rows)
             for sight in self.sights:
@@ -142,9 +151,15 @@ class Kitchen(Batch[KitchenOptions]):
             if self.events is not None:
                 repeat(count_events, *now, self._observer.goals, self._history, self._effects, self.events)
             repeat(remember, *now, self._history)
+        if self._teamwork:
+            repeat(count_teamwork, *now, self._effects, self._teamwork)
         if self.service:
             repeat(service.after_step, self.service, self.state, self.ledger, self._effects, self.streams)
             self._look_around()
+
+    def _objectives(self) -> dict[str, np.ndarray]:
+        assert self._teamwork
+        return {name: getattr(self._teamwork, name) for name in MEANINGS}
 
     def _look_around(self) -> None:
         kitchen = self.plan, self.state, self._first_state, self.service, self._observer.paths

@@ -5,7 +5,7 @@ import numpy as np
 from hcai_envs.batch import Batch
 from hcai_envs.seeding import Seeds
 from hcai_envs.stopping import codes, observe, rules
-from hcai_envs.stopping.measures import measure
+from hcai_envs.stopping.measures import OBJECTIVE_MEANINGS, count_objectives, measure
 from hcai_envs.stopping.options import StoppingOptions
 from hcai_envs.stopping.scene import Scene
 from hcai_envs.stopping.situation import situation_of
@@ -20,6 +20,7 @@ class Stopping(Batch[StoppingOptions]):
     scale = "share of sequences won"
     options_type = StoppingOptions
     frames_per_second = 2
+    objective_meanings = OBJECTIVE_MEANINGS
 
     def __init__(self, options: StoppingOptions, seeds: Seeds) -> None:
         actions = [codes.DECISION_NAMES, codes.ADVICE_NAMES[options.advice]][: options.seats]
@@ -86,6 +87,9 @@ class Stopping(Batch[StoppingOptions]):
 
     def _play(self) -> None:
         rules.play(self.state, self.ledger)
+
+    def _objectives(self) -> dict[str, np.ndarray]:
+        return count_objectives(self.state, self.ledger, self.options)
 
     def _observe(self, name: str, first_seat: int, out: np.ndarray) -> None:
         observe.write_features(self.state, len(codes.ADVICE_NAMES[self.options.advice]) - 1, first_seat, out)

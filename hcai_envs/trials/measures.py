@@ -6,13 +6,18 @@ from hcai_envs.trials.codes import NO_ANSWER
 from hcai_envs.trials.log import TrialLog
 from hcai_envs.trials.options import TrialOptions
 
+OBJECTIVE_MEANINGS = {
+    "wrong_advice_followed": "final answers that took the advice, when another option was better",
+    "right_advice_overridden": "final answers that went against the advice, and were worse",
+}
+
 
 def measure(log: TrialLog, options: TrialOptions) -> dict[str, np.ndarray]:
     confidence = {"confidence": _mean(log.final_confidence, log.final != NO_ANSWER)}
     if options.seats == 1:
         return confidence
     first, advice = log.chance_of(log.first), log.chance_of(log.advice)
-    advised = log.ended & (log.advice != NO_ANSWER) & (log.advice_seen | (options.decider == "ai"))
+    advised = _advised(log, options)
     conflict = advised & (log.first != NO_ANSWER) & (log.first != log.advice)
     followed = log.final == log.advice
     return {
@@ -24,6 +29,19 @@ def measure(log: TrialLog, options: TrialOptions) -> dict[str, np.ndarray]:
         "under_reliance": _mean(~followed, conflict & (advice > first)),
         "asked": _mean(log.advice_seen, log.ended & options.on_request),
     } | confidence
+
+
+def count_objectives(log: TrialLog, options: TrialOptions) -> dict[str, np.ndarray]:
+    advised, advice = _advised(log, options), log.chance_of(log.advice)
+    return {
+        "wrong_advice_followed": (advised & (log.final == log.advice) & (advice < log.chances.max(axis=2))).sum(axis=1),
+        "right_advice_overridden": (advised & (log.chance_of(log.final) < advice)).sum(axis=1),
+    }
+
+
+def _advised(log: TrialLog, options: TrialOptions) -> np.ndarray:
+    """(games, trials): whether advice reached whoever gave the final answer."""
+    return log.ended & (log.advice != NO_ANSWER) & (log.advice_seen | (options.decider == "ai"))
 
 
 def _mean(values: np.ndarray, counted: np.ndarray) -> np.ndarray:

@@ -10,7 +10,7 @@ from hcai_envs.batch import Batch
 from hcai_envs.seeding import Seeds
 from hcai_envs.trials import codes, observe, rules
 from hcai_envs.trials.log import TrialLog, log_of
-from hcai_envs.trials.measures import measure
+from hcai_envs.trials.measures import OBJECTIVE_MEANINGS, count_objectives, measure
 from hcai_envs.trials.options import TrialOptions
 from hcai_envs.trials.situation import situation_of
 
@@ -29,6 +29,7 @@ class TrialBatch(Batch[TaskOptions]):
 
     scale = "chance of being right"
     frames_per_second = 1
+    objective_meanings = OBJECTIVE_MEANINGS
 
     def __init__(self, options: TaskOptions, seeds: Seeds, table: rules.ItemTable, option_names: Sequence[str]) -> None:
         observations = {"features": observe.features_observation(len(option_names))}
@@ -87,6 +88,9 @@ class TrialBatch(Batch[TaskOptions]):
 
     def _play(self) -> None:
         rules.play(self.state, self.table, self.ledger, self.protocol)
+
+    def _objectives(self) -> dict[str, np.ndarray]:
+        return count_objectives(self.log(), self.options)
 
     def _observe(self, name: str, first_seat: int, out: np.ndarray) -> None:
         for observer in range(out.shape[1]):

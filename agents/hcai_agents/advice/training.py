@@ -4,11 +4,19 @@ import numpy as np
 
 from hcai_agents.training.methods.human_aware import HumanAware
 from hcai_agents.training.ppo_method import PPOMethod
+from hcai_agents.training.rated import Rated
+from hcai_agents.training.rated_rewards import SeveralRewards
 from hcai_agents.training.recipe import Recipe
+from hcai_agents.training.teaching import Teaching
 from hcai_envs.advice import AdviceOptions
 from hcai_envs.trials import ASK, PASS, encode_answer
 
 CONFIDENCES = (0.55, 0.75, 0.95)  # a learner explores these far sooner than all 101
+# Simulated raters for trying the methods out. Their weights are assumed.
+FEARS_BEING_MISLED, FEARS_MISSING_OUT = (
+    {"weights": {"score": 10.0, regret: -1.0}, "mistakes": 0.1}
+    for regret in ("wrong_advice_followed", "right_advice_overridden")
+)
 
 
 def recipe(options: AdviceOptions) -> Recipe:
@@ -23,6 +31,9 @@ def recipe(options: AdviceOptions) -> Recipe:
                 "reward_scale": float(options.rounds),
             },
             HumanAware: {"scripted_partners": ("heuristic", "random")},
+            Teaching: {"seat": options.seats - 1, "partners": ["proxy"], "eval_episodes": 256},
+            Rated: {"raters": [FEARS_BEING_MISLED]},
+            SeveralRewards: {"raters": [FEARS_BEING_MISLED, FEARS_MISSING_OUT]},
         },
         actions=(PASS, ASK, *answers) if options.on_request else (PASS, *answers),
     )

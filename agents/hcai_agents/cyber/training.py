@@ -6,7 +6,10 @@ import numpy as np
 
 from hcai_agents.training.methods.human_aware import HumanAware
 from hcai_agents.training.ppo_method import PPOMethod
+from hcai_agents.training.rated import Rated
+from hcai_agents.training.rated_rewards import SeveralRewards
 from hcai_agents.training.recipe import Recipe
+from hcai_agents.training.teaching import Teaching
 from hcai_envs import Options
 from hcai_envs.cyber import Cage2Options, CyberOptions, action_id, actions
 from hcai_envs.cyber import network as net
@@ -35,8 +38,14 @@ ANY_HORIZON = {
     "n_steps": 24,
     "batch_size": 2048,
 }
+_TEACHING = {"observation": "history", "soften": 3.0, "eval_episodes": 256}
 _HORIZONS = (30, 50, 100)
 _ATTACKER_SHARES = {"beeline": 0.45, "meander": 0.45, "sleep": 0.1}  # there is little to learn against Sleep
+
+
+def _rater(**weights: float) -> dict[str, object]:
+    """A simulated rater for trying the methods out. Its weights are assumed."""
+    return {"weights": {"score": 0.3, **weights}, "mistakes": 0.1}
 
 
 def _useful_cage2_actions() -> tuple[int, ...]:
@@ -58,7 +67,12 @@ def _challenge_game(rng: np.random.Generator) -> Cage2Options:
 
 def cage2_recipe(options: Options) -> Recipe:
     return Recipe(
-        {PPOMethod: {"steps": 15_000_000, **_PPO}},
+        {
+            PPOMethod: {"steps": 15_000_000, **_PPO},
+            Teaching: {"steps": 2_000_000, "start": "selfplay", **_TEACHING},
+            Rated: {"raters": [_rater(restores=-1)]},
+            SeveralRewards: {"raters": [_rater(restores=-1), _rater()]},
+        },
         actions=_useful_cage2_actions(),
         generate_game=_challenge_game,
         general_defaults={PPOMethod: {"steps": 25_000_000, "games_at_once": 16, "ent_coef": 0.02, **ANY_HORIZON}},
@@ -72,6 +86,9 @@ def cyber_recipe(options: CyberOptions) -> Recipe:
         {
             PPOMethod: {"steps": 3_000_000, **_PPO},
             HumanAware: {"selfplay_steps": 700_000, "scripted_partners": scripted},
+            Teaching: {"start": "human_aware", "seat": options.seats - 1, "partners": ["proxy"], **_TEACHING},
+            Rated: {"raters": [_rater(reviews=-0.5)]},
+            SeveralRewards: {"raters": [_rater(reviews=-0.5), _rater(reviews=0.5)]},
         },
         actions=(*range(actions.APPROVE), *flags),
     )

@@ -7,14 +7,20 @@ import numpy as np
 
 from hcai_agents.kitchen.biased import EVALUATION_PARTNERS
 from hcai_agents.kitchen.people import pair_of, recorded_games
+from hcai_agents.training.kl_ppo import KLPPO
 from hcai_agents.training.methods.best_response import BestResponse
 from hcai_agents.training.methods.clone import Clone
 from hcai_agents.training.methods.e3t import E3T
+from hcai_agents.training.methods.grpo import GRPO
 from hcai_agents.training.methods.human_aware import HumanAware
+from hcai_agents.training.methods.hypo import HyPO
 from hcai_agents.training.methods.mep import MEP
 from hcai_agents.training.methods.selfplay import SelfPlay
 from hcai_agents.training.ppo_method import PPOMethod
+from hcai_agents.training.rated import Rated
+from hcai_agents.training.rated_rewards import SeveralRewards
 from hcai_agents.training.recipe import Recipe
+from hcai_agents.training.teaching import Teaching
 from hcai_agents.training.trajectories import game_of
 from hcai_envs.kitchen import KitchenOptions
 from hcai_envs.kitchen.codes import FLOOR
@@ -24,6 +30,9 @@ from hcai_envs.records import Episode
 
 TRAINED_PARTNERS = Path(__file__).with_name("data")
 SMALL_KITCHEN = 8  # floor cells, up to which self-play learns as well from `features`, which are quicker
+# Simulated raters for trying the methods out. Their weights are assumed: a soup is worth 2 in log-odds.
+DISLIKES_BEING_BLOCKED = {"weights": {"score": 0.1, "blocked": -1.0}, "mistakes": 0.1}
+WANTS_WORK, WANTS_REST = ({"weights": {"score": 0.1, "useful_work": sign}, "mistakes": 0.1} for sign in (1.0, -1.0))
 
 
 def odd_pairs() -> list[Episode]:
@@ -93,6 +102,17 @@ def recipe(options: KitchenOptions) -> Recipe:
             MEP: going_on_from("selfplay") | {"selfplay_steps": 1_500_000},
             E3T: going_on_from("selfplay"),
             BestResponse: going_on_from("selfplay"),
+            Teaching: {
+                "start": "human_aware" if is_pair else None,
+                "observation": "egocentric",
+                "partners": ["training_proxy"],
+                "eval_episodes": 64,
+            },
+            Rated: {"raters": [DISLIKES_BEING_BLOCKED]},
+            SeveralRewards: {"raters": [WANTS_WORK, WANTS_REST]},
+            KLPPO: {"steps": 3_000_000, "learning_rate": 1e-3, "gae_lambda": 0.9},
+            GRPO: {"steps": 3_000_000, "training_options": {"random_starts": 1, "horizon": 60}},
+            HyPO: {"eta": 0.01},
             Clone: {
                 "observation": "history",
                 "shared_layers": False,

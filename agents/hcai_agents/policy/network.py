@@ -1,11 +1,12 @@
 """A trained network, and its files: `partner.safetensors` and `partner.json` in one folder."""
 
+import hashlib
 import json
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
 from pathlib import Path
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 import numpy as np
 import safetensors.numpy
@@ -19,6 +20,20 @@ from hcai_envs.validation import Settings, error_context
 WEIGHTS, ABOUT = "partner.safetensors", "partner.json"
 FORMAT, FORMAT_VERSION = "hcai-partner", 2
 LARGEST_FILE = 256_000_000  # bytes
+MOST_MEMBERS = 100_000  # of a mixture
+
+
+def _if_given(default: Any) -> Any:
+    """A field that the file leaves out while it has its default."""
+    return Field(default, exclude_if=lambda value: value == default)
+
+
+class Taught(Settings):
+    """What a partner was taught to gain, and how closely it was held to its reference."""
+
+    reference: str  # that network's `digest`
+    kl_coef: float
+    reward: dict[str, float] = Field({})  # each objective's weight, if the reward was no more than that
 
 
 class About(Settings):
@@ -31,11 +46,16 @@ class About(Settings):
     rules_version: int
     options: dict[str, Any]
     general_seats: int | None = None  # if it was trained over generated games: it plays any with this many seats
-    seat: int | None = Field(None, exclude_if=lambda seat: seat is None)  # if it was trained in only one
+    seat: int | None = _if_given(None)  # if it was trained in only one
     observation: str
     features: tuple[str, ...] = Field(min_length=1)  # the network's inputs: the first of the observation's names
     actions: tuple[int, ...] = Field(min_length=1)  # the action that each output stands for
     greedy: bool = False  # take the likeliest action, rather than draw one
+    forbidden: tuple[str, ...] = _if_given(())  # the names of actions that it never takes
+    # The last layer has outputs for each of some specialists. An episode adds them up by one row of these weights.
+    mixture: Annotated[tuple[tuple[float, ...], ...], Field(max_length=MOST_MEMBERS)] = _if_given(())
+    taught: Taught | None = _if_given(None)
+    caveat: str = _if_given("")  # printed beside its results
     people: tuple[str, ...] = ()  # of a model of people: whom it imitates
     trained_with: tuple[str, ...] = ()
     trained_on: tuple[str, ...] = ()  # the real people whose models were among those partners
@@ -67,7 +87,8 @@ class Policy:
         if self.biases and (self.about.people or self.traits is not None):
             shapes.append((len(self.about.people), sizes[1]))
             arrays += [] if self.traits is None else [self.traits]
-        if not self.weights or [array.shape for array in arrays] != shapes or sizes[-1] != len(self.about.actions):
+        outputs = {len(self.about.actions) * len(weights) for weights in self.about.mixture or [(1,)]}
+        if not self.weights or [array.shape for array in arrays] != shapes or outputs != {sizes[-1]}:
             raise InputError(f"The weights do not fit {ABOUT}. Are the two files from the same training?")
         if not all(array.size and array.dtype == np.float32 and np.isfinite(array).all() for array in arrays):
             raise InputError("The weights are not all finite float32 numbers. Train the partner again.")
@@ -77,7 +98,11 @@ class Policy:
         object.__setattr__(self, "traits", None if self.traits is None else _read_only(self.traits))
 
     def logits(
-        self, observations: np.ndarray, rows: np.ndarray | None = None, person: np.ndarray | None = None
+        self,
+        observations: np.ndarray,
+        rows: np.ndarray | None = None,
+        person: np.ndarray | None = None,
+        member: np.ndarray | None = None,
     ) -> np.ndarray:
         """(games, outputs). Each game is computed alone, so its result does not depend on the batch.
 
@@ -85,6 +110,7 @@ class Policy:
             observations: (games, features).
             rows: A (games,) boolean mask of the games to compute. By default, all.
             person: For a model of people, (games,): whom each game copies. By default, their average.
+            member: For a mixture, (games,): which row of its weights each game has. By default, their average.
         """
         values = np.require(observations, np.float32, ("C", "W"))
         games, inputs = len(values), len(self.weights[0])
@@ -93,7 +119,20 @@ class Policy:
             raise InputError(f"Give observations of shape (games, {inputs}); got {values.shape}.")
         if person is not None and self.traits is not None:
             person = np.broadcast_to(np.arange(len(self.traits))[person], games)
-        return self._layers.run(values, rows, person)
+        outputs = self._layers.run(values, rows, person)
+        if not self.about.mixture:
+            return outputs
+        weights = self._mixture.mean(axis=0) if member is None else self._mixture[member]
+        return (outputs.reshape(games, weights.shape[-1], -1) * weights[..., None]).sum(axis=1)
+
+    @cached_property
+    def digest(self) -> str:
+        """The same for networks with the same parameters."""
+        return hashlib.sha256(b"".join(array.tobytes() for array in (*self.weights, *self.biases))).hexdigest()[:32]
+
+    @cached_property
+    def _mixture(self) -> np.ndarray:
+        return np.array(self.about.mixture, np.float32)
 
     @cached_property
     def _layers(self) -> Layers:

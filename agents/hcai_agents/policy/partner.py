@@ -9,12 +9,15 @@ from typing import Annotated, Any, ClassVar
 import numpy as np
 from pydantic import Field
 
+from hcai_agents.policy.forbidden import Forbidden
 from hcai_agents.policy.network import ABOUT, About, Policy, read_about
-from hcai_envs import InputError, Partner, Seat, Turn
+from hcai_envs import InputError, Options, Partner, Seat, Team, Turn
 from hcai_envs.adapters.outputs import fit_actions
 from hcai_envs.compiled import kernel
-from hcai_envs.registry import shipped_folder
-from hcai_envs.seeding import draw
+from hcai_envs.registry import find_task, shipped_folder
+from hcai_envs.seeding import draw, uniform
+
+MASKED, FORBIDDEN = -1e30, -3e30  # logits. A forbidden action is not taken even if the task masks all others
 
 
 def mismatch(about: About, seat: Seat, game: dict[str, Any] | None = None) -> str | None:
@@ -72,13 +75,24 @@ class TrainedPartner(Partner):
         if reason := mismatch(about, seat):
             raise InputError(f"{reason} Train one for this game: {training_command(about.method, seat)}")
         super().join(seat)
+        caveats = [about.caveat]
         if not about.trained_on and any(name.partition(":")[0] == "proxy" for name in about.trained_with):
-            self.caveat = (
+            caveats.append(
                 f"{about.method} was trained beside the simulated person proxy, a model that is fitted to nobody. "
                 "A score beside proxy tests it on that same model, and it may do worse with real people."
             )
+        self.caveat = " ".join(caveats).strip() or self.caveat
         self.view, self._observation = about.observation, seat.observations[about.observation]
         self._actions = fit_actions(np.array(about.actions), seat.most_actions, len(seat.action_names))
+        self._forbidden = None
+        if about.forbidden:
+            self._forbidden = Forbidden.of(about, self._observation, seat.action_names, seat.most_actions)
+        self._never_idles = seat.action_names[seat.idle_action] in about.forbidden
+        self._member = np.zeros(seat.games, np.int64) if about.mixture else None
+
+    def begin_episode(self, rows: np.ndarray) -> None:
+        if self._member is not None:
+            self._member[rows] = uniform(self.seat.streams, rows)[rows] * len(self.policy.about.mixture)
 
     def people(self) -> np.ndarray | None:
         """People who played together are neighbours in the list, so two seats get the two of a pair."""
@@ -86,19 +100,34 @@ class TrainedPartner(Partner):
         return (self.seat.participant ^ self.seat.index) % count if count else None
 
     def act(self, turn: Turn) -> np.ndarray:
-        logits = self.policy.logits(turn.obs, turn.rows, self.people())
+        logits = self.policy.logits(turn.obs, turn.rows, self.people(), self._member)
         if turn.mask is not None:
-            logits[~turn.mask[:, self._actions]] = -1e30
-        if self.policy.about.greedy:
-            picked = logits.argmax(axis=1)
-        else:
-            _subtract_highest(logits)
-            picked = draw(np.exp(logits, out=logits), self.seat.streams, turn.rows)
+            logits[~turn.mask[:, self._actions]] = MASKED
+        if self._forbidden:
+            logits[self._forbidden.at(turn.obs)] = FORBIDDEN
+        picked = self._pick(logits, turn)
         actions, idle = self._observation.turned(turn.obs, self._actions[picked]), self.seat.idle_action
-        if turn.mask is None or idle in self._actions:
+        if turn.mask is None or idle in self._actions or self._never_idles:
             return actions
         # An idle action that it never learned is allowed only in a kind of turn that it never met, such as a review.
         return np.where(turn.mask[:, idle], idle, actions)
+
+    def _pick(self, logits: np.ndarray, turn: Turn) -> np.ndarray:
+        """(games,) outputs. It may overwrite the logits."""
+        if self.policy.about.greedy:
+            return logits.argmax(axis=1)
+        _subtract_highest(logits)
+        return draw(np.exp(logits, out=logits), self.seat.streams, turn.rows)
+
+
+def network_in(task: str, options: Options, name: str, seat: int) -> Policy:
+    """The network of a trained partner. A shipped one picks its network only when it takes a seat."""
+    batch = find_task(task).create(options, 1, 0)
+    seat = min(seat, batch.seats - 1)  # a seat that does not exist is for the caller to refuse
+    partner = Team(batch, [name if other == seat else None for other in range(batch.seats)]).partners[seat]
+    if not isinstance(partner, TrainedPartner):
+        raise InputError(f"{name} is not a trained partner. Give selfplay, or a folder from `hcai train`.")
+    return partner.policy
 
 
 @kernel

@@ -4,10 +4,15 @@ from pathlib import Path
 
 from hcai_agents.training.methods.human_aware import HumanAware
 from hcai_agents.training.ppo_method import PPOMethod
+from hcai_agents.training.rated import Rated
+from hcai_agents.training.rated_rewards import SeveralRewards
 from hcai_agents.training.recipe import Recipe
+from hcai_agents.training.teaching import Teaching
 from hcai_envs.stopping import StoppingOptions
 
 TRAINED_PARTNERS = Path(__file__).with_name("data")
+# Simulated raters for trying the methods out. Their weights are assumed.
+IN_A_HURRY, LIKES_TO_LOOK = ({"weights": {"score": 3.0, "cats_seen": cat}, "mistakes": 0.1} for cat in (-0.3, 0.3))
 
 
 def recipe(options: StoppingOptions) -> Recipe:
@@ -24,5 +29,8 @@ def recipe(options: StoppingOptions) -> Recipe:
                 "eval_episodes": 8192,
             },
             HumanAware: {"selfplay_steps": 600_000, "scripted_partners": ("optimal", "heuristic", "random")},
+            Teaching: {"start": "human_aware", "seat": options.seats - 1, "partners": ["advice_taker"], "soften": 3.0},
+            Rated: {"raters": [IN_A_HURRY]},
+            SeveralRewards: {"raters": [IN_A_HURRY, LIKES_TO_LOOK]},
         }
     )

@@ -1,33 +1,17 @@
 """One network that predicts people's actions from what they see, the game, and their trait."""
 
-from itertools import pairwise
-
 import numpy as np
 import torch
-from torch import Tensor, nn
+from torch import Tensor
 
 from hcai_agents.policy.network import About, Policy
 from hcai_agents.training.losses import cross_entropy, masked
+from hcai_agents.training.networks import Layers
 from hcai_agents.training.trajectories import Examples
 from hcai_envs.progress import Progress
 
 FEWEST_UPDATES = 150
 TRAIT_SCALE = 10.0  # people's rates of key presses differ by about 0.1
-
-
-class Layers(nn.Module):
-    """Linear layers with ReLU between them, drawn from the given generator rather than torch's global one."""
-
-    def __init__(self, sizes: tuple[int, ...], rng: np.random.Generator) -> None:
-        super().__init__()
-        drawn = [rng.uniform(-1, 1, shape) / np.sqrt(shape[0]) for shape in pairwise(sizes)]
-        self.weights = nn.ParameterList(torch.tensor(weight, dtype=torch.float32) for weight in drawn)
-        self.biases = nn.ParameterList(torch.zeros(size) for size in sizes[1:])
-
-    def forward(self, values: Tensor) -> Tensor:
-        for layer, (weight, bias) in enumerate(zip(self.weights, self.biases, strict=True)):
-            values = torch.addmm(bias, values.relu() if layer else values, weight)
-        return values
 
 
 class Imitator:
@@ -39,7 +23,7 @@ class Imitator:
         largest = np.maximum(seen.max(axis=0), -seen.min(axis=0))
         self.scale = (largest > 0) / np.maximum(largest, 1)  # a feature that no person ever saw is ignored
         self.width, self.outputs = seen.shape[1] + len(examples.games) + 1, examples.choices.chosen.shape[1]
-        self.network = Layers((self.width, *net_arch, self.outputs), rng)
+        self.network = Layers.drawn((self.width, *net_arch, self.outputs), rng)
 
     def inputs(self, seen: np.ndarray, game: np.ndarray | int, person: np.ndarray) -> np.ndarray:
         """The features, the game as a one-hot, and the trait."""

@@ -6,6 +6,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from hcai_agents.preferences.comparisons import Comparisons
 from hcai_agents.training.recipe import Recipe, recipe_for
 from hcai_envs import Batch, Options
 from hcai_envs.records import Episode
@@ -26,6 +27,7 @@ class Job:
         seed: The same seed gives the same weights.
         settings: The method's settings that are not to have their defaults, such as `{"steps": 50_000}`.
         records: People's episodes, for a method that learns from them.
+        ratings: Raters' comparisons of clips, likewise.
     """
 
     task: str
@@ -35,6 +37,7 @@ class Job:
     seed: int = 0
     settings: Mapping[str, Any] = field(default_factory=dict)
     records: tuple[Episode, ...] = ()
+    ratings: Comparisons | None = None
 
     @cached_property
     def recipe(self) -> Recipe:

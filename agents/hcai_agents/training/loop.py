@@ -7,17 +7,23 @@ was interrupted and resumed equals one that was not.
 import copy
 import math
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
 
+from hcai_agents.policy.forbidden import Forbidden
 from hcai_agents.policy.network import ABOUT, About, Policy, read_about
+from hcai_agents.training.arena import Arena
 from hcai_agents.training.checkpoints import CHECKPOINT, restore_checkpoint, save_checkpoint
 from hcai_agents.training.job import Curve, Job, kept_at
+from hcai_agents.training.limits import Limits, report_limits
+from hcai_agents.training.partners import people_behind
 from hcai_agents.training.ppo import PPO, export, own_generators
 from hcai_agents.training.ppo_method import PPOMethod
 from hcai_agents.training.rollouts import Bonus, ChangingEnvs, TrainingEnv, mean_score
-from hcai_envs import Batch, InputError, Partner, Team
+from hcai_envs import Batch, InputError, Partner
+from hcai_envs.objectives import as_vector
 from hcai_envs.population import Population
 from hcai_envs.progress import Progress
 from hcai_envs.registry import find_task
@@ -36,6 +42,9 @@ def train_ppo(
     until: float = 1.0,
     bonus: Bonus | None = None,
     watch: Callable[[Policy], None] | None = None,
+    weights: np.ndarray | None = None,
+    state: Sequence[np.ndarray] = (),
+    start: Policy | None = None,
     **extensions: Any,
 ) -> Curve:
     """Train a partner in every seat and save it in `job.out`, going on from any checkpoint there.
@@ -50,21 +59,32 @@ def train_ppo(
         until: The share of the training after which to pause, at the next checkpoint.
         bonus: A further reward for each slot, from what it saw and the output that it chose.
         watch: Is given the learner's network before each rollout, and before it is scored.
+        weights: What each objective is worth, with the score first. By default only the score counts.
+        state: Arrays that `watch` changes, such as those weights. Checkpoints keep them.
+        start: A network to start from, in place of the one that the settings name.
         **extensions: The `loss_terms` and `advantages` of `hcai_agents.training.ppo.PPO`.
 
     Returns:
         The mean score at each checkpoint, in the game as it was asked for. For a general partner, it is the mean over
         generated games.
     """
-    only_seat = method.seat if partner else None
-    about = method.about(job, trained_with=trained_with, trained_on=_people_behind(partner, job), seat=only_seat)
+    asked, only_seat = job.batch(), method.seat if partner else None
+    about = method.about(job, trained_with=trained_with, trained_on=people_behind(partner, job), seat=only_seat)
+    arena = Arena(job, partner, method.seats_in(asked))
+    if weights is None and (method.budget or method.floor):
+        weights = as_vector({"score": 1}, asked.objective_names)
+    limits = None if weights is None else Limits(asked.objective_names, weights, method.budget, method.floor)
+    state = [*state, *(limits.state if limits else ())]
+    if about.forbidden:
+        extensions["forbidden"] = Forbidden.in_seat(about, asked, only_seat or 0)
     with own_generators():
-        model = PPO(_environment(method, job, about, partner, bonus), method, _seed_of(job.seed, 0), **extensions)
-        if start := method.starting_policy(job):
+        env = _environment(method, job, about, partner, bonus, limits.weights if limits else None)
+        model = PPO(env, method, _seed_of(job.seed, 0), **extensions)
+        if start := start or method.starting_policy(job):
             model.start_from(start.adapted(about))
         rollouts = math.ceil(method.steps / model.rollout_steps)
         checkpoints = min(MOST_CHECKPOINTS, math.ceil(rollouts / ROLLOUTS_BETWEEN_CHECKPOINTS))
-        curve = restore_checkpoint(model, job.out / CHECKPOINT)
+        curve = restore_checkpoint(model, job.out / CHECKPOINT, state)
         if not curve and (job.out / ABOUT).exists() and read_about(job.out).steps:
             raise InputError(f"{job.out} holds a trained partner, but no checkpoint. Choose another --out.")
         for checkpoint in range(len(curve), math.ceil(until * checkpoints) + 1):  # the first is before any learning
@@ -74,6 +94,10 @@ def train_ppo(
                 progress(f"{job.method}: score {curve[-1][1]:.4g} after {curve[-1][0]:,} steps", done, rollouts)
                 if watch:
                     watch(export(model, about))
+                if limits:
+                    limits.update(
+                        partial(arena.totals, export(model, about), seed=_seed_of(job.seed, checkpoint) + done)
+                    )
                 model.learn_rollout(done / rollouts, new_games=done == first)
             steps = last * model.rollout_steps
             policy = export(model, about.model_copy(update={"steps": steps}), method.temperature)
@@ -84,7 +108,9 @@ def train_ppo(
                 if math.ceil(share * checkpoints) == checkpoint:
                     policy.save(kept_at(job, share))
             policy.save(job.out)
-            save_checkpoint(model, curve, job.out / CHECKPOINT)
+            save_checkpoint(model, curve, job.out / CHECKPOINT, state)
+    if limits and until == 1:
+        report_limits(job, arena, limits)
     return curve
 
 
@@ -109,27 +135,19 @@ def evaluate(policy: Policy, method: PPOMethod, job: Job, partner: Partner | Non
     return float(np.mean(scores))
 
 
-def _people_behind(partner: Partner | None, job: Job) -> tuple[str, ...]:
-    """A shipped partner knows whom it was fitted to only once it has a seat."""
-    if partner is None:
-        return ()
-    batch = job.batch()
-    return Team(batch, [copy.deepcopy(partner)] + [None] * (batch.seats - 1)).partners[0].fitted_to
-
-
 def _environment(
-    method: PPOMethod, job: Job, about: About, partner: Partner | None, bonus: Bonus | None
+    method: PPOMethod, job: Job, about: About, partner: Partner | None, bonus: Bonus | None, weights: np.ndarray | None
 ) -> TrainingEnv | ChangingEnvs:
     asked = job.batch()
     if not method.general:
         game = asked.create(job.options.for_ai_alone(), 1, 0)
-        return TrainingEnv(game, method, about.actions, partner, bonus, method.seat)
+        return TrainingEnv(game, method, about.actions, partner, bonus, method.seat, weights)
     share = method.model_copy(update={"n_envs": max(1, method.n_envs // method.games_at_once)})
 
     def draw(rng: np.random.Generator) -> TrainingEnv:
         seats = method.seats_in(asked)
         seat = seats[rng.integers(len(seats))]
-        return TrainingEnv(_generated(job, rng), share, about.actions, _one_of(partner, rng), bonus, seat)
+        return TrainingEnv(_generated(job, rng), share, about.actions, _one_of(partner, rng), bonus, seat, weights)
 
     return ChangingEnvs(draw, method.games_at_once)
 

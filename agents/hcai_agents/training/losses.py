@@ -6,9 +6,10 @@ from copy import deepcopy
 import torch
 from torch import Tensor, nn
 
+from hcai_agents.policy.steps import RULED_OUT
+
 # From a minibatch's observations and the learner's (steps, actions) log-probabilities, to one number.
 LossTerm = Callable[[Tensor, Tensor], Tensor]
-RULED_OUT = -1e9  # a logit; it is finite so that 0 times it is 0
 
 
 def masked(logits: Tensor, allowed: Tensor) -> Tensor:

@@ -25,7 +25,7 @@ MOST_STEPS = 10**12
 def _as_list(value: Any) -> Any:
     if isinstance(value, str):
         return [part.strip() for part in value.split(",") if part.strip()]
-    return [value] if isinstance(value, int) else value
+    return [value] if isinstance(value, int | float) else value
 
 
 CommaSeparated = BeforeValidator(_as_list)  # so that a command may give a list as 64,64
@@ -43,6 +43,7 @@ class Method(Settings):
 
     key_noun = "setting"
     takes_records: ClassVar[bool] = False
+    takes_ratings: ClassVar[bool] = False
     beside_partners: ClassVar[bool] = False  # whether others fill the seats that the learner does not
 
     steps: int = Field(1_000_000, ge=1, le=MOST_STEPS, description="Steps to learn from, counting each of its seats")
@@ -66,6 +67,8 @@ class Method(Settings):
         """
         if job.records and not self.takes_records:
             raise InputError(f"{job.method} learns from no records. Leave --records out, or use --method clone.")
+        if job.ratings is not None and not self.takes_ratings:
+            raise InputError(f"{job.method} learns from no ratings. Leave --ratings out, or use --method rlhf.")
         batch = job.batch()
         vectors = [name for name, offered in batch.observations.items() if offered.low.ndim == 1]
         if (observation := self.observation or batch.observation) not in vectors:
@@ -137,6 +140,8 @@ class Method(Settings):
             )
         if job.records:
             words.append("--records RECORDS")
+        if job.ratings is not None:
+            words.append("--ratings RATINGS")
         return " ".join([*words, "--out", shlex.quote(job.out.name)])
 
 

@@ -1,5 +1,6 @@
 """The partners that a method's settings name."""
 
+import copy
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated
@@ -8,8 +9,8 @@ from hcai_agents.policy.network import Policy
 from hcai_agents.policy.partner import TrainedPartner
 from hcai_agents.training.job import Job
 from hcai_agents.training.method import CommaSeparated
-from hcai_agents.training.ppo_method import PartnerName
-from hcai_envs import InputError, Team
+from hcai_agents.training.network_method import PartnerName
+from hcai_envs import InputError, Partner, Team
 
 PartnerNames = Annotated[tuple[PartnerName, ...], CommaSeparated]
 
@@ -31,6 +32,14 @@ def by_public_name(partners: Sequence[str]) -> dict[str, str]:
     names = [Path(partner).name for partner in partners]
     public = [f"{name} ({place})" if names.count(name) > 1 else name for place, name in enumerate(names, 1)]
     return dict(zip(public, partners, strict=True))
+
+
+def people_behind(partner: Partner | None, job: Job) -> tuple[str, ...]:
+    """A shipped partner knows whom it was fitted to only once it has a seat."""
+    if partner is None:
+        return ()
+    batch = job.batch()
+    return Team(batch, [copy.deepcopy(partner)] + [None] * (batch.seats - 1)).partners[0].fitted_to
 
 
 def networks_of(job: Job, partners: Sequence[str]) -> list[Policy]:

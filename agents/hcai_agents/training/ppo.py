@@ -15,8 +15,9 @@ from stable_baselines3.common.policies import ActorCriticPolicy
 from stable_baselines3.common.torch_layers import MlpExtractor
 from torch import Tensor, nn
 
+from hcai_agents.policy.forbidden import Forbidden
 from hcai_agents.policy.network import About, Policy
-from hcai_agents.training.losses import LossTerm
+from hcai_agents.training.losses import LossTerm, masked
 from hcai_agents.training.ppo_method import PPOMethod
 from hcai_agents.training.rollouts import JoinedEnvs, TrainingEnv
 
@@ -32,6 +33,7 @@ class PPO(stable_baselines3.PPO):
         loss_terms: Each is added to PPO's loss in every minibatch.
         advantages: Gives a finished rollout's (n_steps, slots) advantages, which are then used as they are. By
             default they are GAE's, standardised in each minibatch.
+        forbidden: Outputs that get no probability.
     """
 
     def __init__(
@@ -42,6 +44,7 @@ class PPO(stable_baselines3.PPO):
         actor: nn.Module | None = None,
         loss_terms: Sequence[LossTerm] = (),
         advantages: Callable[[RolloutBuffer], np.ndarray] | None = None,
+        forbidden: Forbidden | None = None,
     ) -> None:
         self.training_env, self.settings, self.advantages = env, settings, advantages
         self.rollout_steps = env.num_envs * settings.n_steps
@@ -62,7 +65,7 @@ class PPO(stable_baselines3.PPO):
                 vf_coef=settings.vf_coef,
                 max_grad_norm=settings.max_grad_norm,
                 rollout_buffer_class=_RolloutBuffer,
-                policy_kwargs=network | {"actor": actor, "loss_terms": loss_terms},
+                policy_kwargs=network | {"actor": actor, "loss_terms": loss_terms, "forbidden": forbidden},
                 seed=seed,
                 device="cpu",
             )
@@ -111,9 +114,15 @@ class _RolloutBuffer(RolloutBuffer):
 
 class _ActorCritic(ActorCriticPolicy):
     def __init__(
-        self, *args: Any, shared: bool, actor: nn.Module | None, loss_terms: Sequence[LossTerm], **kwargs: Any
+        self,
+        *args: Any,
+        shared: bool,
+        actor: nn.Module | None,
+        loss_terms: Sequence[LossTerm],
+        forbidden: Forbidden | None,
+        **kwargs: Any,
     ) -> None:
-        self.shared = shared
+        self.shared, self.forbidden = shared, forbidden
         super().__init__(*args, **kwargs)
         self.loss_terms = loss_terms
         if actor is not None:
@@ -123,6 +132,17 @@ class _ActorCritic(ActorCriticPolicy):
     def _build_mlp_extractor(self) -> None:
         layers = _SharedLayers if self.shared else MlpExtractor
         self.mlp_extractor = layers(self.features_dim, self.net_arch, self.activation_fn, self.device)
+
+    def extract_features(self, obs: Any, *more: Any) -> Any:
+        """SB3 calls it before it makes a distribution, which is not given the observations."""
+        self._seen = obs
+        return super().extract_features(obs, *more)
+
+    def _get_action_dist_from_latent(self, latent_pi: Tensor) -> Any:
+        logits = self.action_net(latent_pi)
+        if self.forbidden:
+            logits = masked(logits, torch.from_numpy(~self.forbidden.at(self._seen)))
+        return self.action_dist.proba_distribution(logits)
 
     def evaluate_actions(self, obs: Any, actions: Tensor) -> tuple[Tensor, Tensor, Tensor | None]:
         values, log_prob, entropy = super().evaluate_actions(obs, actions)

@@ -12,6 +12,7 @@ from hcai_agents.policy.partner import TrainedPartner
 from hcai_agents.training.ppo_method import PPOMethod
 from hcai_envs import Batch, Partner, Team
 from hcai_envs.adapters.sb3 import SELF, VecEnv
+from hcai_envs.objectives import beside
 
 Bonus = Callable[[np.ndarray, np.ndarray], np.ndarray]
 
@@ -26,6 +27,8 @@ class TrainingEnv(VecEnvWrapper):
         partner: Who fills the other seats. By default the learner does.
         bonus: A further reward for each slot, from what it saw and the output that it chose.
         seat: The learner's only seat beside the partner, if it is not to take each.
+        weights: What each objective is worth, with the score first. The caller may change them as play goes on. By
+            default only the score counts.
     """
 
     def __init__(
@@ -36,6 +39,7 @@ class TrainingEnv(VecEnvWrapper):
         partner: Partner | None = None,
         bonus: Bonus | None = None,
         seat: int | None = None,
+        weights: np.ndarray | None = None,
     ) -> None:
         options = dict(settings.options_in_training(game.options))
         if settings.observation not in (None, game.observation):
@@ -49,6 +53,9 @@ class TrainingEnv(VecEnvWrapper):
         self._event_rewards = np.array([settings.event_rewards.get(name, 0.0) for name in game.event_names])
         counting = self.games.groups if settings.event_rewards else []
         self._events = [(group.batch.count_events(), (group.slot_games, group.slot_seats)) for group in counting]
+        self.weights = weights
+        for group in () if weights is None else self.games.groups:
+            group.batch.count_objectives()
 
     def anneal(self, share_done: float) -> None:
         """Fade the shaped reward out.
@@ -60,7 +67,7 @@ class TrainingEnv(VecEnvWrapper):
             self.shaping = self.settings.shaping * max(1 - share_done / until, 0.0)
 
     def reset(self) -> Any:
-        self._seen = self.games.reset()
+        self._seen, self._totals = self.games.reset(), np.zeros(1)
         return self._seen
 
     def step_async(self, actions: np.ndarray) -> None:
@@ -72,6 +79,8 @@ class TrainingEnv(VecEnvWrapper):
         settings, hints = self.settings, self.games.shaped
         if settings.team_shaping:
             hints = np.concatenate([one.batch.ledger.shaped.sum(axis=1)[one.slot_games] for one in self.games.groups])
+        if self.weights is not None:
+            rewards = self.weights[0] * rewards + self._new_counts(dones)[:, 1:] @ self.weights[1:]
         shaped = rewards + self.shaping * hints + self._bonuses
         if self._events:
             shaped += np.concatenate([(events @ self._event_rewards)[slots] for events, slots in self._events])
@@ -81,6 +90,17 @@ class TrainingEnv(VecEnvWrapper):
             for slot in np.flatnonzero(dones):
                 infos[slot]["TimeLimit.truncated"] = False
         return self._seen, (settings.reward_scale * shaped).astype(np.float32), dones, infos
+
+    def _new_counts(self, dones: np.ndarray) -> np.ndarray:
+        """(slots, objectives): what the latest step added. A game that it ended has already begun again."""
+        now, last = [], []
+        for group in self.games.groups:
+            assert group.batch.last_objectives is not None
+            now.append(beside(group.batch.objectives())[group.slot_games, group.slot_seats])
+            last.append(beside(group.batch.last_objectives)[group.slot_games, group.slot_seats])
+        totals = np.where(dones[:, None], np.concatenate(last), np.concatenate(now))
+        counts, self._totals = totals - self._totals, totals * ~dones[:, None]
+        return counts
 
 
 class JoinedEnvs(VecEnvWrapper):

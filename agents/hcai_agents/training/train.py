@@ -61,6 +61,8 @@ def train(job: Job, progress: Progress = silently, resume: bool = False) -> Curv
 
 def _marker(job: Job, method: Method) -> TrainingMarker:
     sources = hashlib.sha256(b"".join(episode.actions.tobytes() for episode in job.records))
+    if job.ratings is not None:
+        sources.update(job.ratings.counts.tobytes() + job.ratings.preference.tobytes())
     for _, value in method:
         if isinstance(value, Path) and (value / WEIGHTS).is_file():
             sources.update((value / WEIGHTS).read_bytes())

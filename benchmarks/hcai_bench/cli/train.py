@@ -36,6 +36,7 @@ def train(
     """Train a partner."""
     from hcai_agents.policy.loading import require_training_extra
     from hcai_agents.training import train as training
+    from hcai_agents.training.findings import read_findings
     from hcai_agents.training.job import Job
     from hcai_agents.training.method import find_method
     from hcai_bench.study.roles import RoleOptions
@@ -50,7 +51,9 @@ def train(
     game = by_role.ai
     if by_role.person != game and method_type.beside_partners:
         seats = find_task(task).create(game, 1).seats
-        learner = whole_number("seat", given.setdefault("seat", seats - 1), 0, seats - 1)
+        if "seat" in method_type.model_fields:
+            given.setdefault("seat", seats - 1)
+        learner = whole_number("seat", given.get("seat", seats - 1), 0, seats - 1)
         game = by_role.seated(set(range(seats)) - {learner}, seats)
     job = Job(task, method, game, out, whole_number("--seed", seed, 0, LARGEST_SEED), given)
     require_training_extra()
@@ -71,9 +74,12 @@ def train(
         progress_bar() as progress,
     ):
         curve = training.train(job, progress, resume)
-    write_atomically(out / "curve.svg", training_curve(curve, f"{method} on {task}"))
     print(f"Trained {out}." + "".join(f" It scores {score:.4g}, after {done:,} steps." for done, score in curve[-1:]))
-    print(f"Learning curve: {out / 'curve.svg'}")
+    for remarks in read_findings(out).remarks.values():
+        print(*remarks, sep="\n")
+    if curve:
+        write_atomically(out / "curve.svg", training_curve(curve, f"{method} on {task}"))
+        print(f"Learning curve: {out / 'curve.svg'}")
 
 
 def _parse_settings(assignments: list[str], **flags: Any) -> dict[str, Any]:

@@ -10,6 +10,8 @@ from hcai_agents.policy.network import About, Policy
 from hcai_agents.training import ppo_method as ppo
 from hcai_agents.training.job import Curve, Job
 from hcai_agents.training.method import MOST_STEPS, Greedy
+from hcai_agents.training.network_method import EvalEpisodes, NetArch
+from hcai_agents.training.reward_method import TrainingOptions
 from hcai_agents.training.trajectories import game_of, people_in, read_examples
 from hcai_envs import InputError
 from hcai_envs.progress import Progress, silently
@@ -38,7 +40,7 @@ class Clone(ppo.PPOMethod):
     n_steps: ppo.NSteps = 32
     batch_size: ppo.BatchSize = 1024
     n_epochs: ppo.NEpochs = 1
-    net_arch: Annotated[ppo.NetArch, Field(min_length=1)] = (128, 128)
+    net_arch: Annotated[NetArch, Field(min_length=1)] = (128, 128)
     gamma: ppo.Gamma = 0.995  # far-sighted, since clones do slow harm, such as filling every counter
     gae_lambda: ppo.GaeLambda = 0.9
     ent_coef: ppo.EntCoef = 0.0
@@ -46,8 +48,8 @@ class Clone(ppo.PPOMethod):
     vf_coef: ppo.VfCoef = 1.0
     max_grad_norm: ppo.MaxGradNorm = 100.0
     shaping_until: ppo.ShapingUntil = None
-    training_options: ppo.TrainingOptions = Field({})
-    eval_episodes: ppo.EvalEpisodes = 32
+    training_options: TrainingOptions = Field({})
+    eval_episodes: EvalEpisodes = 32
 
     def check(self, job: Job) -> None:
         super().check(job)
@@ -55,6 +57,8 @@ class Clone(ppo.PPOMethod):
             raise InputError(
                 "A clone starts from its people's records, and plays only their games. Leave start and general out."
             )
+        if self.forbidden or self.budget or self.floor:
+            raise InputError("A clone does as its people did. Leave forbidden, budget and floor out.")
         shipped = job.recipe.people_to_imitate()
         if not (job.records or shipped):
             raise InputError(f"No recorded people ship for {job.task}. Give your own with --records.")

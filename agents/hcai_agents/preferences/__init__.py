@@ -1,0 +1,1 @@
+"""What people prefer: clips of play, comparisons of them, simulated raters, and the rewards that explain choices."""

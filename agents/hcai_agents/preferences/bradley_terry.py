@@ -1,0 +1,181 @@
+"""The Bradley-Terry model: the log-odds of preferring a clip are the difference of the two clips' rewards."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from scipy.cluster.hierarchy import cut_tree, linkage
+from scipy.optimize import minimize
+from scipy.special import expit, log_expit
+from scipy.stats import norm
+
+from hcai_agents.preferences.comparisons import SAME, Comparisons
+from hcai_envs import InputError
+
+FEWEST_CHOICES = 10
+PRIOR_SD = 5.0  # of the log-odds that a typical difference in one objective makes. It keeps a sure rater's finite
+FOLDS = 5
+_ENSEMBLE = 64
+
+
+@dataclass(frozen=True, eq=False)
+class LinearReward:
+    """A weight for each objective, in log-odds for each unit of it.
+
+    Attributes:
+        objectives: The objectives' names.
+        weights: (objectives,) the most probable weights.
+        covariance: (objectives, objectives) of the weights, by Laplace's approximation.
+        spread: (objectives,) the typical difference between two clips. Where it is 0, nothing is known of the weight.
+    """
+
+    objectives: tuple[str, ...]
+    weights: np.ndarray
+    covariance: np.ndarray
+    spread: np.ndarray
+
+    @classmethod
+    def fit(cls, comparisons: Comparisons, spread: np.ndarray | None = None) -> Self:
+        """Logistic regression on the differences of counts. A tie counts half for each clip.
+
+        Args:
+            comparisons: Any number, even none. `require_usable` says whether they are enough.
+            spread: The typical differences that scale the prior. By default, those of the comparisons.
+        """
+        spread = spread_of(comparisons.differences) if spread is None else spread
+        unit = np.where(spread > 0, spread, 1.0)
+        differences, preference = comparisons.differences / unit, comparisons.preference
+
+        def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
+            log_odds, pull = differences @ weights, weights / PRIOR_SD**2
+            gradient = (expit(log_odds) - preference) @ differences + pull
+            return float(log_loss(log_odds, preference).sum() + weights @ pull / 2), gradient
+
+        def curvature(weights: np.ndarray) -> np.ndarray:
+            chance = expit(differences @ weights)
+            return (differences.T * chance * (1 - chance)) @ differences + np.eye(len(unit)) / PRIOR_SD**2
+
+        best = minimize(loss, np.zeros(len(unit)), jac=True, hess=curvature, method="trust-exact").x
+        return cls(comparisons.objectives, best / unit, np.linalg.inv(curvature(best)) / np.outer(unit, unit), spread)
+
+    def intervals(self, confidence: float = 0.95) -> np.ndarray:
+        """(objectives, 2), with no bounds for an objective in which no two clips differed.
+
+        Args:
+            confidence: The share of such intervals that hold the true weight.
+        """
+        reach = np.where(self.spread > 0, norm.ppf((1 + confidence) / 2) * np.sqrt(self.covariance.diagonal()), np.inf)
+        return np.stack([self.weights - reach, self.weights + reach], axis=1)
+
+    def disagreement(self, differences: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+        """For each pair, how much an ensemble of plausible weights differs on the chance that the first is preferred.
+
+        Args:
+            differences: (pairs, objectives) the first clip's counts less the second's.
+            rng: Draws the ensemble.
+        """
+        ensemble = rng.multivariate_normal(self.weights, self.covariance, _ENSEMBLE, method="cholesky")
+        return expit(differences @ ensemble.T).var(axis=1)
+
+    def describe(self) -> str:
+        weights = zip(self.objectives, self.weights, self.intervals(), self.spread, strict=True)
+        return ", ".join(
+            f"{name} {weight:+.3g} [{low:+.2g}, {high:+.2g}]" if spread else f"{name} unknown (it never differed)"
+            for name, weight, (low, high), spread in weights
+        )
+
+
+def spread_of(differences: np.ndarray) -> np.ndarray:
+    """(objectives,): the root mean square."""
+    return np.sqrt((differences**2).sum(axis=0) / max(len(differences), 1))
+
+
+def log_loss(log_odds: np.ndarray, preference: np.ndarray) -> np.ndarray:
+    return -preference * log_expit(log_odds) - (1 - preference) * log_expit(-log_odds)
+
+
+def agreement(log_odds: np.ndarray, preference: np.ndarray) -> float:
+    """The share of choices that a model foresaw. Ties are left out, and even odds count half."""
+    decided = preference != SAME
+    return float(np.mean(0.5 + np.sign(log_odds[decided]) * (preference[decided] - 0.5)))
+
+
+def require_usable(comparisons: Comparisons) -> None:
+    """Refuse comparisons from which no reward can be learned.
+
+    Args:
+        comparisons: One rater's, or several's.
+    """
+    sides = np.sign(comparisons.preference - SAME)
+    if (choices := np.count_nonzero(sides)) < FEWEST_CHOICES:
+        raise InputError(
+            f"There are too few ratings: {choices} that prefer one clip, and {FEWEST_CHOICES} are the least that can "
+            "be fitted. Rate more pairs."
+        )
+    if abs(sides.sum()) == choices:
+        raise InputError(
+            f"The ratings are one-sided: all {choices} prefer the {'first' if sides.sum() > 0 else 'second'} clip, so "
+            "the side may have decided, and not the play. Rate again, with the sides in random order."
+        )
+
+
+def fit_each_rater(comparisons: Comparisons) -> tuple[dict[str, LinearReward], dict[str, str]]:
+    """Each rater's own reward.
+
+    Args:
+        comparisons: Any raters'.
+
+    Returns:
+        The rewards by rater, and the reason for each rater who has none.
+    """
+    rewards, reasons = {}, {}
+    for rater, own in comparisons.by_rater().items():
+        try:
+            require_usable(own)
+        except InputError as error:
+            reasons[rater] = str(error)
+        else:
+            rewards[rater] = LinearReward.fit(own)
+    return rewards, reasons
+
+
+def folds_of(comparisons: Comparisons) -> np.ndarray:
+    """(comparisons,): a fold holds whole raters, if there are several. A pair that was shown again stays in one."""
+    by_rater = len(comparisons.raters) > 1
+    units = (
+        comparisons.rater.astype(str) if by_rater else np.sort(comparisons.counts, axis=1).reshape(len(comparisons), -1)
+    )
+    _, unit = np.unique(units, axis=0, return_inverse=True)
+    return np.random.default_rng(0).permutation(unit.max() + 1)[unit] % FOLDS
+
+
+def held_out_log_odds(comparisons: Comparisons) -> np.ndarray:
+    """For each comparison, what a reward that was fitted without its fold expects.
+
+    Args:
+        comparisons: Any raters'.
+    """
+    log_odds, folds = np.zeros(len(comparisons)), folds_of(comparisons)
+    for fold in np.unique(folds):
+        reward = LinearReward.fit(comparisons.subset(folds != fold))
+        log_odds[folds == fold] = comparisons.differences[folds == fold] @ reward.weights
+    return log_odds
+
+
+def group_raters(comparisons: Comparisons, count: int) -> list[Comparisons]:
+    """The comparisons of each of some groups, whose raters' weights point the same way.
+
+    Args:
+        comparisons: Several raters'. One who cannot be fitted is in no group.
+        count: How many groups.
+    """
+    rewards, _ = fit_each_rater(comparisons)
+    if len(rewards) < count:
+        raise InputError(
+            f"{count} groups need as many raters, each with {FEWEST_CHOICES} choices or more that are not all on one "
+            f"side. These ratings have {len(rewards)}. Add raters, or name the objectives instead."
+        )
+    effects = np.array([reward.weights for reward in rewards.values()]) * spread_of(comparisons.differences)
+    directions = effects / np.maximum(np.linalg.norm(effects, axis=1, keepdims=True), 1e-12)
+    labels, raters = cut_tree(linkage(directions, "ward"), [count]).ravel(), np.array(list(rewards), object)
+    return [comparisons.subset(np.isin(comparisons.rater, raters[labels == group])) for group in range(count)]

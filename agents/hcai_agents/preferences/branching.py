@@ -1,0 +1,128 @@
+"""Making pairs of clips: two continuations from one state, beside the same simulated person."""
+
+import copy
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from hcai_agents.preferences.clips import Clip
+from hcai_agents.preferences.comparisons import Pair
+from hcai_envs import InputError, Options, Team, Turn
+from hcai_envs.population import Population
+from hcai_envs.records import Episode, Holder, Start
+from hcai_envs.registry import find_task
+from hcai_envs.seeding import draw, scramble, uniform
+
+CLIP_TURNS = 40
+MOST_PAIRS = 100_000
+_TRIES = 8  # batches that are played before too few pairs that differ are given up on
+_NEVER = 2**62
+
+
+@dataclass(frozen=True)
+class ClipMaker:
+    """Where clips come from.
+
+    Args:
+        task: The task's name.
+        options: The game's options.
+        ais: Partners by name, of which one is drawn for each clip.
+        people: Partners by name, of which one is drawn for the other seats of each pair.
+        seats: The seats that the AI takes, in turn.
+        turns: A clip's length. A shorter episode is one clip.
+        epsilon: The share of the AI's actions in a clip that are random. An AI that never varies needs some.
+    """
+
+    task: str
+    options: Options
+    ais: Mapping[str, Any]
+    people: Mapping[str, Any]
+    seats: Sequence[int]
+    turns: int = CLIP_TURNS
+    epsilon: float = 0.0
+
+    def pairs(self, count: int, seed: int) -> list[Pair]:
+        """Pairs whose two clips differ. Nothing but chance decides which is first.
+
+        Args:
+            count: How many.
+            seed: The same seed and count give the same pairs.
+        """
+        rng = np.random.default_rng(seed)
+        found: list[Pair] = []
+        for attempt in range(_TRIES):
+            games = -(-(count - len(found)) * 2**attempt // len(self.seats))
+            new = [pair for seat in self.seats for pair in self._branch(min(games, MOST_PAIRS), seat, rng)]
+            found += [new[place] for place in rng.permutation(len(new))]
+            if len(found) >= count:
+                return found[:count]
+        raise InputError(
+            "The two clips of a pair are nearly always alike, so there is nothing to compare. "
+            "Name several AIs to play them, or have some of their actions be random."
+        )
+
+    def _branch(self, games: int, seat: int, rng: np.random.Generator) -> list[Pair]:
+        """A first game finds the state to branch from. Two more repeat it up to there, with the same random numbers."""
+        seed, unbranched = int(rng.integers(2**63)), np.zeros(games, int)
+        _, trunk, lengths = self._play(seed, _Branch(self, 0, np.zeros((games, 0), int), unbranched), seat)
+        first_turns = rng.integers(np.maximum(lengths - self.turns, 0) + 1)
+        sides = []
+        for side in (1, 2):
+            team, actions, lengths = self._play(seed, _Branch(self, side, trunk[:, :, seat], first_turns), seat)
+            starts = (Start.of(team.batch, self._holders(team, seat, row), row) for row in range(games))
+            episodes = (Episode(start, actions[row, : lengths[row]]) for row, start in enumerate(starts))
+            sides.append([Clip(episode, int(turn), seat) for episode, turn in zip(episodes, first_turns, strict=True)])
+        pairs = zip(*sides, strict=True)
+        return [(one, other) for one, other in pairs if not np.array_equal(one.episode.actions, other.episode.actions)]
+
+    def _play(self, seed: int, ai: "_Branch", seat: int) -> tuple[Team, np.ndarray, np.ndarray]:
+        """The team, its (games, turns, seats) actions, and each game's number of turns."""
+        batch = find_task(self.task).create(self.options, len(ai.first_turns), seed)
+        people = [Population(self.task, _copies(self.people)) for _ in range(batch.seats - 1)]
+        team = Team(batch, [*people[:seat], ai, *people[seat:]])
+        team.reset()
+        actions, lengths = [], np.zeros(batch.games, int)
+        while (playing := ~batch.finished & (lengths < ai.last_turns)).any():
+            team.play_turn(mask=playing)
+            actions.append(batch.ledger.actions.astype(np.int32))
+            lengths += playing
+            ai.turn += 1
+        return team, np.stack(actions, axis=1), lengths
+
+    def _holders(self, team: Team, ai_seat: int, row: int) -> list[Holder]:
+        holders = []
+        for seat, population in team.partners.items():
+            assert isinstance(population, Population)
+            drawn, names = population.drawn[row], list(self.ais if seat == ai_seat else self.people)
+            simulated = seat != ai_seat and population.members[drawn].simulates_person
+            holders.append(Holder(kind="simulated" if simulated else "ai", name=names[drawn]))
+        return holders
+
+
+def _copies(partners: Mapping[str, Any]) -> list[Any]:
+    return [copy.deepcopy(partner) for partner in partners.values()]
+
+
+class _Branch(Population):
+    """An AI that follows the game while its first actions are chosen for it. Side 0 plays the trunk, to its end."""
+
+    def __init__(self, maker: ClipMaker, side: int, shared: np.ndarray, first_turns: np.ndarray) -> None:
+        super().__init__(maker.task, _copies(maker.ais))
+        self.side, self.shared, self.first_turns, self.turn = side, shared, first_turns, 0
+        self.last_turns = first_turns + (maker.turns if side else _NEVER)
+        self.epsilon = maker.epsilon if side else 0.0
+
+    def begin_episode(self, rows: np.ndarray) -> None:
+        self.seat.streams[:] = scramble(self.seat.streams + np.uint64(self.side))
+        super().begin_episode(rows)
+
+    def act(self, turn: Turn) -> np.ndarray:
+        seat, actions = self.seat, super().act(turn)
+        if self.epsilon:
+            allowed = np.ones((seat.games, len(seat.action_names))) if turn.mask is None else turn.mask
+            at_random = uniform(seat.streams, turn.rows) < self.epsilon
+            actions = np.where(at_random, draw(allowed, seat.streams, turn.rows), actions)
+        before_clip = self.turn < self.first_turns
+        return np.where(before_clip, self.shared[:, self.turn], actions) if before_clip.any() else actions

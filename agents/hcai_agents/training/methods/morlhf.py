@@ -1,0 +1,47 @@
+"""The method `morlhf`."""
+
+import numpy as np
+from pydantic import Field
+
+from hcai_agents.policy.network import Policy
+from hcai_agents.training.job import Curve, Job
+from hcai_agents.training.kl_ppo import KLPPO
+from hcai_agents.training.limits import EPISODES
+from hcai_agents.training.rated_rewards import SeveralRewards
+from hcai_agents.training.welfare import Power, Shares, marginal_weights, shares_of
+from hcai_envs.progress import Progress
+
+STEP_SIZE = 0.2  # how far the mix moves to the latest gradient; a steep power would make it swing
+
+
+class MORLHF(SeveralRewards, KLPPO):
+    """Like rlhf, for the weighted sum or the p-norm of several rewards."""
+
+    weights: Shares = Field((), description="Each reward's weight, with a sum of 1; by default they are equal")
+    p: Power = Field(1.0, description="The power of the mean: 1 is the sum, and lower favours the worst-off reward")
+
+    def check(self, job: Job) -> None:
+        super().check(job)
+        shares = shares_of(self.weights, self.reward_count(), "rewards")
+        if self.p < 1 and self.rewards:
+            totals = self.arena(job).totals(self.reference(job), EPISODES, job.seed)
+            marginal_weights(self.learned_rewards(job) @ totals.mean(axis=0), shares, self.p)
+
+    def train(self, job: Job, progress: Progress) -> Curve:
+        progress("Fitting rewards to the ratings", 0, 1)
+        rewards = self.learned_rewards(job)
+        shares = shares_of(self.weights, len(rewards), "rewards")
+        weights = shares @ rewards
+        if self.p == 1:
+            return self.optimise(job, progress, weights)
+        arena, reference, rollouts = self.arena(job), self.reference(job), np.zeros(1, np.int64)
+
+        def follow_gradient(policy: Policy) -> None:
+            """Near the learner, the p-norm is the weighted sum whose weights are its gradient."""
+            rollouts[:] += 1
+            played = arena.experience(policy, self.eval_episodes, job.seed + int(rollouts[0]))
+            kl = played.kl_from(reference).sum() / played.steps.episodes
+            gradient = marginal_weights(rewards @ played.totals.mean(axis=0) - self.kl_coef * kl, shares, self.p)
+            weights[:] += STEP_SIZE * (gradient / gradient.sum() @ rewards - weights)
+
+        return self.optimise(job, progress, weights, watch=follow_gradient, state=[weights, rollouts])
