@@ -49,6 +49,7 @@ nav:
       - Use your own agent: guides/partners.md
       - Use the environments: guides/environments.md
       - Train a partner: guides/training.md
+      - Teach by demonstration: guides/demonstrations.md
       - Fit a model of people: guides/fitting.md
       - Use public data: guides/public-data.md
       - Add a task: guides/extending.md
@@ -75,6 +76,7 @@ nav:
       - Teams: results/teams.md
       - Who knows what: results/who-knows-what.md
       - Partners: results/partners.md
+      - Demonstrations: results/demonstrations.md
       - Models of people: results/people.md
       - Advice: results/advice.md
       - Fidelity: results/fidelity.md
