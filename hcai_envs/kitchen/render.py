@@ -157,8 +157,8 @@ def _cooks(board: _Board, scene: Scene, fraction: float) -> None:
             places[seat] = _on_the_way(origin, places[seat], fraction)
     centres = {seat: board.point(place) for seat, place in places.items()}
     layers = {seat: moving(board.surface, str(seat), centre) for seat, centre in centres.items()}
-    if you is not None:
-        stamp(layers[you], sprites.halo(you, side), centres[you])
+    if (marked := scene.judged if you is None else you) is not None and marked in cooks:
+        stamp(layers[marked], sprites.halo(marked, side), centres[marked])
     for seat in sorted(cooks, key=lambda seat: places[seat][1]):
         stamp(layers[seat], sprites.cook(seat, cooks[seat].facing, cooks[seat].held, side), centres[seat])
     arrow_side = max(side // 4, min(side // 2, 14))
@@ -177,3 +177,12 @@ def _cooks(board: _Board, scene: Scene, fraction: float) -> None:
         box = x - 2.1 * height, y - height / 2, 2.1 * height, height
         tag = panel(layers[you], box, _TAG_COLOURS[you], height / 2)
         write(layers[you], "YOU", (tag.centerx, tag.centery + 0.05 * height), 1.05 * height, WHITE)
+    for seat in cooks if scene.judged is not None else ():
+        _name_tag(layers[seat], board.point(places[seat], 0.5, 0.04), side, is_judged=seat == scene.judged)
+
+
+def _name_tag(layer: Surface, at: Point, side: int, is_judged: bool) -> None:
+    height = max((0.26 if is_judged else 0.2) * side, 12)
+    words, width, fill, ink = ("AI", 1.7 * height, YELLOW, INK) if is_judged else ("simulated", 4 * height, INK, WHITE)
+    tag = panel(layer, (at[0] - width / 2, at[1] - height / 2, width, height), fill, height / 2)
+    write(layer, words, (tag.centerx, tag.centery + 0.05 * height), 1.05 * height, ink)

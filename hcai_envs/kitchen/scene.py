@@ -73,6 +73,7 @@ class Scene(NamedTuple):
     you: int | None = None  # the seat whose cook is marked
     previous: tuple[Position | None, ...] = ()  # where the cooks were seen a step ago
     servings: tuple[Serving, ...] = ()  # of the last CHEER_STEPS steps
+    judged: int | None = None  # in a clip that is rated, the AI's seat. The other cooks are simulated people
 
 
 def ingredients_of(recipe: int) -> list[int]:

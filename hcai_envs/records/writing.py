@@ -41,6 +41,11 @@ class RecordWriter:
     def finish(self, score: float, rounds: int) -> None:
         self._append({"score": float(score), "rounds": int(rounds)}, durably=True)
 
+    def unfinished_episode(self, episode: Episode) -> None:
+        """All of it at once. It reaches the disk with the next note."""
+        self._append({"start": episode.start.model_dump(exclude_none=True)})
+        self._append(_turns(episode.actions, episode.ms, episode.late))
+
     def note(self, content: dict[str, Any]) -> None:
         self._append({"note": content}, durably=True)
 

@@ -60,7 +60,7 @@ class Bot:
                 value = self.consent(person) if callable(self.consent) else self.consent
             case "question":
                 value = self.answer(screen)
-            case "turn":
+            case "turn" | "clips":
                 value = self.chance.choice(sorted(screen.prompt.actions))
             case "real_time":
                 _, value = self.chance.choice(screen.bindings)

@@ -14,6 +14,8 @@ from hcai_bench.cli.fit import fit
 from hcai_bench.cli.listing import list_names
 from hcai_bench.cli.match import match
 from hcai_bench.cli.play import play
+from hcai_bench.cli.preferences import preferences
+from hcai_bench.cli.rate import rate
 from hcai_bench.cli.replay import replay
 from hcai_bench.cli.score import score
 from hcai_bench.cli.serve import serve
@@ -36,6 +38,8 @@ app.command()(fit)
 app.command()(play)
 app.command()(session)
 app.command()(serve)
+app.command()(rate)
+app.command()(preferences)
 app.command()(replay)
 app.command()(score)
 app.command()(export)

@@ -31,6 +31,8 @@ ParticipantsOut = Annotated[Path | None, typer.Option(help="The participants' fo
 Assignments = Annotated[
     list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="A task option. May be repeated.")
 ]
+Sheets = Annotated[list[str] | None, typer.Option("--sheet", help=SHEET_HELP)]
+Decimal = Annotated[str | None, typer.Option(help=DECIMAL_HELP)]
 
 
 def participants_folder(study: str, out: Path | None) -> Path:

@@ -1,13 +1,12 @@
-import asyncio
-from collections.abc import Sequence
 from contextlib import suppress
 from itertools import count
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 
 from hcai_bench.cli.common import Assignments, Task, parse_assignments
+from hcai_bench.cli.front_ends import run_script
 from hcai_bench.cli.serve import require_server
 from hcai_bench.names import DEFAULT_PARENT
 from hcai_bench.study.roles import RoleOptions
@@ -15,9 +14,6 @@ from hcai_envs import InputError
 from hcai_envs.records import RecordWriter
 from hcai_envs.registry import find_task
 from hcai_envs.validation import whole_number
-
-if TYPE_CHECKING:
-    from hcai_bench.live.machine import Script
 
 
 def play(
@@ -62,25 +58,10 @@ def play(
 
     scores: list[float] = []  # printed at the end, since a game may give no feedback
     try:
-        (_in_browser if browser else _in_window)(game.people, script(), f"hcai: {task}")
+        run_script(game.people, script(), f"hcai: {task}", browser, "The game is saved. You may close this page.")
     finally:
         for number, score in enumerate(scores, 1):
             print(f"Episode {number}: score {score:g}")
-
-
-def _in_window(people: Sequence[str], script: "Script[None]", title: str) -> None:
-    from hcai_bench.live.machine import StateMachine
-    from hcai_bench.window.front_end import run_in_window
-
-    with StateMachine(people, script) as machine:
-        run_in_window(machine, title)
-
-
-def _in_browser(people: Sequence[str], script: "Script[None]", title: str) -> None:
-    from hcai_bench.web.single_game import play_in_browser
-
-    with suppress(KeyboardInterrupt):
-        asyncio.run(play_in_browser(people, script, title))
 
 
 def _team(seats: int, seat: int, partner: str, name: str) -> list[Any]:

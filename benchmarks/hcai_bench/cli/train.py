@@ -4,7 +4,16 @@ from typing import Annotated, Any
 
 import typer
 
-from hcai_bench.cli.common import Assignments, Seed, Task, interruptible, parse_assignments, progress_bar
+from hcai_bench.cli.common import (
+    Assignments,
+    Decimal,
+    Seed,
+    Sheets,
+    Task,
+    interruptible,
+    parse_assignments,
+    progress_bar,
+)
 from hcai_envs.errors import InputError, quote
 from hcai_envs.files import write_atomically
 from hcai_envs.registry import find_task
@@ -31,6 +40,12 @@ def train(
         list[str] | None, typer.Option(help="People to clone: a record or a folder. May be repeated.")
     ] = None,
     study: Annotated[str | None, typer.Option(help="A study file, whose exclusions replace the records'.")] = None,
+    ratings: Annotated[
+        list[Path] | None,
+        typer.Option(help="Ratings to learn from: a folder or record of `hcai rate`, or a table. May be repeated."),
+    ] = None,
+    sheets: Sheets = None,
+    decimal: Decimal = None,
     resume: Annotated[bool, typer.Option("--resume", help="Go on from the checkpoint in --out.")] = False,
 ) -> None:
     """Train a partner."""
@@ -58,17 +73,20 @@ def train(
     job = Job(task, method, game, out, whole_number("--seed", seed, 0, LARGEST_SEED), given)
     require_training_extra()
 
+    from hcai_bench.data.ratings.reading import gather_ratings
     from hcai_bench.report.plots import training_curve
     from hcai_bench.study.participants.outputs import register_output
     from hcai_bench.study.participants.reader import RecordReader, protocol_of
 
     reader = RecordReader(Path(), protocol_of(study))
     job = replace(job, records=tuple(reader.episodes(records or [], task)))
+    rated = gather_ratings(ratings, task, sheets or (), decimal) if ratings else None
+    job = replace(job, ratings=rated.comparisons if rated else None)
     training.checked_method(job)
-    for remark in reader.remarks():
+    for remark in (*reader.remarks(), *(rated.remarks if rated else ())):
         print(remark)
     if not any(out.glob("*")):  # any other folder is refused below, or was listed when its training began
-        register_output(out, "partner", reader.sources())
+        register_output(out, "partner", (*reader.sources(), *(rated.sources if rated else ())))
     with (
         interruptible(f"What was learned by the last checkpoint is in {out}: add --resume to go on."),
         progress_bar() as progress,

@@ -36,7 +36,11 @@ class KitchenControls(RealTimeControls[Kitchen]):
 
     def goal(self) -> str:
         together = f" You and {self.partner_name} share one score." if self.batch.seats > 1 else ""
-        you = f" You are the {_COLOUR_NAMES[self.seat]} cook, marked YOU." if self._alone else ""
+        you = (
+            f" You are the {_COLOUR_NAMES[self.seat]} cook, marked YOU."
+            if self._alone and self.judged_seat is None
+            else ""
+        )
         cooking = {
             "auto": "A pot starts to cook once it holds three.",
             "manual": "Then use the pot with empty hands to start it.",
@@ -90,6 +94,8 @@ class KitchenControls(RealTimeControls[Kitchen]):
         if not self.batch.finished[self.row]:
             you = self.seat if self._alone else None
             scene = scene._replace(you=you, previous=self._previous, servings=tuple(self._servings))
+        if self.judged_seat is not None:
+            scene = scene._replace(you=None, judged=self.judged_seat)
         # The task's own scene needs no check, which would take longer than drawing it.
         return View(picture=Drawing.model_construct(painter="kitchen", scene=scene, description=_DESCRIPTION))
 

@@ -42,11 +42,13 @@ class Controls(ABC, Generic[Game]):
         partner_name: What to call the partner, as it stands in the middle of a sentence.
         partner_named: Whether the study gave that name. If it did, say nothing else about who the partner is.
         guided: Whether this is the person's first episode of the game, and is not a study's scored one.
+        judged_seat: In a clip that is being rated, the seat of the AI that is judged. Mark it, if the picture has it.
     """
 
     partner_name: str = PARTNER
     partner_named: bool = False
     guided: bool = False
+    judged_seat: int | None = None
 
     def __init__(self, batch: Game, seat: int, people: Mapping[int, str] | None = None, row: int = 0) -> None:
         self.batch, self.seat, self.row = batch, seat, row

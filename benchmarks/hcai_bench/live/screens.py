@@ -196,8 +196,51 @@ class OutcomeScreen(BaseScreen):
     text: str
 
 
+class Frame(Data):
+    """One moment of a clip.
+
+    Attributes:
+        view: What the seat sees.
+        caption: What it then does, or how things turned out.
+    """
+
+    view: View
+    caption: str = ""
+
+
+class ClipsScreen(BaseScreen):
+    """Two clips that play side by side, as often as the person likes. The reply is one of `prompt.actions`.
+
+    Attributes:
+        left: The frames of one clip. The shorter clip stays on its last frame.
+        right: Those of the other.
+        step_ms: How long a frame lasts.
+        smooth: Whether things slide from each frame to the next, as in a real-time game.
+        legend: Who is who in the clips.
+        prompt: The question, and a button for each answer.
+    """
+
+    kind: Literal["clips"] = "clips"
+    left: tuple[Frame, ...] = Field(min_length=1)
+    right: tuple[Frame, ...] = Field(min_length=1)
+    step_ms: int = Field(ge=1)
+    smooth: bool = False
+    legend: str
+    prompt: Prompt
+
+    def accepts(self, value: Value) -> bool:
+        return type(value) is int and value in self.prompt.actions
+
+
 Screen = Annotated[
-    NoticeScreen | ConsentScreen | QuestionScreen | TurnScreen | RealTimeScreen | WaitingScreen | OutcomeScreen,
+    NoticeScreen
+    | ConsentScreen
+    | QuestionScreen
+    | TurnScreen
+    | RealTimeScreen
+    | WaitingScreen
+    | OutcomeScreen
+    | ClipsScreen,
     Field(discriminator="kind"),
 ]
 

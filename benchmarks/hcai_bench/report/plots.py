@@ -62,6 +62,14 @@ def as_svg(plot: Figure) -> bytes:
     return printable(content.getvalue().decode()).encode()
 
 
+def as_png(plot: Figure) -> bytes:
+    content = io.BytesIO()
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")
+        plot.savefig(content, format="png", dpi=150, metadata={"Software": None})
+    return content.getvalue()
+
+
 def arm_label(arm: PlannedArm) -> str:
     if arm.human_seat == NOT_STATED:
         return arm.name

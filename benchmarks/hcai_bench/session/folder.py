@@ -13,11 +13,13 @@ from filelock import FileLock, Timeout
 from hcai_bench.study.participants.notes import (
     END,
     UNFINISHED,
+    Enrolment,
     Excluded,
     Opening,
+    enrolment_in,
     noted_exclusion,
-    opening_of,
     reason_to_exclude,
+    require_enrolment_in,
 )
 from hcai_bench.study.participants.withdrawals import (
     Withdrawals,
@@ -29,7 +31,7 @@ from hcai_envs import InputError
 from hcai_envs.errors import quote, unknown
 from hcai_envs.files import replace_durably, sync_folder
 from hcai_envs.records import Record, RecordWriter, read_whole_record
-from hcai_envs.records.reading import read_first_note, read_outline, records_in
+from hcai_envs.records.reading import read_outline, records_in
 
 FirstNotes = Callable[[int], Sequence[dict[str, Any]]]  # of the record in a place, beginning with its opening
 _DRAFT = ".opening"
@@ -45,7 +47,7 @@ def check_ids(ids: Sequence[str]) -> None:
 
 
 class ParticipantFolder:
-    """The records of a study's sessions.
+    """The records of a study's sessions, or of a task's raters.
 
     Args:
         folder: Where they are. It is made when the first participant consents.
@@ -53,13 +55,13 @@ class ParticipantFolder:
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
-        self._known: tuple[Withdrawals, dict[str, Opening | None]] = Withdrawals(), {}  # openings, by file name
+        self._known: tuple[Withdrawals, dict[str, Enrolment | None]] = Withdrawals(), {}  # openings, by file name
         self._among_threads = Lock()  # they would poll for the lock on the file
 
     def path_of(self, ids: Sequence[str]) -> Path:
         return self.folder / f"participant-{'+'.join(ids)}.jsonl"
 
-    def openings_of(self, fingerprint: str) -> dict[Path, Opening]:
+    def openings_of(self, fingerprint: str) -> dict[Path, Enrolment]:
         """Those of all records, which must be of this study."""
         openings = self._openings()
         if any(opening.fingerprint != fingerprint for opening in openings.values()):
@@ -96,19 +98,19 @@ class ParticipantFolder:
                     path = self._enrol(ids, first_notes)
                 elif first_notes or not path:
                     raise InputError(f"Another session has just used the id {ids[0]}. Give each participant their own.")
-                held.enter_context(self._locked(Opening.parse(read_first_note(path))))
+                held.enter_context(self._locked(require_enrolment_in(path)))
             yield read_whole_record(path), held.enter_context(RecordWriter(path, new=False))
 
     def add_note(self, path: Path, note: dict[str, Any]) -> None:
         """To a record that no session has open."""
-        opening = Opening.parse(read_first_note(path))
+        opening = require_enrolment_in(path)
         with self._among_threads, self._locked(opening), RecordWriter(path, new=False) as writer:
             if note != END or END not in read_outline(path).notes:
                 writer.note(note)
 
     def has_record_of(self, name: str) -> bool:
         """Even one whose withdrawal was interrupted."""
-        leaving = [Opening.parse(read_first_note(path), path) for path in unfinished_withdrawals(self.folder)]
+        leaving = [require_enrolment_in(path) for path in unfinished_withdrawals(self.folder)]
         return any(_holds(opening, name) for opening in (*self._openings().values(), *leaving))
 
     def teammates(self, name: str) -> list[str]:
@@ -139,10 +141,11 @@ class ParticipantFolder:
                         gone += self._delete(path, delete_outputs)
         return tuple(dict.fromkeys(gone))
 
-    def _keep_exclusions(self, leaving: Opening, staying: dict[Path, Opening]) -> None:
+    def _keep_exclusions(self, leaving: Enrolment, staying: dict[Path, Enrolment]) -> None:
         """A record's copy of the study may be the only one that excludes somebody. Their own record then says so."""
-        protocol = leaving.study.session
-        if protocol is None or any(opening.study.session == protocol for opening in staying.values()):
+        protocol = leaving.study.session if isinstance(leaving, Opening) else None
+        copies = [opening.study.session for opening in staying.values() if isinstance(opening, Opening)]
+        if protocol is None or protocol in copies:
             return
         for path, opening in staying.items():
             record = read_whole_record(path)
@@ -154,7 +157,7 @@ class ParticipantFolder:
                     writer.note(Excluded(reason=reason).model_dump())
 
     def _delete(self, record: Path, delete_outputs: Callable[[Path], None]) -> tuple[str, ...]:
-        participants = Opening.parse(read_first_note(record), record).participants
+        participants = require_enrolment_in(record).participants
         count_withdrawal(record, companions=len(participants) - 1)
         delete_outputs(record)
         (self.folder / _DRAFT).unlink(missing_ok=True)
@@ -177,16 +180,16 @@ class ParticipantFolder:
         sync_folder(self.folder.absolute().parent)  # the folder itself may be new
         return path
 
-    def _openings(self) -> dict[Path, Opening]:
+    def _openings(self) -> dict[Path, Enrolment]:
         """Each is read once, unless a withdrawal has since freed a name."""
         if (withdrawals := Withdrawals.of(self.folder)) != self._known[0]:
             self._known = withdrawals, {}
         known, paths = self._known[1], records_in(self.folder)
-        known |= {path.name: opening_of([read_first_note(path) or {}]) for path in paths if path.name not in known}
+        known |= {path.name: enrolment_in(path) for path in paths if path.name not in known}
         return {path: opening for path in paths if (opening := known[path.name])}
 
     @contextmanager
-    def _locked(self, opening: Opening) -> Iterator[None]:
+    def _locked(self, opening: Enrolment) -> Iterator[None]:
         """The lock is named by place, so that no id outlives a withdrawal. A killed process lets go of it."""
         lock = FileLock(self.folder / f".place-{len(opening.participants)}-{opening.place}.lock", thread_local=False)
         try:
@@ -199,5 +202,5 @@ class ParticipantFolder:
             lock.release()
 
 
-def _holds(opening: Opening, name: str) -> bool:
+def _holds(opening: Enrolment, name: str) -> bool:
     return name.lower() in map(str.lower, opening.participants)

@@ -32,7 +32,7 @@ class Site:
         self.plan, self.protocol, self.front_end = plan, plan.study.session, front_end
         for entry in plan.study.tasks:
             find_controls(entry.task)
-        _check_writable(folder)
+        check_writable(folder)
         self.records = ParticipantFolder(folder)
         self.items = ItemShares(self.protocol.practice)
         self.fingerprint, self._study = plan.fingerprint(), portable_study(plan)
@@ -76,7 +76,7 @@ def today() -> str:
     return datetime.now(UTC).date().isoformat()
 
 
-def _check_writable(folder: Path) -> None:
+def check_writable(folder: Path) -> None:
     nearest = next(path for path in (folder.absolute(), *folder.absolute().parents) if path.exists())
     if not (nearest.is_dir() and os.access(nearest, os.W_OK)):
         raise InputError(f"Cannot write in {folder}. Choose another --out.")

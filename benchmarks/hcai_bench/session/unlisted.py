@@ -11,20 +11,19 @@ import pandas as pd
 from hcai_bench.data.safe_csv import csv_text
 from hcai_bench.names import DEFAULT_PARENT
 from hcai_bench.report.folder import ResultsMarker
-from hcai_bench.study.participants.notes import Opening
+from hcai_bench.study.participants.notes import require_enrolment_in
 from hcai_bench.study.participants.outputs import register_output
 from hcai_bench.study.participants.sample import first_attempts
 from hcai_envs.files import sync_folder
 from hcai_envs.records import read_whole_record
-from hcai_envs.records.reading import read_first_note
 
-_EXPORT_HEADER = "kind,participant,excluded,"
+_EXPORT_HEADERS = ("kind,participant,excluded,", "task,rater,simulated,")
 _NOT_OURS = (OSError, ValueError, KeyError, TypeError, AttributeError, IndexError, csv.Error)  # raised on reading it
 
 
 def erase_unlisted(record: Path, listed: Collection[Path]) -> Iterator[str]:
     """Yields a line on each that names these participants."""
-    ids, folder = set(Opening.parse(read_first_note(record)).participants), record.parent.resolve()
+    ids, folder = set(require_enrolment_in(record).participants), record.parent.resolve()
     places = {place / inner for place in (Path.cwd(), folder.parent) for inner in (".", DEFAULT_PARENT)} | {folder}
     for path in sorted({path for place in places for path in place.glob("*")} - set(listed)):
         if not _names(path, ids):
@@ -56,7 +55,7 @@ def _units_in(path: Path) -> set[str]:
         units.update(json.loads((path / "partner.json").read_bytes())["people"])
     if path.suffix == ".csv" and path.is_file():
         with suppress(*_NOT_OURS), path.open(encoding="utf-8-sig", newline="") as file:
-            if file.readline(1000).startswith(_EXPORT_HEADER):
+            if file.readline(1000).startswith(_EXPORT_HEADERS):
                 units.update(row[1] for row in csv.reader(file))
     return units
 

@@ -8,11 +8,12 @@ from pydantic import BaseModel, ConfigDict, Field, TypeAdapter
 from pydantic_core import to_json
 
 from hcai_bench.live.prose import Block
-from hcai_bench.live.screens import LONGEST_RESPONSE_MS, BaseScreen, Value
+from hcai_bench.live.screens import LONGEST_RESPONSE_MS, BaseScreen, ClipsScreen, Value
 from hcai_bench.web.pictures import Pictures
 
 Attention = Literal["active", "blurred", "hidden", "paused"]
 _KEPT_BACK: Any = dict.fromkeys(("number", "private", "name", "takes_keys", "is_last"), True) | {"view": {"picture"}}
+_KEPT_BACK |= {side: {"__all__": {"view": {"picture"}}} for side in ("left", "right")}  # of each frame of two clips
 
 
 class _Message(BaseModel):
@@ -89,6 +90,9 @@ class Page:
         content = screen.model_dump(exclude=_KEPT_BACK)
         if view := getattr(screen, "view", None):
             content["view"]["picture"] = view.picture and pictures.encode(view.picture)
+        if isinstance(screen, ClipsScreen):
+            for frame, sent in zip((*screen.left, *screen.right), (*content["left"], *content["right"]), strict=True):
+                sent["view"]["picture"] = frame.view.picture and pictures.encode(frame.view.picture)
         if "blocks" in content:
             content.pop("text", None)
             for block, sent in zip(dict(screen)["blocks"], content["blocks"], strict=True):

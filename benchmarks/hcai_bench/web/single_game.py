@@ -31,14 +31,14 @@ class GameHost:
         visitor = self.players.get(query.get("resume", ""))
         if visitor is None:
             visitor = Visitor("")
-            text = "Open the whole address that `hcai play` printed."
+            text = "Open the whole address that the command printed."
             visitor.show(Page.of(exit_screen("bad_link", text=text), self.pictures))
         visitor.attach(connection)
         return visitor
 
-    async def play(self, script: Script[None]) -> None:
+    async def play(self, script: Script[None], farewell: str) -> None:
         await Room(list(self.players.values()), self.pictures, self._workers, _ENDLESS).run(script)
-        last = Page.of(exit_screen("completed", text="The game is saved. You may close this page."), self.pictures)
+        last = Page.of(exit_screen("completed", text=farewell), self.pictures)
         for visitor in self.players.values():
             visitor.show(last)
 
@@ -46,7 +46,7 @@ class GameHost:
         self._workers.shutdown(wait=False)
 
 
-async def play_in_browser(people: Sequence[str], script: Script[None], title: str) -> None:
+async def play_in_browser(people: Sequence[str], script: Script[None], title: str, farewell: str) -> None:
     host = GameHost(title, people)
     async with Server(host, Address()).listening() as port:
         for secret, visitor in host.players.items():
@@ -54,4 +54,4 @@ async def play_in_browser(people: Sequence[str], script: Script[None], title: st
             print(f"The link for {visitor.name}: {link}", flush=True)
             Thread(target=webbrowser.open_new, args=(link,), daemon=True).start()  # it may wait for the browser to end
         print("Press Ctrl-C to stop early.", flush=True)
-        await host.play(script)
+        await host.play(script, farewell)

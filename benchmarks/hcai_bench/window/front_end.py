@@ -5,6 +5,7 @@ from functools import partial
 
 from hcai_bench.live.machine import StateMachine
 from hcai_bench.live.screens import (
+    ClipsScreen,
     ConsentScreen,
     NoticeScreen,
     OutcomeScreen,
@@ -17,6 +18,7 @@ from hcai_bench.live.screens import (
     WaitingScreen,
 )
 from hcai_bench.window import dialogs
+from hcai_bench.window.clips import compare_clips
 from hcai_bench.window.display import FRAME, GUARD, Display, Quit
 from hcai_bench.window.page import ENTER, MIDDLE, Page
 from hcai_bench.window.real_time import play_in_real_time
@@ -83,6 +85,8 @@ class Window:
                 return dialogs.ask(self.display, screen, (f"For {who}" if person else "") + screen.heading)
             case TurnScreen():
                 return self._take_turn(screen, who)
+            case ClipsScreen():
+                return compare_clips(self.display, screen)
             case OutcomeScreen():
                 self._show_outcome(screen, who)
         return None

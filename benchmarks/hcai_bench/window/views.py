@@ -65,6 +65,31 @@ class ViewLayout:
                 page.outline(place, colour)
         return places
 
+    def draw_within(self, page: Page, box: Box, fraction: float = 1.0) -> None:
+        """In one column, for a part of the page: the status, the picture, and then the words."""
+        view, (x, y, width, height) = self.view, box
+        places: Places = defaultdict(list)
+        if view.title or view.score:
+            page.write(view.title, (x, y + 14), 28, anchor="midleft", fit=0.6 * width)
+            if view.score:
+                score = f"{view.score.label} {view.score.value}"
+                page.write(score, (x + width, y + 14), 28, kit.YELLOW, "midright", 0.38 * width)
+            y += 30
+        for fact in view.facts:
+            page.write(f"{fact.label}: {fact.value}", (x, y + 11), 23, anchor="midleft", fit=width)
+            y += 22
+        height -= y - box[1]
+        has_words = bool(view.text or view.board or view.tables or view.cards)
+        if view.picture:
+            tall = 0.42 * height if has_words else height
+            for name, place in draw_picture(page, view.picture, (x, y, width, tall), fraction).items():
+                places[name].append(place)
+            y, height = y + tall, height - tall
+        if has_words:
+            self._stack(page, (x, y, width, height), self._figures(page, places) + self._cards(page, width))
+        for place in (place for name in view.marked for place in places[name]):
+            page.outline(place, kit.YELLOW)
+
     def scroll(self, press: object) -> None:
         """The long text under the pointer or, if there is none, every text."""
         texts = [self.text, *self.details]

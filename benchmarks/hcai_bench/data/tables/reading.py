@@ -35,6 +35,7 @@ class Wanted:
     sheets: Sequence[str] = ()
     decimal: str | None = None  # point or comma, if the user has said
     hint: str = ""  # how to name other columns
+    needs: str = ""  # the layouts in words, if they are too many to list
 
     def uses(self, name: str) -> bool:
         return any(name in layout for layout in self.layouts) or bool(self.optional(name))
@@ -108,7 +109,7 @@ def _likeliest(sheets: list[Sheet], wanted: Wanted) -> Sheet:
     lacking, layout, names = min(nearest, key=lambda one: len(one[0]), default=(wanted.layouts[0], (), []))
     shown = ", ".join(map(quote, names[:_MOST_LISTED])) + (", ..." if len(names) > _MOST_LISTED else "")
     found = f" The header has {shown}." if len(lacking) < len(layout) or len(names) > 1 else ""
-    needs = "; or ".join(", ".join(layout) for layout in wanted.layouts)
+    needs = wanted.needs or "; or ".join(", ".join(layout) for layout in wanted.layouts)
     raise InputError(f"No column is named {', '.join(lacking)}.{found} It needs: {needs}. {wanted.hint}".strip())
 
 

@@ -1,6 +1,7 @@
 """What a session writes into a record besides play, and the exclusions that follow from it."""
 
 from collections.abc import Iterable
+from pathlib import Path
 from typing import Any, Literal
 
 import numpy as np
@@ -10,7 +11,8 @@ from hcai_bench.study.file import Study
 from hcai_bench.study.protocol import Protocol
 from hcai_envs import InputError
 from hcai_envs.records import Episode, Record
-from hcai_envs.validation import Settings
+from hcai_envs.records.reading import read_first_note
+from hcai_envs.validation import Settings, error_context
 
 Cell = tuple[str, str]  # a setting and an arm, by name
 
@@ -28,6 +30,41 @@ class Opening(Settings):
     seed: int | None = None  # of the games, with the folder's secret mixed in. If None, the study's live seed
     consented: dict[str, str] = Field(default_factory=dict)  # each participant's date of consent, in UTC
     front_end: Literal["window", "browser"] = "window"
+
+
+class RaterOpening(Settings):
+    """The first note of a record of ratings. It is written only after consent."""
+
+    kind: Literal["rater"] = "rater"
+    participants: tuple[str]
+    place: int  # among the folder's raters
+    task: str
+    clips: dict[str, Any]  # how they are made, with no path in it
+    nonce: str  # random, so that no two records begin alike
+    simulated: dict[str, Any] | None = None  # a simulated rater's settings
+    consented: str | None = None  # a person's date of consent, in UTC
+    front_end: Literal["window", "browser"] | None = None
+
+    @property
+    def fingerprint(self) -> str:
+        """What all the records of one folder share."""
+        return ratings_fingerprint(self.task)
+
+
+Enrolment = Opening | RaterOpening  # begins the record of anyone who can withdraw
+Verdict = Literal["left", "right", "same", "cannot tell"]
+
+
+class Rating(Settings):
+    """A choice between two clips, each of which is the end of an unfinished episode."""
+
+    kind: Literal["rating"] = "rating"
+    left: int  # the episode's index in the record
+    right: int
+    first_turn: int  # of both clips
+    seat: int  # of the AI that is judged
+    choice: Verdict
+    ms: int | None = None
 
 
 class Answer(Settings):
@@ -79,6 +116,27 @@ FAILED_QUIZ = "for failing the quiz"
 
 def opening_of(notes: list[dict[str, Any]]) -> Opening | None:
     return Opening.parse(notes[0]) if notes and notes[0].get("kind") == "opening" else None
+
+
+def rater_opening_of(notes: list[dict[str, Any]]) -> RaterOpening | None:
+    return RaterOpening.parse(notes[0]) if notes and notes[0].get("kind") == "rater" else None
+
+
+def ratings_fingerprint(task: str) -> str:
+    return f"ratings of {task}"
+
+
+def enrolment_in(path: Path) -> Enrolment | None:
+    """The first note of a session's record or of a rater's."""
+    notes = [read_first_note(path) or {}]
+    with error_context(path):
+        return opening_of(notes) or rater_opening_of(notes)
+
+
+def require_enrolment_in(path: Path) -> Enrolment:
+    if not (enrolment := enrolment_in(path)):
+        raise InputError(f"{path} does not begin as a participant's record does. It is damaged.")
+    return enrolment
 
 
 def answers_in(record: Record) -> list[Answer]:

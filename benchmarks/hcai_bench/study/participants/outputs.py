@@ -18,15 +18,15 @@ import typer
 from filelock import FileLock
 
 from hcai_bench.names import DEFAULT_PARENT
-from hcai_bench.study.participants.notes import opening_of
+from hcai_bench.study.participants.notes import enrolment_in
 from hcai_envs import InputError
 from hcai_envs.files import read_text, write_atomically
-from hcai_envs.records.reading import read_first_note, record_key, records_in
+from hcai_envs.records.reading import record_key, records_in
 from hcai_envs.validation import Settings, error_context
 
 SHARED_LIST = ".outputs.json"
 LARGEST_LIST = 100_000_000  # bytes
-Kind = Literal["report", "export", "fit", "partner"]
+Kind = Literal["report", "export", "fit", "partner", "plot"]
 
 
 class Output(Settings):
@@ -96,10 +96,10 @@ def digest_of(file: Path) -> str:
 
 
 def _sessions_in(sources: Iterable[str | Path]) -> Iterator[Path]:
-    """Only a session's participants can withdraw."""
+    """Only a session's participants and raters can withdraw."""
     for source in map(Path, sources):
         for path in records_in(source) if source.is_dir() else [source]:
-            if path.name.endswith((".jsonl", ".jsonl.gz")) and opening_of([read_first_note(path) or {}]):
+            if path.name.endswith((".jsonl", ".jsonl.gz")) and enrolment_in(path):
                 yield path.resolve()
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from hcai_bench.study.file import LARGEST_FILE, find_study, parse_study
 from hcai_bench.study.participants.attendance import count_attendance, describe_attendance
-from hcai_bench.study.participants.notes import opening_of
+from hcai_bench.study.participants.notes import opening_of, rater_opening_of
 from hcai_bench.study.participants.sample import admitted_episodes, require_each_person_once, require_every_episode
 from hcai_bench.study.participants.withdrawals import require_no_unfinished_withdrawal
 from hcai_bench.study.protocol import Protocol
@@ -79,6 +79,11 @@ def _shipped_paths() -> set[Path]:
 
 
 def _check(record: Record, task: str | None, path: Path) -> None:
+    if rater_opening_of(record.notes):
+        raise InputError(
+            f"{path} holds ratings of clips, and no game that a person played. Give it to `hcai preferences`, or to "
+            "`hcai train --ratings`."
+        )
     with error_context(path):
         require_true_scores([episode for episode in record.episodes if task in (None, episode.start.task)])
         require_every_episode(record)
@@ -96,4 +101,8 @@ def protocol_of(study_file: str | None) -> Protocol | None:
 
 
 def is_record(name: str | Path) -> bool:
-    return name in shipped_records() or Path(name).is_dir() or str(name).endswith((".jsonl", ".jsonl.gz"))
+    return name in shipped_records() or Path(name).is_dir() or is_record_file(name)
+
+
+def is_record_file(name: str | Path) -> bool:
+    return str(name).endswith((".jsonl", ".jsonl.gz"))

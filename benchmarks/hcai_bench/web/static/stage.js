@@ -1,5 +1,6 @@
 /** The part of the page that shows one screen at a time. */
 
+import { clipsPage } from "./clips.js";
 import { fill, write } from "./dom.js";
 import { Game } from "./game.js";
 import { questionPage } from "./question.js";
@@ -70,6 +71,8 @@ export class Stage {
         return consentPage(screen, answer);
       case "question":
         return questionPage(screen, answer);
+      case "clips":
+        return clipsPage(screen, answer);
       case "exit":
         return exitPage(screen);
       default:

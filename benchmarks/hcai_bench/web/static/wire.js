@@ -47,10 +47,13 @@
  * @typedef {Base & {kind: "real_time", view: View, step_ms: number, bindings: [string, number][]}} RealTimeScreen
  * @typedef {Base & {kind: "waiting", text: string, view: View | null}} WaitingScreen
  * @typedef {Base & {kind: "outcome", view: View, text: string}} OutcomeScreen
+ * @typedef {{view: View, caption: string}} Frame
+ * @typedef {{left: Frame[], right: Frame[], step_ms: number, smooth: boolean}} Clips
+ * @typedef {Base & Clips & {kind: "clips", legend: string, prompt: Prompt}} ClipsScreen
  * @typedef {{outcome: string, title: string, blocks: Block[], code: string | null, url: string | null}} Exit
  * @typedef {Partial<Base> & Exit & {kind: "exit"}} ExitScreen
  * @typedef {TurnScreen | RealTimeScreen | WaitingScreen | OutcomeScreen} GameScreen
- * @typedef {NoticeScreen | ConsentScreen | QuestionScreen | GameScreen | ExitScreen} Screen
+ * @typedef {NoticeScreen | ConsentScreen | QuestionScreen | GameScreen | ClipsScreen | ExitScreen} Screen
  */
 
 /**

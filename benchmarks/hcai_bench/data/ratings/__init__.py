@@ -1,0 +1,1 @@
+"""Ratings of clips, from raters' records and from users' tables."""

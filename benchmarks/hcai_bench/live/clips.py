@@ -1,0 +1,46 @@
+"""A clip as the frames that a person would have seen, had they sat beside its AI."""
+
+from hcai_agents.preferences.clips import Clip
+from hcai_bench.live.controls import RealTimeControls, TurnControls, find_controls
+from hcai_bench.live.screens import Frame
+from hcai_bench.live.views import View
+
+
+def controls_for(clip: Clip) -> TurnControls | RealTimeControls:
+    """At the start of the clip's episode, for the first seat that is not the AI's. An AI alone has its own."""
+    batch = clip.episode.start.batch()
+    seat = next((seat for seat in range(batch.seats) if seat != clip.seat), clip.seat)
+    controls = find_controls(batch.name)(batch, seat)
+    controls.partner_name, controls.partner_named, controls.judged_seat = "the AI", True, clip.seat
+    controls.begin_episode()
+    return controls
+
+
+def frames_of(clip: Clip) -> tuple[Frame, ...]:
+    """Every step of a real-time game. Of any other, the seat's own turns and the outcomes that it is shown."""
+    controls, frames = controls_for(clip), []
+    batch = controls.batch
+    for turn, actions in enumerate(clip.episode.actions):
+        is_shown = turn >= clip.first_turn
+        if is_shown and isinstance(controls, RealTimeControls):
+            frames.append(_frame(controls.view()))
+        elif is_shown and isinstance(controls, TurnControls) and batch.ledger.to_act[0, controls.seat]:
+            frames.append(_frame(controls.view(), _move(controls, int(actions[controls.seat]))))
+        batch.advance(actions[None])
+        controls.stepped()
+        if is_shown and not batch.finished[0] and (outcome := controls.round_outcome()):
+            frames.append(_frame(*outcome))
+    return (*frames, _frame(controls.view(), controls.outcome() if batch.finished[0] else ""))
+
+
+def _move(controls: TurnControls, action: int) -> str:
+    """Only the seat's own action is told, since another's may be hidden from it."""
+    who = "The AI" if controls.seat == controls.judged_seat else "The simulated person"
+    prompt = controls.prompt()
+    move = f"{who} chooses: {controls.batch.action_names[controls.seat][action]}."
+    return f"{prompt.text} {move}" if prompt.urgent else move
+
+
+def _frame(view: View, caption: str = "") -> Frame:
+    """Half a screen has no room for both a table and a picture."""
+    return Frame(view=view.model_copy(update={"picture": None}) if view.tables else view, caption=caption)

@@ -1,0 +1,1 @@
+"""A rater's way through pairs of clips."""
