@@ -50,6 +50,7 @@ nav:
       - Use the environments: guides/environments.md
       - Train a partner: guides/training.md
       - Teach by demonstration: guides/demonstrations.md
+      - Collect ratings: guides/rating.md
       - Fit a model of people: guides/fitting.md
       - Use public data: guides/public-data.md
       - Add a task: guides/extending.md

@@ -61,17 +61,14 @@ class ParticipantFolder:
     def path_of(self, ids: Sequence[str]) -> Path:
         return self.folder / f"participant-{'+'.join(ids)}.jsonl"
 
-    def openings_of(self, fingerprint: str) -> dict[Path, Enrolment]:
-        """Those of all records, which must be of this study."""
-        openings = self._openings()
-        if any(opening.fingerprint != fingerprint for opening in openings.values()):
-            raise InputError(f"{self.folder} holds people who ran another study. Restore it, or choose another --out.")
-        return openings
+    def openings_of(self, fingerprint: str) -> dict[Path, Opening]:
+        """Those of all sessions, which must be of this study."""
+        return {path: one for path, one in self._enrolments_in(fingerprint).items() if isinstance(one, Opening)}
 
     def find(self, ids: Sequence[str], fingerprint: str) -> Path | None:
         """The record that these people would go on with, or None if they are new. Writes nothing."""
         wanted = {name.lower() for name in ids}
-        for path, opening in self.openings_of(fingerprint).items():
+        for path, opening in self._enrolments_in(fingerprint).items():
             if theirs := wanted & {name.lower() for name in opening.participants}:
                 if path.suffix == ".gz":
                     raise InputError(f"{path} has the id {min(theirs)}. Give a new id, or unzip it to go on.")
@@ -179,6 +176,12 @@ class ParticipantFolder:
         replace_durably(draft, path)
         sync_folder(self.folder.absolute().parent)  # the folder itself may be new
         return path
+
+    def _enrolments_in(self, fingerprint: str) -> dict[Path, Enrolment]:
+        openings = self._openings()
+        if any(opening.fingerprint != fingerprint for opening in openings.values()):
+            raise InputError(f"{self.folder} holds people who ran another study. Restore it, or choose another --out.")
+        return openings
 
     def _openings(self) -> dict[Path, Enrolment]:
         """Each is read once, unless a withdrawal has since freed a name."""

@@ -124,7 +124,9 @@ export function clipsPage({ left, right, step_ms, smooth, legend, prompt }, answ
     ["Next", "n", () => playback.step(1)],
   ];
   const controls = acts.map(([label, key, act]) => button(label, act, { key, look: "small" }));
-  const answers = prompt.choices.map((one) => button(one.label, (event) => answer(one.action, event), { key: one.keys[0] }));
+  const answers = prompt.choices.map((one) =>
+    button(one.label, (event) => answer(one.action, event), { key: one.keys[0] }),
+  );
   const dock = make(
     "div",
     { class: "dock", role: "group", tabindex: -1, "aria-labelledby": "prompt" },
@@ -133,7 +135,8 @@ export function clipsPage({ left, right, step_ms, smooth, legend, prompt }, answ
     make("div", { class: "verdicts" }, ...answers),
   );
   // A button that was clicked would keep the focus, and take Space for itself.
-  for (const control of controls) control.addEventListener("click", (event) => event.detail && dock.focus({ preventScroll: true }));
+  for (const control of controls)
+    control.addEventListener("click", (event) => event.detail && dock.focus({ preventScroll: true }));
   const pair = make("div", { class: "pair" }, ...clips.map((clip) => clip.element));
   const title = make("h1", { class: "unseen" }, "Two clips");
   playback.replay();
