@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 
+from hcai_envs.batch import Batch
 from hcai_envs.errors import unknown
 
 
@@ -15,6 +16,24 @@ def beside(totals: np.ndarray) -> np.ndarray:
     """
     others = totals.shape[1] - 1
     return (totals.sum(axis=1, keepdims=True) - totals) / others if others else totals
+
+
+def of_people(batch: Batch, people: Sequence[int]) -> dict[str, np.ndarray]:
+    """The columns that results have for an episode's objectives: (games,) each.
+
+    Args:
+        batch: It has counted them.
+        people: The seats whose mean is wanted. With none, it is the mean of all.
+    """
+    if not batch.objective_meanings:
+        return {}
+    totals, seats = batch.objectives().T, list(people) or list(range(batch.seats))
+    by_name = dict(zip(batch.objective_names, totals, strict=True))
+    columns = {name: by_name[name][seats].mean(axis=0) for name in batch.objective_meanings}
+    for name in batch.shared_objectives if len(seats) < batch.seats else ():
+        with np.errstate(invalid="ignore"):
+            columns[f"{name}_share"] = by_name[name][seats].sum(axis=0) / by_name[name].sum(axis=0)
+    return columns
 
 
 def require_objectives(given: Iterable[str], names: Sequence[str]) -> None:

@@ -60,6 +60,19 @@ def rewards_add_up(trial: Trial) -> None:
         require(np.allclose(paid, batch.ledger.score[:, None]), "A seat's rewards so far differ from the score.")
 
 
+def objectives_are_counted(trial: Trial) -> None:
+    states, counting = trial.states(), trial.batch()
+    next(states)
+    counting.count_objectives()
+    counting.restart()
+    for batch in states:
+        counting.advance(batch.ledger.actions)
+        require(np.isfinite(counting.objectives()).all(), "An objective's count is not a finite number.")
+        require(np.array_equal(snapshot(counting), snapshot(batch)), "Counting objectives changed the game.")
+    counting.restart()
+    require(not counting.objectives().any(), "An objective is not 0 at the start of the next episode.")
+
+
 def finished_games_freeze(trial: Trial) -> None:
     *_, batch = trial.states()
     before = snapshot(batch)
@@ -114,6 +127,11 @@ CONTRACTS = (
         "Return (games, actions) booleans from `action_mask`, with an action for each seat that is to act.",
     ),
     Contract("rewards add up to the score", rewards_add_up, "Pay through `end_rounds`; put hints in `ledger.shaped`."),
+    Contract(
+        "objectives are counted from 0",
+        objectives_are_counted,
+        "Return the episode's count of each of `objective_meanings` from `_objectives`, and clear it in `_start`.",
+    ),
     Contract("finished games freeze", finished_games_freeze, "In `_play`, change only the rows of `ledger.active`."),
     Contract(
         "only the actions of seats to act count",

@@ -34,6 +34,7 @@ class Kitchen(Batch[KitchenOptions]):
     frames_per_second = 7
     event_names = EVENT_NAMES
     objective_meanings = MEANINGS
+    shared_objectives = ("useful_work",)
 
     def __init__(self, options: KitchenOptions, seeds: Seeds) -> None:
         self.plan = plan = Floorplan.of(options)

@@ -16,6 +16,8 @@ from hcai_envs import Options, Partner, Team, Turn
 from hcai_envs.objectives import beside
 from hcai_envs.seeding import scramble
 
+SAMPLE_ROUNDS = 25_000
+
 
 class Experience(NamedTuple):
     """What a learner met in some episodes."""
@@ -42,6 +44,11 @@ class Arena:
     job: Job
     partner: Partner | None
     seats: Sequence[int]
+
+    @property
+    def sample_size(self) -> int:
+        """Episodes enough to steer a training by. Short ones are cheap, so there are more of them."""
+        return int(np.clip(SAMPLE_ROUNDS // (self.job.options.rounds or 1), 64, 2048))
 
     def with_options(self, options: Options) -> "Arena":
         """The same team in another game.

@@ -11,7 +11,6 @@ from hcai_agents.policy.steps import masked_log_softmax
 from hcai_agents.training import ppo_method as ppo
 from hcai_agents.training.findings import amend_partner
 from hcai_agents.training.job import Curve, Job
-from hcai_agents.training.limits import EPISODES
 from hcai_agents.training.rated_rewards import KeepingScore
 from hcai_envs import InputError
 from hcai_envs.progress import Progress
@@ -65,7 +64,8 @@ class KLPPO(KeepingScore, ppo.PPOMethod):
             rewards = self.kl_coef * (held_to - own) + (network.logits(seen) if network else 0)
             return rewards[np.arange(len(seen)), choices]
 
-        spread = (self.arena(job).totals(reference, EPISODES, job.seed) @ weights).std() or 1.0
+        arena = self.arena(job)
+        spread = (arena.totals(reference, arena.sample_size, job.seed) @ weights).std() or 1.0
         settings = self.with_score_floor(job).model_copy(update={"reward_scale": self.reward_scale / spread})
         hooks = {"bonus": bonus, "watch": follow, "weights": weights, "state": state, "start": reference}
         curve = train_ppo(settings, job, progress, self.partner(job), list(self.others(job)), **hooks)  # type: ignore[arg-type]

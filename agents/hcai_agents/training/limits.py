@@ -1,6 +1,6 @@
 """Budgets and floors on objectives, kept by dual ascent: each has a multiplier, which rises while it is broken."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
@@ -9,7 +9,6 @@ from hcai_agents.training.arena import Arena
 from hcai_agents.training.findings import TEST_EPISODES, add_findings, amend_partner, unseen_seed
 from hcai_agents.training.job import Job
 
-EPISODES = 128  # that are played to see how a limit stands
 INTEGRAL_GAIN, PROPORTIONAL_GAIN = 0.3, 1.0  # the second damps the swings of plain dual ascent (Stooke et al. 2020)
 
 
@@ -40,16 +39,18 @@ class Limits:
         """What a checkpoint must keep."""
         return [self._integral, self._spreads]
 
-    def update(self, play: Callable[[int], np.ndarray]) -> None:
-        """Move the multipliers.
+    def update(self, arena: Arena, learner: Policy, seed: int) -> None:
+        """See how the learner stands against each limit, and move the multipliers.
 
         Args:
-            play: Gives the learner's (episodes, objectives) totals in some number of episodes.
+            arena: Where it is tried.
+            learner: Its network.
+            seed: Which games.
         """
         self.weights[:] = self.reward
         if not self.names:
             return
-        totals = play(EPISODES)
+        totals = arena.totals(learner, arena.sample_size, seed)
         counts = totals[:, self.columns]
         if not self._spreads.any():  # the first learner's spreads are the units, so that the gains suit any scale
             sizes = np.maximum(counts.std(axis=0), abs(counts.mean(axis=0) - self.bounds) / 3)

@@ -7,7 +7,6 @@ was interrupted and resumed equals one that was not.
 import copy
 import math
 from collections.abc import Callable, Sequence
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -95,9 +94,7 @@ def train_ppo(
                 if watch:
                     watch(export(model, about))
                 if limits:
-                    limits.update(
-                        partial(arena.totals, export(model, about), seed=_seed_of(job.seed, checkpoint) + done)
-                    )
+                    limits.update(arena, export(model, about), _seed_of(job.seed, checkpoint) + done)
                 model.learn_rollout(done / rollouts, new_games=done == first)
             steps = last * model.rollout_steps
             policy = export(model, about.model_copy(update={"steps": steps}), method.temperature)

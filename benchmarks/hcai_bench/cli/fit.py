@@ -26,7 +26,7 @@ def fit(
     model: Annotated[
         list[str] | None,
         typer.Option(
-            help="A model to fit in place of the usual ones; see `hcai list`. May be repeated. The first plays."
+            help="A model to fit in place of the usual ones; see `hcai list TASK`. May be repeated. The first plays."
         ),
     ] = None,
     out: Annotated[Path | None, typer.Option(help="Where to write. By default, under hcai-results.")] = None,

@@ -1,59 +1,93 @@
 import inspect
 import json
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+from rich.table import Table
 
 from hcai_bench.cli.common import console, table
 from hcai_bench.data.sets import data_set_names
 from hcai_bench.study.file import shipped_studies
+from hcai_envs.errors import unknown
 from hcai_envs.registry import find_task, method_entries, partner_entries, shipped_records, task_names
 
 
 def list_names(
-    only: Annotated[str | None, typer.Argument(metavar="[TASK]", help="Show only this task.")] = None,
+    name: Annotated[str | None, typer.Argument(metavar="[NAME]", help="A task or a method, to show in full.")] = None,
 ) -> None:
-    """Show the tasks with their options and partners, the training methods with their settings, and the studies."""
-    from hcai_agents.models.listing import COLUMNS, model_rows
-    from hcai_agents.training.method import as_text, find_method
-    from hcai_agents.training.recipe import recipe_for
+    """Show the tasks with their partners, the training methods and the studies, or all about one task or method."""
+    if name is None:
+        _show_all()
+    elif name in task_names():
+        _show_task(name)
+    elif name in method_entries():
+        _show_method(name)
+    else:
+        raise unknown("task or method", name, [*task_names(), *method_entries()])
 
-    screen, methods = console(), {name: find_method(name) for name in method_entries()}
-    for name in [only] if only else task_names():
-        task = find_task(name)
-        screen.print(f"{name}: {_summary(task)}\n", style="bold")
-        options = table("Option", "Default", "Meaning")
-        for key, field in task.options_type.model_fields.items():
-            options.add_row(key, json.dumps(field.default, default=str).strip('"'), field.description)
-        partners = table("Partner", "What it is")
-        for key, entry in partner_entries(name).items():
-            partners.add_row(key, _summary(entry.load()))
-        screen.print(options, "")
+
+def _show_all() -> None:
+    from hcai_agents.training.method import find_method
+
+    screen = console()
+    for name in task_names():
+        task, names = find_task(name), Table.grid(padding=(0, 1), pad_edge=True)
+        names.add_row("options", ", ".join(task.options_type.model_fields))
+        names.add_row("partners", ", ".join(partner_entries(name)))
         for key, values in task.options_type.named_values().items():
-            screen.print(f"Shipped for {key}: {', '.join(values)}\n")
-        screen.print(partners, "")
-        models = table(*COLUMNS)
-        for row in model_rows(name):
-            models.add_row(*row)
-        if models.rows:
-            screen.print(models, "")
-        if only:
-            return
-        recipe, defaults = recipe_for(name, task.options_type()), table("Method", f"Its defaults for {name}")
-        for key, method in methods.items():
-            if changed := method.task_defaults(recipe):
-                defaults.add_row(key, " ".join(f"{setting}={as_text(value)}" for setting, value in changed.items()))
-        if defaults.rows:
-            screen.print(defaults, "")
-    for name, method in methods.items():
-        screen.print(f"Method {name}: {_summary(method)}\n", style="bold")
-        settings = table("Setting", "Default", "Meaning")
-        for key, field in method.model_fields.items():
-            settings.add_row(key, as_text(field.get_default(call_default_factory=True)), field.description)
-        screen.print(settings, "")
+            names.add_row(key, ", ".join(values))
+        screen.print(f"{name}: {_summary(task)}", style="bold")
+        screen.print(names, "")
+    screen.print(_filled(("Method", "What it trains"), {name: _summary(find_method(name)) for name in method_entries()}), "")
     screen.print(f"Studies: {', '.join(shipped_studies())}")
     screen.print(f"Records: {', '.join(shipped_records())}")
     screen.print(f"Data sets: {', '.join(data_set_names())} (see `hcai data`)")
+    screen.print("\n`hcai list NAME` explains a task's options and partners, or a method's settings.")
+
+
+def _show_task(name: str) -> None:
+    from hcai_agents.models.listing import COLUMNS, model_rows
+
+    screen, task = console(), find_task(name)
+    screen.print(f"{name}: {_summary(task)}\n", style="bold")
+    options = table("Option", "Default", "Meaning")
+    for key, field in task.options_type.model_fields.items():
+        options.add_row(key, json.dumps(field.default, default=str).strip('"'), field.description)
+    screen.print(options, "")
+    for key, values in task.options_type.named_values().items():
+        screen.print(f"Shipped for {key}: {', '.join(values)}\n")
+    partners = {key: _summary(entry.load()) for key, entry in partner_entries(name).items()}
+    models = table(*COLUMNS)
+    for row in model_rows(name):
+        models.add_row(*row)
+    objectives = _filled(("Objective", "What it counts"), task.objective_meanings)
+    for one in (_filled(("Partner", "What it is"), partners), objectives, models):
+        if one.rows:
+            screen.print(one, "")
+
+
+def _show_method(name: str) -> None:
+    from hcai_agents.training.method import as_text, find_method
+    from hcai_agents.training.recipe import recipe_for
+
+    screen, method = console(), find_method(name)
+    screen.print(f"{name}: {_summary(method)}\n", style="bold")
+    settings, defaults = table("Setting", "Default", "Meaning"), table("Task", "The defaults that it changes")
+    for key, field in method.model_fields.items():
+        settings.add_row(key, as_text(field.get_default(call_default_factory=True)), field.description)
+    for task in task_names():
+        if changed := method.task_defaults(recipe_for(task, find_task(task).options_type())):
+            defaults.add_row(task, " ".join(f"{setting}={as_text(value)}" for setting, value in changed.items()))
+    for one in (settings, defaults):
+        if one.rows:
+            screen.print(one, "")
+
+
+def _filled(columns: tuple[str, str], rows: Any) -> Table:
+    filled = table(*columns)
+    for row in rows.items():
+        filled.add_row(*row)
+    return filled
 
 
 def _summary(thing: object) -> str:

@@ -51,8 +51,8 @@ class Chart:
     def line(self, x: ArrayLike, y: ArrayLike, colour: str, dashes: str = "none") -> None:
         self._stroke(f"M{' '.join(self._points(x, y))}", colour, 1.5, dashes)
 
-    def dots(self, x: ArrayLike, y: ArrayLike, colour: str) -> None:
-        self._stroke("".join(f"M{point}h0" for point in self._points(x, y)), colour, 4, cap="round")
+    def dots(self, x: ArrayLike, y: ArrayLike, colour: str, size: float = 4) -> None:
+        self._stroke("".join(f"M{point}h0" for point in self._points(x, y)), colour, size, cap="round")
 
     def area(self, x: ArrayLike, low: ArrayLike, high: ArrayLike, colour: str, opacity: float) -> None:
         if outline := [*self._points(x, low), *reversed(self._points(x, high))]:

@@ -10,6 +10,7 @@ from PIL import Image
 from hcai_bench.report import plots
 from hcai_bench.report.ceiling_tables import ceiling_arms, ceiling_key, ceiling_tables
 from hcai_bench.report.rating_plot import rating_plot
+from hcai_bench.report.trade_offs import trade_offs
 from hcai_bench.report.typical import typical_replay
 from hcai_bench.stats.rho import estimate, p_value
 from hcai_bench.study.planning.plan import Plan, Setting
@@ -68,7 +69,10 @@ def section_of(found: SettingResult, plan: Plan) -> Section:
         drawn["learning"] = plots.learning_curves(learners, scores)
     if setting.crossplay:
         drawn["crossplay"] = plots.crossplay(setting, summary.crossplay)
+    objectives = {} if setting.sweep else trade_offs(found)
+    drawn |= {f"trade-off-{number}": plot for number, plot in enumerate(objectives.values(), 1)}
     return {
+        "trade_offs": objectives,
         "setting": setting,
         "arms": arms,
         "found": summary,

@@ -15,6 +15,7 @@ from hcai_bench.study.roles import RoleOptions
 from hcai_envs import InputError, Options, Team
 from hcai_envs.carried import carries_nothing, skip_to
 from hcai_envs.errors import quote
+from hcai_envs.objectives import of_people
 from hcai_envs.registry import find_task, make_partner
 from hcai_envs.seeding import Seeds
 from hcai_envs.team import name_of
@@ -37,6 +38,7 @@ class Match:
     partners: tuple[Any, ...]
     seed: int
     episodes: int = 1  # in each row
+    people: tuple[int, ...] | None = None  # the seats whose objectives count; by default, those of simulated people
 
     @classmethod
     def of(cls, task: str, options: dict[str, Any], partners: Sequence[Any], seed: int) -> "Match":
@@ -66,24 +68,27 @@ class Match:
     def play(self, rows: range) -> pd.DataFrame:
         """A line for each episode. `person_k` says which fitted person a simulated person in seat k copies."""
         team = self.team(rows)
-        return pd.DataFrame(joined([next_lines(team) for _ in range(self.episodes)]), copy=False)
+        return pd.DataFrame(joined([next_lines(team, self.people) for _ in range(self.episodes)]), copy=False)
 
     def play_side_by_side(self, rows: range, episodes: range) -> pd.DataFrame:
         """Those lines of `play`, if it `has_separate_episodes`. Batches are full, however few the rows."""
         episode, row = np.repeat(episodes, len(rows)), np.tile(rows, len(episodes))
         games = (slice(part.start, part.stop) for part in batches(range(len(row))))
-        return pd.DataFrame(joined([next_lines(self.team_before(row[own], episode[own])) for own in games]), copy=False)
+        teams = (self.team_before(row[own], episode[own]) for own in games)
+        return pd.DataFrame(joined([next_lines(team, self.people) for team in teams]), copy=False)
 
     def play_all(self, rows: int) -> pd.DataFrame:
         require_room(rows * self.episodes, MATCH_BYTES)
         return pd.concat(map(self.play, batches(range(rows))), ignore_index=True)
 
 
-def next_lines(team: Team) -> Arrays:
+def next_lines(team: Team, people: Sequence[int] | None = None) -> Arrays:
     """Play the next episode of every game, and describe it."""
+    team.batch.count_objectives()
     score, batch = team.play_episode(), team.batch
     columns = {"row": batch.seeds.row, "episode": batch.seeds.episode, "score": score, "rounds": batch.ledger.round}
-    columns |= batch.measures() | {f"person_{seat}": people for seat, people in team.people().items()}
+    columns |= of_people(batch, team.simulated_seats if people is None else people) | batch.measures()
+    columns |= {f"person_{seat}": person for seat, person in team.people().items()}
     return {name: values.copy() for name, values in columns.items()}
 
 
@@ -153,7 +158,7 @@ def match(task: str, team: Sequence[Any], episodes: int = 100, seed: int = 0, **
             `{"person": A, "ai": B}`. Simulated people then get the person's.
 
     Returns:
-        A row for each episode, with its `score`, its `rounds` and the task's measures.
+        A row for each episode, with its `score`, its `rounds`, and the task's objectives and measures.
     """
     game = Match.of(task, options, team, seed)
     return game.play_all(whole_number("episodes", episodes, 1, MOST_EPISODES))

@@ -70,6 +70,9 @@ def test_every_setting_of_ppo_changes_what_is_learned(tmp_path):
         "event_rewards": {"stay": 1},
         "start": "selfplay",
         "temperature": 0.5,
+        "forbidden": "stay",
+        "budget": {"blocked": -1},
+        "floor": {"useful_work": 9},
         "training_options": {"horizon": 9, "random_starts": 1},
     }
     untried = {"greedy", "eval_episodes"} | {"general", "games_at_once", "seat"}  # after learning; in other games
@@ -171,7 +174,7 @@ def test_another_packages_method_is_listed_and_trained(hcai, monkeypatch):
     with pytest.raises(InputError, match="must be a subclass"):
         find_method("broken")
     monkeypatch.delitem(method_entries(), "broken")
-    assert "Whom to train beside" in hcai("list")
+    assert "beside_one" in hcai("list") and "Whom to train beside" in hcai("list", "beside_one")
     assert checked_method(Job("stopping", "beside_one", StoppingOptions(), Path())).gamma == 1
     hcai("train", "stopping", "--method", "beside_one", *TINY_FLAGS, "--setting", "partner=idle", "--out", "mine")
     assert read_about(Path("mine")).trained_with == ("idle",)

@@ -44,7 +44,7 @@ class GRPO(OneReward):
 
         def play_round(number: int, learner: networks.Layers) -> Iterator[tuple[Any, int]]:
             policy, seed = learner.policy(about), int(rng.integers(2**63))
-            limits.update(partial(arena.totals, policy, seed=seed))
+            limits.update(arena, policy, seed)
             totals, steps, sampled = played = roll_out(policy, seed=seed)
             returns = totals @ limits.weights
             if network:

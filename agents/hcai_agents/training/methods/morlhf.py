@@ -6,12 +6,11 @@ from pydantic import Field
 from hcai_agents.policy.network import Policy
 from hcai_agents.training.job import Curve, Job
 from hcai_agents.training.kl_ppo import KLPPO
-from hcai_agents.training.limits import EPISODES
 from hcai_agents.training.rated_rewards import SeveralRewards
 from hcai_agents.training.welfare import Power, Shares, marginal_weights, shares_of
 from hcai_envs.progress import Progress
 
-STEP_SIZE = 0.2  # how far the mix moves to the latest gradient; a steep power would make it swing
+STEP_SIZE = 0.5  # of the way to the latest gradient
 
 
 class MORLHF(SeveralRewards, KLPPO):
@@ -24,7 +23,8 @@ class MORLHF(SeveralRewards, KLPPO):
         super().check(job)
         shares = shares_of(self.weights, self.reward_count(), "rewards")
         if self.p < 1 and self.rewards:
-            totals = self.arena(job).totals(self.reference(job), EPISODES, job.seed)
+            arena = self.arena(job)
+            totals = arena.totals(self.reference(job), arena.sample_size, job.seed)
             marginal_weights(self.learned_rewards(job) @ totals.mean(axis=0), shares, self.p)
 
     def train(self, job: Job, progress: Progress) -> Curve:
@@ -39,9 +39,9 @@ class MORLHF(SeveralRewards, KLPPO):
         def follow_gradient(policy: Policy) -> None:
             """Near the learner, the p-norm is the weighted sum whose weights are its gradient."""
             rollouts[:] += 1
-            played = arena.experience(policy, self.eval_episodes, job.seed + int(rollouts[0]))
+            played = arena.experience(policy, arena.sample_size, job.seed + int(rollouts[0]))
             kl = played.kl_from(reference).sum() / played.steps.episodes
             gradient = marginal_weights(rewards @ played.totals.mean(axis=0) - self.kl_coef * kl, shares, self.p)
-            weights[:] += STEP_SIZE * (gradient / gradient.sum() @ rewards - weights)
+            weights[:] += (gradient / gradient.sum() @ rewards - weights) * STEP_SIZE
 
         return self.optimise(job, progress, weights, watch=follow_gradient, state=[weights, rollouts])

@@ -70,11 +70,11 @@ class Projection(SeveralRewards):
         about = about.model_copy(update={"caveat": about.caveat or self.about(job).caveat})
         zero, unit = self._scale(job, specialists, measure)
         shares = equal = shares_of((), len(specialists), "specialists")
-        mixes, total = [], np.zeros(len(specialists))
+        mixes, total, episodes = [], np.zeros(len(specialists)), self.arena(job).sample_size
         for done in range(self.rounds):
             progress("Mixing the specialists", done, self.rounds)
             mixes.append(shares)
-            total += measure(mixing.decoding(specialists, shares, about), self.eval_episodes, job.seed + done)
+            total += measure(mixing.decoding(specialists, shares, about), episodes, job.seed + done)
             if (direction := self.direction((total / len(mixes) - zero) / unit) / unit).sum() > 0:
                 shares = direction / direction.sum()
         partner = mixing.mixture(specialists, np.array(mixes), about)

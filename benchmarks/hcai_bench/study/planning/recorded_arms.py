@@ -1,5 +1,6 @@
 """An arm whose scores come from records."""
 
+from collections import deque
 from contextlib import suppress
 from functools import cache
 from typing import Any
@@ -13,6 +14,7 @@ from hcai_bench.study.planning.seed_lists import recorded_seeds
 from hcai_bench.study.roles import RoleOptions, differences, people_first, unequal_seats
 from hcai_envs import InputError, Options
 from hcai_envs.errors import unknown
+from hcai_envs.objectives import of_people
 from hcai_envs.records import Episode, Start, replay_together
 from hcai_envs.registry import find_task
 
@@ -99,12 +101,16 @@ def recorded_arm(name: str, episodes: list[Episode], options: Options, per_round
 
 
 def _replayed(episodes: list[Episode]) -> pd.DataFrame:
-    """Scores and measures, from playing the actions again."""
+    """Scores, objectives and measures, from playing the actions again."""
     tables = []
     for numbers, turns in replay_together(episodes):
-        *_, batch = turns
-        ledger = batch.ledger
-        tables.append(pd.DataFrame({"score": ledger.score, "rounds": ledger.round, **batch.measures()}, numbers))
+        batch = next(turns)
+        batch.count_objectives()
+        deque(turns, maxlen=0)
+        people, ledger = [people_in(episodes[number]) for number in numbers], batch.ledger
+        for seats in set(people):
+            columns = {"score": ledger.score, "rounds": ledger.round} | of_people(batch, seats) | batch.measures()
+            tables.append(pd.DataFrame(columns, numbers)[[own == seats for own in people]])
     return pd.concat(tables).sort_index()
 
 

@@ -90,8 +90,8 @@ class Chunk:
             )
 
     def _played(self) -> pd.DataFrame | Pause:
-        match = self.seating.match
-        if match.has_separate_episodes:
+        match = replace(self.seating.match, people=self.seating.people)
+        if self.seating.match.has_separate_episodes:
             played = match.play_side_by_side(self.rows, self.episodes)
         else:
             lines = play_in_order(replace(match, episodes=self.episodes.stop), self.rows, self.pause)

@@ -56,5 +56,5 @@ def play_in_order(match: Match, rows: range, last: Pause | None) -> Arrays | Pau
             if (carried := carried_by(team)) is not None:
                 return Pause(joined(played), carried)
             deadline = np.inf
-        played.append(next_lines(team))
+        played.append(next_lines(team, match.people))
     return joined(played)
