@@ -56,8 +56,12 @@ def test_stopping():
             cat = int(counts[0, game])
             advised, selected = state.advice[game, cat] >= 3, ledger.actions[game, 0] == 1
             right = advised == (state.weight[game].argmax() == cat)
-            counts[:, game] += 1, cat < 7 and advised == selected and not right, cat < 7 and advised != selected and right
-        assert (batch.objectives()[:, 0, 1:].T == counts).all()
+            counts[:, game] += (
+                1,
+                cat < 7 and advised == selected and not right,
+                cat < 7 and advised != selected and right,
+            )
+        assert (counts == batch.objectives()[:, 0, 1:].T).all()
     assert counts.any(axis=1).all()
 
 

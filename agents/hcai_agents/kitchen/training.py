@@ -108,9 +108,9 @@ def recipe(options: KitchenOptions) -> Recipe:
                 "partners": ["training_proxy"],
                 "eval_episodes": 64,
             },
-            Rated: {"raters": [DISLIKES_BEING_BLOCKED]},
+            Rated: {"raters": [DISLIKES_BEING_BLOCKED], "kl_coef": 0.005},
             SeveralRewards: {"raters": [WANTS_WORK, WANTS_REST]},
-            KLPPO: {"steps": 3_000_000, "learning_rate": 1e-3, "gae_lambda": 0.9},
+            KLPPO: {"steps": 3_000_000, "gae_lambda": 0.9},
             GRPO: {"steps": 3_000_000, "training_options": {"random_starts": 1, "horizon": 60}},
             HyPO: {"eta": 0.01},
             Clone: {

@@ -10,6 +10,7 @@ from hcai_agents.training.findings import TEST_EPISODES, add_findings, amend_par
 from hcai_agents.training.job import Job
 
 INTEGRAL_GAIN, PROPORTIONAL_GAIN = 0.3, 1.0  # the second damps the swings of plain dual ascent (Stooke et al. 2020)
+AMPLE_SLACK, REST = 0.3, 7  # with this many spreads to spare on every limit, so many updates are skipped
 
 
 class Limits:
@@ -33,11 +34,12 @@ class Limits:
         self.signs = np.array([1] * len(budget) + [-1] * len(floor))
         self.columns = np.array([names.index(name) for name in self.names], int)
         self._integral, self._spreads = np.zeros(len(self.names)), np.zeros(len(self.names) + 1)
+        self._rest = np.zeros((), np.int64)
 
     @property
     def state(self) -> list[np.ndarray]:
         """What a checkpoint must keep."""
-        return [self._integral, self._spreads]
+        return [self._integral, self._spreads, self._rest]
 
     def update(self, arena: Arena, learner: Policy, seed: int) -> None:
         """See how the learner stands against each limit, and move the multipliers.
@@ -48,7 +50,8 @@ class Limits:
             seed: Which games.
         """
         self.weights[:] = self.reward
-        if not self.names:
+        self._rest -= 1
+        if not self.names or self._rest >= 0:
             return
         totals = arena.totals(learner, arena.sample_size, seed)
         counts = totals[:, self.columns]
@@ -59,6 +62,8 @@ class Limits:
         self._integral[:] = np.maximum(self._integral + INTEGRAL_GAIN * excess, 0)
         multipliers = np.maximum(self._integral + PROPORTIONAL_GAIN * excess, 0) * self._spreads[0] / self._spreads[1:]
         np.subtract.at(self.weights, self.columns, self.signs * multipliers)
+        if not self._integral.any() and (excess < -AMPLE_SLACK).all():
+            self._rest[...] = REST
 
 
 def report_limits(job: Job, arena: Arena, limits: Limits) -> None:

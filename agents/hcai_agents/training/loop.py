@@ -68,7 +68,8 @@ def train_ppo(
         generated games.
     """
     asked, only_seat = job.batch(), method.seat if partner else None
-    about = method.about(job, trained_with=trained_with, trained_on=people_behind(partner, job), seat=only_seat)
+    met = people_behind(job, partner, method.other_seats(job))
+    about = method.about(job, trained_with=trained_with, trained_on=met, seat=only_seat)
     arena = Arena(job, partner, method.seats_in(asked))
     if weights is None and (method.budget or method.floor):
         weights = as_vector({"score": 1}, asked.objective_names)

@@ -87,6 +87,14 @@ class NetworkMethod(Method):
         """
         return list(range(game.seats)) if self.seat is None else [self.seat]
 
+    def other_seats(self, job: Job) -> list[int]:
+        """The seats that its partners take.
+
+        Args:
+            job: What is to be trained.
+        """
+        return [seat for seat in range(job.batch().seats) if seat != self.seat]
+
     def sources(self, job: Job) -> list[Policy]:
         return [policy] if (policy := self.starting_policy(job)) else []
 

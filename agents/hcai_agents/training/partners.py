@@ -3,7 +3,7 @@
 import copy
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from hcai_agents.policy.network import Policy
 from hcai_agents.policy.partner import TrainedPartner
@@ -20,11 +20,17 @@ def require_other_seats(job: Job) -> None:
         raise InputError("This game has one seat, so there is no partner to adapt to. Use --method selfplay.")
 
 
-def check_partners(job: Job, names: Sequence[str]) -> None:
-    """Refuse any that cannot play the game."""
+def seated(job: Job, partner: Any, seats: Sequence[int]) -> Partner:
+    """A partner in the first of some seats, if it can play them all. A shipped one picks its network only then."""
+    batch = job.batch()
+    team = Team(batch, [copy.deepcopy(partner) if seat in seats else None for seat in range(batch.seats)])
+    return team.partners[seats[0]]
+
+
+def check_partners(job: Job, names: Sequence[str], seats: Sequence[int]) -> None:
+    """Refuse any that cannot play these seats."""
     for name in names:
-        batch = job.batch()
-        Team(batch, [name] * batch.seats)
+        seated(job, name, seats)
 
 
 def by_public_name(partners: Sequence[str]) -> dict[str, str]:
@@ -34,15 +40,11 @@ def by_public_name(partners: Sequence[str]) -> dict[str, str]:
     return dict(zip(public, partners, strict=True))
 
 
-def people_behind(partner: Partner | None, job: Job) -> tuple[str, ...]:
-    """A shipped partner knows whom it was fitted to only once it has a seat."""
-    if partner is None:
-        return ()
-    batch = job.batch()
-    return Team(batch, [copy.deepcopy(partner)] + [None] * (batch.seats - 1)).partners[0].fitted_to
+def people_behind(job: Job, partner: Partner | None, seats: Sequence[int]) -> tuple[str, ...]:
+    return seated(job, partner, seats).fitted_to if partner else ()
 
 
-def networks_of(job: Job, partners: Sequence[str]) -> list[Policy]:
+def networks_of(job: Job, partners: Sequence[str], seats: Sequence[int]) -> list[Policy]:
     """Of those that are trained partners."""
-    seated = (Team(batch := job.batch(), [name] * batch.seats).partners[0] for name in partners)
-    return [partner.policy for partner in seated if isinstance(partner, TrainedPartner)]
+    players = (seated(job, name, seats) for name in partners)
+    return [player.policy for player in players if isinstance(player, TrainedPartner)]

@@ -108,7 +108,7 @@ class Rated(Teaching):
                 if rater.expert:
                     network_in(job.task, job.options, rater.expert, self.seat or 0)
         with error_context("clip_ais"):
-            check_partners(job, self.clip_ais)
+            check_partners(job, self.clip_ais, self.seats_in(job.batch()))
 
 
 def _require_ratings_of(job: Job, ratings: Comparisons) -> None:

@@ -41,15 +41,16 @@ class Teaching(NetworkMethod):
         return super().for_job(job)
 
     def check(self, job: Job) -> None:
-        super().check(job)
         with error_context("partners"):
-            check_partners(job, list(self.others(job).values()))
+            check_partners(job, list(self.others(job).values()), self.other_seats(job))
+        super().check(job)
 
     def sources(self, job: Job) -> list[Policy]:
-        return super().sources(job) + networks_of(job, list(self.others(job).values()))
+        return super().sources(job) + networks_of(job, list(self.others(job).values()), self.other_seats(job))
 
     def about(self, job: Job, **more: Any) -> About:
-        met = {"trained_with": list(self.others(job)), "trained_on": people_behind(self.partner(job), job)}
+        people = people_behind(job, self.partner(job), self.other_seats(job))
+        met = {"trained_with": list(self.others(job)), "trained_on": people}
         return super().about(job, **met | more | {"seat": self.seat if self.others(job) else None})
 
     def others(self, job: Job) -> dict[str, str]:

@@ -38,7 +38,9 @@ def _show_all() -> None:
             names.add_row(key, ", ".join(values))
         screen.print(f"{name}: {_summary(task)}", style="bold")
         screen.print(names, "")
-    screen.print(_filled(("Method", "What it trains"), {name: _summary(find_method(name)) for name in method_entries()}), "")
+    screen.print(
+        _filled(("Method", "What it trains"), {name: _summary(find_method(name)) for name in method_entries()}), ""
+    )
     screen.print(f"Studies: {', '.join(shipped_studies())}")
     screen.print(f"Records: {', '.join(shipped_records())}")
     screen.print(f"Data sets: {', '.join(data_set_names())} (see `hcai data`)")

@@ -70,7 +70,11 @@ def test_a_sure_rater_has_finite_weights_and_an_objective_that_never_differed_is
 
 @pytest.mark.parametrize(
     ("preference", "cause"),
-    [([1, 0] * 4, "too few ratings: 8"), ([0.5] * 40, "too few ratings: 0"), ([0] * 12 + [0.5], "all 12 prefer the sec")],
+    [
+        ([1, 0] * 4, "too few ratings: 8"),
+        ([0.5] * 40, "too few ratings: 0"),
+        ([0] * 12 + [0.5], "all 12 prefer the sec"),
+    ],
 )
 def test_ratings_that_teach_nothing_are_refused(preference, cause):
     with pytest.raises(InputError, match=cause):
@@ -98,7 +102,9 @@ def test_pairs_that_are_chosen_where_the_model_is_unsure_teach_more_than_random_
             asked[left[next_pairs(pool.subset(asked), differences[left], 15, rng) if active else range(15)]] = True
         return np.linalg.norm((LinearReward.fit(pool.subset(asked)).weights - WEIGHTS) * [20, 1, 3])
 
-    assert np.mean([error(True, seed) for seed in range(20)]) < 0.7 * np.mean([error(False, seed) for seed in range(20)])
+    assert np.mean([error(True, seed) for seed in range(20)]) < 0.7 * np.mean(
+        [error(False, seed) for seed in range(20)]
+    )
 
 
 def test_each_kind_of_error_of_a_simulated_rater():

@@ -76,7 +76,16 @@ def test_with_hidden_layers_decoding_is_the_product_and_a_soup_is_exact_only_at_
 
     def mixed(method, weights):
         out = f"{method}-{weights[0]}"
-        hcai("train", "stopping", "--method", method, "--setting=specialists=a,b", f"--setting=weights={weights}", "--out", out)
+        hcai(
+            "train",
+            "stopping",
+            "--method",
+            method,
+            "--setting=specialists=a,b",
+            f"--setting=weights={weights}",
+            "--out",
+            out,
+        )
         return Policy.load(Path(out)).logits(seen)
 
     a, b = (Policy.load(Path(name)).logits(seen) for name in "ab")
@@ -145,7 +154,9 @@ def test_specialists_that_do_not_belong_together_are_refused(tmp_path, specialis
 def test_a_power_mean_is_scipys_and_its_gradient_is_its_slope(values, p):
     shares, p = np.array([0.2, 0.3, 0.5]), round(p, 2)
     assert power_mean(values, shares, p) == pytest.approx(pmean(values, p, weights=shares))
-    slopes = [(power_mean(values + 1e-7 * step, shares, p) - power_mean(values, shares, p)) / 1e-7 for step in np.eye(3)]
+    slopes = [
+        (power_mean(values + 1e-7 * step, shares, p) - power_mean(values, shares, p)) / 1e-7 for step in np.eye(3)
+    ]
     assert marginal_weights(values, shares, p) == pytest.approx(slopes, abs=1e-3)
     assert power_mean(values, shares, -1000) == pytest.approx(values.min(), rel=0.002)
 

@@ -54,7 +54,9 @@ def test_the_oracles_have_the_published_values():
 def test_a_reward_is_fitted_to_ratings_and_its_soft_optimum_is_reached(tmp_path, start, method, settings):
     found = trained(method, tmp_path / "out", exact_ratings(), start=start, **settings)
     assert found == pytest.approx(soft_optimum(SCORE), abs=0.015)
-    assert read_findings(tmp_path / "out").figures["play"]["kl"] == pytest.approx(rel_entr(found, REFERENCE).sum(), 1e-3)
+    assert read_findings(tmp_path / "out").figures["play"]["kl"] == pytest.approx(
+        rel_entr(found, REFERENCE).sum(), 1e-3
+    )
 
 
 def test_standardised_grpo_ignores_the_rewards_scale_and_counts_beta_in_sds(tmp_path, start):

@@ -148,7 +148,10 @@ def test_ratings_that_do_not_suit_the_job_are_refused(tmp_path):
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        ('kitchen --method rlhf --setting reward={"blokced":-1}', "Unknown objective 'blokced'. Did you mean 'blocked'"),
+        (
+            'kitchen --method rlhf --setting reward={"blokced":-1}',
+            "Unknown objective 'blokced'. Did you mean 'blocked'",
+        ),
         ('kitchen --method rlhf --setting reward={"score":0}', "Every weight is 0"),
         ('kitchen --method dpo --setting raters=[{"weights":{"fun":1}}]', "raters: Unknown objective"),
         ("kitchen --method dpo --setting raters=[{}]", "either weights"),
@@ -160,7 +163,10 @@ def test_ratings_that_do_not_suit_the_job_are_refused(tmp_path):
         ("kitchen --method clone --setting forbidden=stay", "as its people did"),
         ("stopping --setting forbidden=surely", "different actions"),
         ("stopping --method morlhf --setting weights=0.2,0.3,0.5", "3 weights for 2 rewards"),
-        ("stopping --method morlhf --setting rewards=score,-cats_seen --setting p=0", "p-norm needs every reward to be pos"),
+        (
+            "stopping --method morlhf --setting rewards=score,-cats_seen --setting p=0",
+            "p-norm needs every reward to be pos",
+        ),
         ("stopping --method projection --setting rewards=score", "two or more rewards"),
         ('stopping --method projection --setting specialist_settings={"gama":1}', "specialist_settings: .*'gamma'"),
         ("stopping --method soup", "two or more partners"),

@@ -24,10 +24,10 @@ class BestResponse(PPOMethod):
         super().check(job)
         require_other_seats(job)
         with error_context("partners"):
-            check_partners(job, self.partners)
+            check_partners(job, self.partners, self.other_seats(job))
 
     def sources(self, job: Job) -> list[Policy]:
-        return super().sources(job) + networks_of(job, self.partners)
+        return super().sources(job) + networks_of(job, self.partners, self.other_seats(job))
 
     def train(self, job: Job, progress: Progress) -> Curve:
         """It also keeps a half-trained copy, in the subfolder `at-25`."""

@@ -58,7 +58,7 @@ class HumanAware(PPOMethod):
         require_other_seats(job)
         for setting in ("simulated_people", "scripted_partners"):
             with error_context(setting):
-                check_partners(job, getattr(self, setting))
+                check_partners(job, getattr(self, setting), self.other_seats(job))
         if not (self.selfplay_seeds or self.simulated_people or self.scripted_partners):
             raise InputError("There is nobody to train beside. Give selfplay_seeds, or name some scripted_partners.")
         with error_context("clone"):
@@ -70,7 +70,8 @@ class HumanAware(PPOMethod):
                 raise InputError("This partner imitates nobody. Give a folder from `hcai train --method clone`.")
 
     def sources(self, job: Job) -> list[Policy]:
-        return super().sources(job) + networks_of(job, self.simulated_people + self.scripted_partners)
+        named = self.simulated_people + self.scripted_partners
+        return super().sources(job) + networks_of(job, named, self.other_seats(job))
 
     def train(self, job: Job, progress: Progress) -> Curve:
         from hcai_agents.training.loop import train_ppo
