@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from hcai_agents.kitchen.biased import EVALUATION_PARTNERS
+from hcai_agents.kitchen.errand_keys import KITCHEN_ERRANDS
 from hcai_agents.kitchen.people import pair_of, recorded_games
 from hcai_agents.training.kl_ppo import KLPPO
 from hcai_agents.training.methods.best_response import BestResponse
@@ -14,6 +15,8 @@ from hcai_agents.training.methods.e3t import E3T
 from hcai_agents.training.methods.grpo import GRPO
 from hcai_agents.training.methods.human_aware import HumanAware
 from hcai_agents.training.methods.hypo import HyPO
+from hcai_agents.training.methods.irl import IRL
+from hcai_agents.training.methods.jepo import JEPO
 from hcai_agents.training.methods.mep import MEP
 from hcai_agents.training.methods.selfplay import SelfPlay
 from hcai_agents.training.ppo_method import PPOMethod
@@ -119,7 +122,11 @@ def recipe(options: KitchenOptions) -> Recipe:
                 "team_shaping": False,
                 "bootstrap_at_horizon": True,
             },
+            # The weights move when episodes end, so few games are played at once.
+            IRL: {"partners": ["training_proxy"], "steps": 4_000_000, "n_envs": 64, "n_steps": 200},
+            JEPO: {"observation": "history", "eval_episodes": 64},
         },
+        errands=KITCHEN_ERRANDS,
         people_to_train_with=people_to_train_with,
         people_to_imitate=odd_pairs,
         generate_game=generate_game,

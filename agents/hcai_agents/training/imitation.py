@@ -1,5 +1,7 @@
 """One network that predicts people's actions from what they see, the game, and their trait."""
 
+import math
+
 import numpy as np
 import torch
 from torch import Tensor
@@ -33,20 +35,52 @@ class Imitator:
         inputs[:, -1] = TRAIT_SCALE * self.examples.traits[person]
         return inputs
 
-    def loss(self, picks: np.ndarray) -> Tensor:
-        """Cross-entropy on these choices, with some inputs dropped."""
+    def logits(self, picks: np.ndarray, dropping: bool = True) -> Tensor:
+        """The network's outputs for these choices, by default with some inputs dropped."""
         choices = self.examples.choices
         inputs = self.inputs(choices.seen[picks], choices.game[picks], choices.person[picks])
-        kept = self.rng.random(inputs.shape, np.float32) >= self.dropout
-        logits = self.network(torch.from_numpy(inputs * kept * np.float32(1 / (1 - self.dropout))))
-        allowed, chosen = torch.from_numpy(choices.allowed[picks]), torch.from_numpy(choices.chosen[picks])
-        return cross_entropy(masked(logits, allowed), chosen)
+        if dropping:
+            kept = self.rng.random(inputs.shape, np.float32) >= self.dropout
+            inputs = inputs * kept * np.float32(1 / (1 - self.dropout))
+        return self.network(torch.from_numpy(inputs))
+
+    def loss(self, picks: np.ndarray) -> Tensor:
+        """Cross-entropy on these choices, with some inputs dropped."""
+        return self._cross_entropy(picks, dropping=True)
+
+    @torch.no_grad()
+    def log_likelihood(self, picks: np.ndarray) -> float:
+        """The mean over these choices."""
+        return -float(self._cross_entropy(picks, dropping=False))
 
     def fit(self, epochs: int, batch_size: int, learning_rate: float, weight_decay: float, progress: Progress) -> None:
         count = len(self.examples.choices.seen)
         updates = max(epochs * count // batch_size, FEWEST_UPDATES)
-        size = min(batch_size, count)
-        order = np.concatenate([self.rng.permutation(count) for _ in range(updates * size // count + 1)])
+        self._descend(np.arange(count), updates, min(batch_size, count), learning_rate, weight_decay, progress)
+
+    def fit_steps(
+        self,
+        steps: int,
+        batch_size: int,
+        learning_rate: float,
+        weight_decay: float,
+        progress: Progress,
+        among: np.ndarray | None = None,
+    ) -> None:
+        """Learn from this many choices, rounded up to whole minibatches, and only from those `among` some."""
+        among = np.arange(len(self.examples.choices.seen)) if among is None else among
+        size = min(batch_size, math.ceil(steps / FEWEST_UPDATES))
+        self._descend(among, math.ceil(steps / size), size, learning_rate, weight_decay, progress)
+
+    def _cross_entropy(self, picks: np.ndarray, dropping: bool) -> Tensor:
+        choices = self.examples.choices
+        allowed, chosen = torch.from_numpy(choices.allowed[picks]), torch.from_numpy(choices.chosen[picks])
+        return cross_entropy(masked(self.logits(picks, dropping), allowed), chosen)
+
+    def _descend(
+        self, among: np.ndarray, updates: int, size: int, learning_rate: float, weight_decay: float, progress: Progress
+    ) -> None:
+        order = np.concatenate([self.rng.permutation(among) for _ in range(updates * size // len(among) + 1)])
         optimizer = torch.optim.AdamW(self.network.parameters(), weight_decay=weight_decay, fused=True)
         schedule = torch.optim.lr_scheduler.OneCycleLR(optimizer, learning_rate, total_steps=updates)
         for update in range(updates):

@@ -44,6 +44,7 @@ def train_ppo(
     weights: np.ndarray | None = None,
     state: Sequence[np.ndarray] = (),
     start: Policy | None = None,
+    wrap: Callable[[Any], Any] = lambda env: env,
     **extensions: Any,
 ) -> Curve:
     """Train a partner in every seat and save it in `job.out`, going on from any checkpoint there.
@@ -61,6 +62,7 @@ def train_ppo(
         weights: What each objective is worth, with the score first. By default only the score counts.
         state: Arrays that `watch` changes, such as those weights. Checkpoints keep them.
         start: A network to start from, in place of the one that the settings name.
+        wrap: Puts an SB3 `VecEnvWrapper` around the environment.
         **extensions: The `loss_terms` and `advantages` of `hcai_agents.training.ppo.PPO`.
 
     Returns:
@@ -79,7 +81,7 @@ def train_ppo(
         extensions["forbidden"] = Forbidden.in_seat(about, asked, only_seat or 0)
     with own_generators():
         env = _environment(method, job, about, partner, bonus, limits.weights if limits else None)
-        model = PPO(env, method, _seed_of(job.seed, 0), **extensions)
+        model = PPO(wrap(env), method, _seed_of(job.seed, 0), **extensions)
         if start := start or method.starting_policy(job):
             model.start_from(start.adapted(about))
         rollouts = math.ceil(method.steps / model.rollout_steps)

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from hcai_agents.training.errand_set import ErrandSet
 from hcai_envs import Options
 from hcai_envs.records import Episode
 from hcai_envs.registry import find_recipe
@@ -24,6 +25,7 @@ class Recipe:
         generate_game: Draws the options of a game like this one, for training a general partner.
         general_defaults: Like `defaults`, for a general partner. They come first.
         evaluation_partners: The names of the partners beside whom BR-Prox is measured.
+        errands: What a player may be about, by which `jepo` explains people's actions.
     """
 
     defaults: Mapping[type, Mapping[str, Any]] = field(default_factory=dict)
@@ -33,6 +35,7 @@ class Recipe:
     generate_game: Callable[[np.random.Generator], Options] | None = None
     general_defaults: Mapping[type, Mapping[str, Any]] = field(default_factory=dict)
     evaluation_partners: tuple[str, ...] = ()
+    errands: ErrandSet | None = None
 
 
 def recipe_for(task: str, options: Options) -> Recipe:
