@@ -11,6 +11,7 @@ from hcai_agents.policy.network import Policy
 from hcai_agents.policy.partner import TrainedPartner
 from hcai_agents.training.ppo_method import PPOMethod
 from hcai_envs import Batch, Partner, Team
+from hcai_envs.adapters.outputs import fit_actions
 from hcai_envs.adapters.sb3 import SELF, VecEnv
 from hcai_envs.objectives import beside
 
@@ -48,7 +49,8 @@ class TrainingEnv(VecEnvWrapper):
         games = max(1, settings.n_envs // len(seats))
         self.games = VecEnv(game.name, games, partner or SELF, seats, step_infos=False, **options)
         super().__init__(self.games, action_space=spaces.Discrete(len(actions)))
-        self.settings, self.actions, self.shaping = settings, np.array(actions), settings.shaping
+        self.settings, self.shaping = settings, settings.shaping
+        self.actions = fit_actions(np.array(actions), game.action_counts.max(), game.action_counts[seats].max())
         self.observation, self.bonus = game.observations[settings.observation or game.observation], bonus
         self._event_rewards = np.array([settings.event_rewards.get(name, 0.0) for name in game.event_names])
         counting = self.games.groups if settings.event_rewards else []
