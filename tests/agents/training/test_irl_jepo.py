@@ -130,6 +130,14 @@ def test_irl_takes_the_persons_seat_and_owns_up_to_counts_that_do_not_match(tmp_
     assert "do NOT match" in found.remarks["reward"][-1] and "fill" in about.caveat
 
 
+def test_irl_learns_a_seat_that_has_fewer_actions_than_another(tmp_path):
+    batch = make_batch("stopping", 1, seed=0)
+    batch.reset()
+    record = Episode(Start.of(batch, [ANN, AI]), np.ones((2, 2), int), 0.0, 1)
+    train(Job("stopping", "irl", batch.options, tmp_path, 0, BRIEF_PPO, (record,)))
+    assert read_findings(tmp_path).figures["reward"]["cats_seen"]["weight"] < 0
+
+
 def test_irl_resumes_to_the_same_weights(tmp_path):
     def interrupt(stage, done, total):
         if done == 15:
