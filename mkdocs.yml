@@ -49,6 +49,7 @@ nav:
       - Use your own agent: guides/partners.md
       - Use the environments: guides/environments.md
       - Train a partner: guides/training.md
+      - Teach a partner what people want: guides/teaching.md
       - Teach by demonstration: guides/demonstrations.md
       - Collect ratings: guides/rating.md
       - Fit a model of people: guides/fitting.md
@@ -77,6 +78,7 @@ nav:
       - Teams: results/teams.md
       - Who knows what: results/who-knows-what.md
       - Partners: results/partners.md
+      - Teaching: results/teaching.md
       - Demonstrations: results/demonstrations.md
       - Models of people: results/people.md
       - Advice: results/advice.md

@@ -47,5 +47,9 @@ def test_partners(task):
     assert listed(task, "Partner") == shipped
 
 
+def test_objectives(task):
+    assert listed(task, "Objective") == set(find_task(task).objective_meanings)
+
+
 def test_measures(task):
     assert listed(task, "Measure") == set(make_batch(task, 1, seed=0).measures())

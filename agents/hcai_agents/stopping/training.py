@@ -1,4 +1,4 @@
-"""How stopping players are trained. `proxy` is fitted to all 56 people, so no model of them is a training partner."""
+"""How stopping players are trained. `proxy` is fitted to all 56 people, so no shipped partner trains beside it."""
 
 from pathlib import Path
 
@@ -29,7 +29,7 @@ def recipe(options: StoppingOptions) -> Recipe:
                 "eval_episodes": 8192,
             },
             HumanAware: {"selfplay_steps": 600_000, "scripted_partners": ("optimal", "heuristic", "random")},
-            Teaching: {"start": "human_aware", "seat": options.seats - 1, "partners": ["advice_taker"], "soften": 3.0},
+            Teaching: {"start": "human_aware", "seat": options.seats - 1, "partners": ["advice_taker"]},
             Rated: {"raters": [IN_A_HURRY]},
             SeveralRewards: {"raters": [IN_A_HURRY, LIKES_TO_LOOK]},
         }
