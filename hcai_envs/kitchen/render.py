@@ -178,7 +178,7 @@ def _cooks(board: _Board, scene: Scene, fraction: float) -> None:
         tag = panel(layers[you], box, _TAG_COLOURS[you], height / 2)
         write(layers[you], "YOU", (tag.centerx, tag.centery + 0.05 * height), 1.05 * height, WHITE)
     for seat in cooks if scene.judged is not None else ():
-        _name_tag(layers[seat], board.point(places[seat], 0.5, 0.04), side, is_judged=seat == scene.judged)
+        _name_tag(layers[seat], board.point(places[seat], 0.5, 0.15), side, is_judged=seat == scene.judged)
 
 
 def _name_tag(layer: Surface, at: Point, side: int, is_judged: bool) -> None:

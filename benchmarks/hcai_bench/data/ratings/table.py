@@ -14,7 +14,7 @@ from hcai_bench.data.ratings.spellings import PLACED, RANKED, SHARE_COLUMNS, Sid
 from hcai_bench.data.tables.cells import missing, numbers, refuse
 from hcai_bench.data.tables.files import NUMBER
 from hcai_bench.data.tables.reading import Wanted, read_tables
-from hcai_bench.data.tables.rows import left_out
+from hcai_bench.data.tables.rows import left_out, summary_rows
 from hcai_bench.ids import read_ids, refuse_lookalikes
 from hcai_envs import InputError
 from hcai_envs.errors import quote, unknown
@@ -72,13 +72,19 @@ def _read_rows(
 ) -> tuple[pd.DataFrame, np.ndarray]:
     """Each row's answer, and its (2, objectives) counts. `notes` gains what was left out or assumed."""
     sides, columns = _sided_columns(frame, names)
-    if rater_column := _rater_column(frame):
+    rater_column = _rater_column(frame)
+    is_summary = summary_rows(frame[rater_column or frame.columns[0]], pd.Series(0, frame.index))
+    notes += left_out("of totals or means", frame.index[is_summary].tolist())
+    preference, unanswered = _preferences(frame := frame[~is_summary], is_ranked=sides in RANKED)
+    if unanswered.all():
+        raise InputError("No row has a choice. Fill them in.")
+    notes += left_out("with no choice", frame.index[unanswered].tolist())
+    frame, preference = frame[~unanswered], preference[~unanswered]
+    if rater_column:
         raters = read_ids(frame[rater_column], "rater")
     else:
         raters = pd.Series(default_rater, frame.index)
         notes.append(f"No column names the rater, so all rows count as one rater's, called {quote(default_rater)}.")
-    preference, unanswered = _preferences(frame, is_ranked=sides in RANKED)
-    notes += left_out("with no choice", frame.index[unanswered].tolist())
     answers = pd.DataFrame({"rater": raters, "preference": preference, "simulated": _simulated(frame, raters)})
     ids = next((columns[stem] for stem in spellings.CLIP_IDS if stem in columns), None)
     answers["left"], answers["right"] = (frame[ids[0]], frame[ids[1]]) if ids else ("", "")
@@ -96,7 +102,7 @@ def _read_rows(
         counts[swapped] = counts[swapped, ::-1]
         answers.loc[swapped, ["left", "right"]] = answers.loc[swapped, ["right", "left"]].to_numpy()
         answers["preference"] = answers.preference.mask(swapped, 1 - answers.preference)
-    return answers[~unanswered], counts[~unanswered.to_numpy()]
+    return answers, counts
 
 
 def _sided_columns(frame: pd.DataFrame, names: Sequence[str]) -> tuple[Sides, _Columns]:

@@ -3,7 +3,7 @@
 from typing import Literal
 
 from hcai_agents.preferences.comparisons import Pair
-from hcai_bench.live.clips import controls_for, frames_of
+from hcai_bench.live.clips import controls_for, frames_in_step
 from hcai_bench.live.controls import Controls, RealTimeControls
 from hcai_bench.live.inputs import Choice, Prompt
 from hcai_bench.live.machine import Script, announce_work, ask, offer_instructions, tell
@@ -20,11 +20,11 @@ what people want from an AI, and to train one.
 
 Taking part is voluntary, and you may stop at any time. To have your choices deleted, give the researcher your id. If \
 you decline, nothing is stored."""
-_ANSWERS: dict[Verdict, tuple[str, ...]] = {
-    "left": ("left", "1"),
-    "same": ("s", "down"),
-    "right": ("right", "2"),
-    "cannot tell": ("c",),
+_ANSWERS: dict[Verdict, tuple[str, tuple[str, ...]]] = {  # the label and keys of each button, from the left
+    "left": ("Left clip", ("left", "1")),
+    "same": ("Same", ("s", "down")),
+    "cannot tell": ("Cannot tell", ("c",)),
+    "right": ("Right clip", ("right", "2")),
 }
 _KEYS = (
     "Click an answer, or press the left or right arrow, S for the same, or C if you cannot tell. R replays the clips, "
@@ -63,20 +63,18 @@ def _run(rater: Rater, front_end: Literal["window", "browser"], consent: str, st
 
 def clips_screen(pair: Pair, heading: str = "", step_ms: int | None = None) -> ClipsScreen:
     controls = controls_for(pair[0])
-    choices = (
-        Choice(label=verdict.capitalize(), action=action, keys=keys, group="" if verdict == "cannot tell" else "told")
-        for action, (verdict, keys) in enumerate(_ANSWERS.items())
-    )
+    left, right = frames_in_step(pair)
+    choices = (Choice(label=label, action=action, keys=keys) for action, (label, keys) in enumerate(_ANSWERS.values()))
     if controls.batch.seats == 1:
         question, legend = "Which AI would you rather have play for you?", "The AI plays alone. You see what it saw."
     else:
         question = "Which AI would you rather play with?"
-        legend = "Judge the AI. You see what its teammate saw, who is a simulated person."
+        legend = "Judge the AI. Its teammate is a simulated person, whose view you see."
     return ClipsScreen(
         heading=heading,
         instructions=_KEYS,
-        left=frames_of(pair[0]),
-        right=frames_of(pair[1]),
+        left=left,
+        right=right,
         step_ms=step_ms or (controls.step_ms if isinstance(controls, RealTimeControls) else TURN_MS),
         smooth=isinstance(controls, RealTimeControls),
         legend=legend,
