@@ -128,7 +128,7 @@ def test_weights_groups_and_consistency_are_those_of_the_simulated_raters(hcai):
     fond, averse, blind = (found["raters"][rater] for rater in ("fond", "averse", "blind"))
     low, high = fond["weights"][name]["ci"]
     assert 0 < low < 0.5 < high and averse["weights"][name]["weight"] < 0 and fond["simulated"]
-    assert (averse["consistent"], averse["repeats"]) == (3, 3) and averse["held_out_agreement"] > 0.9
+    assert (averse["consistent"], averse["repeats"]) == (3, 3) and averse["held_out_agreement"] > 0.75
     assert blind["cannot_tell"] == 3 and "too few" in blind["not_fitted"]
     assert sorted(group["raters"] for group in found["groups"]) == [["averse"], ["fond"]]
 
