@@ -50,6 +50,11 @@ class Arena:
         """Episodes enough to steer a training by. Short ones are cheap, so there are more of them."""
         return int(np.clip(SAMPLE_ROUNDS // (self.job.options.rounds or 1), 64, 2048))
 
+    @property
+    def test_size(self) -> int:
+        """Episodes enough for what is reported of a finished partner."""
+        return 16 * self.sample_size
+
     def with_options(self, options: Options) -> "Arena":
         """The same team in another game.
 

@@ -15,7 +15,6 @@ from hcai_envs.validation import Settings, error_context
 
 FINDINGS = "findings.json"
 LARGEST_FINDINGS = 16_000_000  # bytes
-TEST_EPISODES = 1024  # at the least, for what is reported of a finished partner
 
 
 class Findings(Settings):

@@ -6,7 +6,7 @@ import numpy as np
 
 from hcai_agents.policy.network import Policy
 from hcai_agents.training.arena import Arena
-from hcai_agents.training.findings import TEST_EPISODES, add_findings, amend_partner, unseen_seed
+from hcai_agents.training.findings import add_findings, amend_partner, unseen_seed
 from hcai_agents.training.job import Job
 
 INTEGRAL_GAIN, PROPORTIONAL_GAIN = 0.3, 1.0  # the second damps the swings of plain dual ascent (Stooke et al. 2020)
@@ -73,7 +73,7 @@ def report_limits(job: Job, arena: Arena, limits: Limits) -> None:
     if not limits.names:
         return
     partner, remarks, figures = Policy.load(job.out), [], []
-    totals, caveat = arena.totals(partner, TEST_EPISODES, unseen_seed(job)), partner.about.caveat
+    totals, caveat = arena.totals(partner, arena.test_size, unseen_seed(job)), partner.about.caveat
     for name, counts, bound, sign in zip(
         limits.names, totals.T[limits.columns], limits.bounds, limits.signs, strict=True
     ):

@@ -9,7 +9,7 @@ from hcai_agents.policy.network import Policy
 from hcai_agents.preferences.bradley_terry import LinearReward, agreement, group_raters, held_out_log_odds
 from hcai_agents.preferences.comparisons import Comparisons
 from hcai_agents.preferences.raters import Weights
-from hcai_agents.training.findings import TEST_EPISODES, add_findings
+from hcai_agents.training.findings import add_findings
 from hcai_agents.training.job import Job
 from hcai_agents.training.rated import Rated, require_clips_of
 from hcai_agents.training.reward_method import RewardMethod
@@ -33,8 +33,8 @@ class KeepingScore(Rated, RewardMethod):
         """
         if self.keep_score is None or "score" in self.floor | self.budget:
             return self
-        zero, totals = job.batch().zero_score(), self.arena(job).totals(self.reference(job), TEST_EPISODES, job.seed)
-        score = float(totals[:, 0].mean())
+        zero, arena = job.batch().zero_score(), self.arena(job)
+        score = float(arena.totals(self.reference(job), arena.test_size, job.seed)[:, 0].mean())
         floor = score - (1 - self.keep_score) * abs(score - zero)
         return self.model_copy(update={"floor": {"score": floor} | self.floor})
 

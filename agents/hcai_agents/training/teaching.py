@@ -9,7 +9,7 @@ from pydantic import Field
 
 from hcai_agents.policy.network import About, Policy
 from hcai_agents.training.arena import Arena
-from hcai_agents.training.findings import TEST_EPISODES, add_findings, unseen_seed
+from hcai_agents.training.findings import add_findings, unseen_seed
 from hcai_agents.training.job import Job
 from hcai_agents.training.method import Greedy
 from hcai_agents.training.network_method import NetworkMethod, PartnerName
@@ -97,7 +97,7 @@ class Teaching(NetworkMethod):
             job: What has been trained.
         """
         arena, reference, names = self.arena(job), self.reference(job), job.batch().objective_names
-        episodes, seed, policy = max(self.eval_episodes, TEST_EPISODES), unseen_seed(job), Policy.load(job.out)
+        episodes, seed, policy = arena.test_size, unseen_seed(job), Policy.load(job.out)
         after, before = (arena.totals(one, episodes, seed).mean(axis=0).tolist() for one in (policy, reference))
         played = arena.experience(policy, self.eval_episodes, seed)
         kl = float(played.steps.sum_by_episode(played.kl_from(reference)).mean())

@@ -9,7 +9,7 @@ from pydantic import Field
 
 from hcai_agents.policy import mixing
 from hcai_agents.policy.network import Policy
-from hcai_agents.training.findings import TEST_EPISODES, add_findings, unseen_seed
+from hcai_agents.training.findings import add_findings, unseen_seed
 from hcai_agents.training.job import Curve, Job
 from hcai_agents.training.methods.rlhf import RLHF
 from hcai_agents.training.partners import PartnerNames
@@ -80,7 +80,7 @@ class Projection(SeveralRewards):
         partner = mixing.mixture(specialists, np.array(mixes), about)
         partner.save(job.out)
         rivals = {"mod": mixing.decoding(specialists, equal, about), "soup": mixing.soup(specialists, equal, about)}
-        episodes, tried = max(self.eval_episodes, TEST_EPISODES), {"projection": partner} | rivals
+        episodes, tried = self.arena(job).test_size, {"projection": partner} | rivals
         self._report(
             job, {name: (measure(one, episodes, unseen_seed(job)) - zero) / unit for name, one in tried.items()}
         )
@@ -144,7 +144,7 @@ class Projection(SeveralRewards):
         """Each reward's zero and unit."""
         if not self.scaled:
             return np.zeros(len(specialists)), np.ones(len(specialists))
-        episodes = max(self.eval_episodes, TEST_EPISODES)
+        episodes = self.arena(job).test_size
         zero, *best = (measure(one, episodes, job.seed) for one in (self.reference(job), *specialists))
         if (unit := np.diagonal(best) - zero).min() <= 0:
             raise InputError(
