@@ -1,13 +1,13 @@
 """The Bradley-Terry model: the log-odds of preferring a clip are the difference of the two clips' rewards."""
 
 from dataclasses import dataclass
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 from scipy.cluster.hierarchy import cut_tree, linkage
-from scipy.optimize import minimize
+from scipy.optimize import NonlinearConstraint, minimize
 from scipy.special import expit, log_expit
-from scipy.stats import norm
+from scipy.stats import chi2
 
 from hcai_agents.preferences.comparisons import SAME, Comparisons
 from hcai_envs import InputError
@@ -16,6 +16,30 @@ FEWEST_CHOICES = 10
 PRIOR_SD = 5.0  # of the log-odds that a typical difference in one objective makes. It keeps a sure rater's finite
 FOLDS = 5
 _ENSEMBLE = 64
+
+
+class _Posterior(NamedTuple):
+    """Over weights that count in typical differences."""
+
+    differences: np.ndarray
+    preference: np.ndarray
+
+    def loss(self, weights: np.ndarray) -> float:
+        return log_loss(self.differences @ weights, self.preference).sum() + weights @ weights / (2 * PRIOR_SD**2)
+
+    def gradient(self, weights: np.ndarray) -> np.ndarray:
+        return (expit(self.differences @ weights) - self.preference) @ self.differences + weights / PRIOR_SD**2
+
+    def curvature(self, weights: np.ndarray) -> np.ndarray:
+        chance = expit(self.differences @ weights)
+        return (self.differences.T * chance * (1 - chance)) @ self.differences + np.eye(len(weights)) / PRIOR_SD**2
+
+    def farthest(self, best: np.ndarray, direction: np.ndarray, slack: float) -> np.ndarray:
+        """The weights that lie farthest in a direction, among those whose loss is within `slack` of the best's."""
+        near = NonlinearConstraint(self.loss, -np.inf, self.loss(best) + slack, jac=self.gradient)  # type: ignore[arg-type]
+        reach = np.linalg.solve(self.curvature(best), direction)
+        start = best + reach * np.sqrt(2 * slack / (reach @ direction))  # where a normal posterior has it
+        return minimize(lambda weights: -float(direction @ weights), start, constraints=near, method="SLSQP").x
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,6 +57,7 @@ class LinearReward:
     weights: np.ndarray
     covariance: np.ndarray
     spread: np.ndarray
+    _posterior: _Posterior
 
     @classmethod
     def fit(cls, comparisons: Comparisons, spread: np.ndarray | None = None) -> Self:
@@ -44,28 +69,24 @@ class LinearReward:
         """
         spread = spread_of(comparisons.differences) if spread is None else spread
         unit = np.where(spread > 0, spread, 1.0)
-        differences, preference = comparisons.differences / unit, comparisons.preference
-
-        def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
-            log_odds, pull = differences @ weights, weights / PRIOR_SD**2
-            gradient = (expit(log_odds) - preference) @ differences + pull
-            return float(log_loss(log_odds, preference).sum() + weights @ pull / 2), gradient
-
-        def curvature(weights: np.ndarray) -> np.ndarray:
-            chance = expit(differences @ weights)
-            return (differences.T * chance * (1 - chance)) @ differences + np.eye(len(unit)) / PRIOR_SD**2
-
-        best = minimize(loss, np.zeros(len(unit)), jac=True, hess=curvature, method="trust-exact").x
-        return cls(comparisons.objectives, best / unit, np.linalg.inv(curvature(best)) / np.outer(unit, unit), spread)
+        posterior = _Posterior(comparisons.differences / unit, comparisons.preference)
+        best = minimize(
+            posterior.loss, 0 * unit, jac=posterior.gradient, hess=posterior.curvature, method="trust-exact"
+        ).x
+        covariance = np.linalg.inv(posterior.curvature(best)) / np.outer(unit, unit)
+        return cls(comparisons.objectives, best / unit, covariance, spread, posterior)
 
     def intervals(self, confidence: float = 0.95) -> np.ndarray:
-        """(objectives, 2), with no bounds for an objective in which no two clips differed.
+        """(objectives, 2), by profile likelihood. An objective in which no two clips differed has no bounds.
 
         Args:
             confidence: The share of such intervals that hold the true weight.
         """
-        reach = np.where(self.spread > 0, norm.ppf((1 + confidence) / 2) * np.sqrt(self.covariance.diagonal()), np.inf)
-        return np.stack([self.weights - reach, self.weights + reach], axis=1)
+        best, slack, axes = self.weights * self.spread, chi2.ppf(confidence, 1) / 2, np.eye(len(self.weights))
+        bounds = np.tile([-np.inf, np.inf], (len(best), 1))
+        for k in np.flatnonzero(self.spread):
+            bounds[k] = [self._posterior.farthest(best, way * axes[k], slack)[k] / self.spread[k] for way in (-1, 1)]
+        return bounds
 
     def disagreement(self, differences: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         """For each pair, how much an ensemble of plausible weights differs on the chance that the first is preferred.

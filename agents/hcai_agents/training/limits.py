@@ -87,7 +87,8 @@ def report_limits(job: Job, arena: Arena, limits: Limits) -> None:
         figures.append({"objective": name, kind: float(bound), "mean": mean, "met": not broken})
         if (
             broken
-            and (miss := f"{job.method} misses its {kind} of {bound:.4g} on {name}, at {mean:.4g}.") not in caveat
+            and (miss := f"The {job.method} partner misses its {kind} of {bound:.4g} on {name}, at {mean:.4g}.")
+            not in caveat
         ):
             amend_partner(job, caveat=(caveat := f"{caveat} {miss}".strip()))
     if not all(figure["met"] for figure in figures):

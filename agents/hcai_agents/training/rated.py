@@ -58,7 +58,9 @@ class Rated(Teaching):
 
     def about(self, job: Job, **more: Any) -> About:
         simulated = self.learns_from_ratings() and (job.ratings is None or job.ratings.simulated.any())
-        caveat = f"{job.method} was taught by simulated raters, who are fitted to nobody." if simulated else ""
+        caveat = (
+            f"The {job.method} partner was taught by simulated raters, who are fitted to nobody." if simulated else ""
+        )
         return super().about(job, **{"caveat": caveat} | more)
 
     def taught(self, job: Job, reward: np.ndarray | None = None) -> Taught:

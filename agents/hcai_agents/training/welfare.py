@@ -75,13 +75,13 @@ def nearest_accepted(values: np.ndarray, targets: Sequence[Target]) -> np.ndarra
     if (values >= 0).all() and all(target.slack(values) >= 0 for target in targets):
         return values
     unit = max(*(target.level for target in targets), abs(values).max())
-    best = minimize(
+    best = minimize(  # type: ignore[call-overload]
         lambda z: ((z - values / unit) ** 2).sum(),
         np.ones(len(values)),  # every target accepts it
         jac=lambda z: 2 * (z - values / unit),
         bounds=[(max(value / unit, 0), None) for value in values],
         constraints=NonlinearConstraint(lambda z: [target.slack(z * unit) / unit for target in targets], 0, np.inf),
         method="SLSQP",
-        options={"ftol": 1e-12},
+        tol=1e-12,
     )
     return best.x * unit

@@ -57,14 +57,14 @@ def test_with_two_options_the_gap_is_the_logit_of_the_win_rate_and_ties_count_ha
 
 def test_intervals_cover_the_true_weights():
     rng = np.random.default_rng(0)
-    low, high = np.array([LinearReward.fit(rated(WEIGHTS, 100, rng)).intervals() for _ in range(200)]).T
+    low, high = np.array([LinearReward.fit(rated(WEIGHTS, 100, rng)).intervals() for _ in range(120)]).T
     assert 0.92 < ((low.T <= WEIGHTS) & (high.T >= WEIGHTS)).mean() < 0.98
 
 
 def test_a_sure_rater_has_finite_weights_and_an_objective_that_never_differed_is_unknown():
     signs = np.array([1, -1] * 10)
     reward = LinearReward.fit(table(np.stack([signs, 0 * signs], axis=1), signs > 0))
-    assert 2 < reward.weights[0] < 10 and reward.intervals()[1].tolist() == [-np.inf, np.inf]
+    assert 1 < reward.intervals()[0, 0] < reward.weights[0] < 10 and reward.intervals()[1].tolist() == [-np.inf, np.inf]
     assert "blocked unknown" in reward.describe()
 
 

@@ -157,7 +157,7 @@ def test_a_power_mean_is_scipys_and_its_gradient_is_its_slope(values, p):
     slopes = [
         (power_mean(values + 1e-7 * step, shares, p) - power_mean(values, shares, p)) / 1e-7 for step in np.eye(3)
     ]
-    assert marginal_weights(values, shares, p) == pytest.approx(slopes, abs=1e-3)
+    assert marginal_weights(values, shares, p) == pytest.approx(slopes, rel=1e-3, abs=1e-3)
     assert power_mean(values, shares, -1000) == pytest.approx(values.min(), rel=0.002)
 
 

@@ -11,7 +11,7 @@ from hcai_agents.policy.steps import masked_log_softmax
 from hcai_agents.training import ppo_method as ppo
 from hcai_agents.training.demonstrated import Demonstrated
 from hcai_agents.training.feature_counts import PeoplesCounts, count_learner, count_people, feature_names
-from hcai_agents.training.findings import TEST_EPISODES, add_findings, amend_partner, unseen_seed
+from hcai_agents.training.findings import add_findings, amend_partner, unseen_seed
 from hcai_agents.training.job import Curve, Job
 from hcai_agents.training.network_method import PartnerName
 from hcai_agents.training.partners import PartnerNames
@@ -93,7 +93,7 @@ class IRL(Demonstrated, Teaching, ppo.PPOMethod):
         return curve
 
     def _report(self, job: Job, people: PeoplesCounts, weights: np.ndarray) -> None:
-        episodes, names = max(self.eval_episodes, TEST_EPISODES), feature_names(job.batch())
+        episodes, names = self.arena(job).test_size, feature_names(job.batch())
         counts = count_learner(self.arena(job), Policy.load(job.out), episodes, unseen_seed(job), people.in_a_row)
         learner, shown = counts.mean(axis=0), np.flatnonzero(people.size + abs(counts).sum(axis=0))
         matched = abs(learner - people.mean) <= TOLERANCE * np.maximum(abs(people.mean), counts.std(axis=0))
