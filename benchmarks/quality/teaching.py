@@ -41,7 +41,8 @@ def better_alone() -> float:
 
 def tried(policy: Policy) -> dict[str, float]:
     played = TEST.experience(policy, EPISODES // 8, TEST_SEED)
-    totals, kl = TEST.totals(policy, EPISODES, TEST_SEED).mean(axis=0), played.kl_from(RLHF.reference(RING)).sum()
+    totals = TEST.totals(policy, EPISODES, TEST_SEED).mean(axis=0)
+    kl = played.kl_from(RLHF.reference(RING)).sum(dtype=float)
     return dict(zip(NAMES, totals, strict=True)) | {"kl": kl / played.steps.episodes, "rho": totals[0] / better_alone()}
 
 

@@ -39,7 +39,7 @@ class _Posterior(NamedTuple):
         near = NonlinearConstraint(self.loss, -np.inf, self.loss(best) + slack, jac=self.gradient)  # type: ignore[arg-type]
         reach = np.linalg.solve(self.curvature(best), direction)
         start = best + reach * np.sqrt(2 * slack / (reach @ direction))  # where a normal posterior has it
-        return minimize(lambda weights: -float(direction @ weights), start, constraints=near, method="SLSQP").x
+        return minimize(lambda weights: -float(direction @ weights), start, constraints=near, method="SLSQP").x  # type: ignore[call-overload]
 
 
 @dataclass(frozen=True, eq=False)

@@ -24,10 +24,11 @@ def trade_offs(found: SettingResult) -> dict[str, bytes]:
 def _plot(objective: str, means: Sequence[float], teams: Sequence[Comparison]) -> bytes:
     intervals = [one.result.ci or (np.nan, np.nan) for one in teams]
     rhos = np.array([one.result.rho for one in teams], float)
-    across, up = Axis.around([0, *means]), Axis.around([1, *rhos, *np.ravel(intervals)])
+    across, up = Axis.around(means), Axis.around([*rhos, *np.ravel(intervals)])
     label = f"{objective.replace('_', ' ')}, in an episode"
     chart = Chart(CHART_WIDTH * 0.7, 140, across, up, label, "rho, with its 95% interval")
-    chart.line([across.start, across.end], [1, 1], AXIS, "3 3")
+    if up.start < 1 < up.end:
+        chart.line([across.start, across.end], [1, 1], AXIS, "3 3")
     for team, mean, rho, interval, colour in zip(teams, means, rhos, intervals, LINE_COLOURS, strict=False):
         chart.line(mean, interval, colour)
         chart.dots([mean], [rho], colour, size=8)
