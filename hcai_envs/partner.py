@@ -148,6 +148,14 @@ class Partner(ABC):
             turn: What it sees, and where it must act.
         """
 
+    def overruled(self, rows: np.ndarray, actions: np.ndarray) -> None:  # noqa: B027
+        """Follows `act` where it only advises, or is being corrected: other actions are played in place of its own.
+
+        Args:
+            rows: (games,) booleans: the games to which this applies.
+            actions: (games,) what is played.
+        """
+
     def learn(self, feedback: Feedback) -> None:  # noqa: B027
         """Called after every turn.
 

@@ -65,6 +65,10 @@ class Population(Partner):
             actions = np.where(own, as_actions(chosen, actions.shape), actions)
         return actions
 
+    def overruled(self, rows: np.ndarray, actions: np.ndarray) -> None:
+        for member, own in self._playing(rows):
+            member.overruled(own, actions)
+
     def learn(self, feedback: Feedback) -> None:
         for member, own in self._playing(feedback.rows):
             reward, shaped = (np.where(own, values, 0.0) for values in (feedback.reward, feedback.shaped))

@@ -17,8 +17,10 @@ from hcai_envs.validation import Settings
 class Holder(Settings):
     """Who held a seat."""
 
-    kind: Literal["recorded", "live", "simulated", "ai"]
+    kind: Literal["recorded", "live", "simulated", "ai", "corrected"]
     name: str  # a person's id, or a partner's name
+    # In a corrected seat, the partner that played whenever the person did not.
+    partner: str | None = Field(None, exclude_if=lambda name: name is None, repr=False)
 
 
 class Label(Settings):
@@ -99,6 +101,7 @@ class Episode:
         rounds: How many rounds it lasted.
         ms: (turns, seats) in live play, a person's response time, or NaN.
         late: (turns, seats) in live play, whether an AI was too slow and stayed put.
+        corrected: (turns, seats) in corrected play, whether the action was the person's and not the partner's.
     """
 
     start: Start
@@ -107,6 +110,12 @@ class Episode:
     rounds: int | None = None
     ms: np.ndarray | None = None
     late: np.ndarray | None = None
+    corrected: np.ndarray | None = None
+
+    @property
+    def is_corrected(self) -> bool:
+        """Whether a person and a partner shared a seat, so that the episode is neither's own play."""
+        return any(holder.kind == "corrected" for holder in self.start.holders)
 
     @property
     def practice(self) -> bool:

@@ -90,7 +90,7 @@ def _read(path: Path, with_turns: bool) -> Record:
             with error_context(f"line {number}"):
                 if "start" in line:
                     start = Start.model_validate(line["start"])
-                    parts.append((start, [np.zeros((3, len(start.holders), 0))], {}))
+                    parts.append((start, [np.zeros((4, len(start.holders), 0))], {}))
                 elif isinstance(line.get("note"), dict):
                     notes.append(line["note"])
                 elif not parts or parts[-1][2]:
@@ -103,18 +103,20 @@ def _read(path: Path, with_turns: bool) -> Record:
 
 
 def _columns(line: dict[str, Any], seats: int) -> np.ndarray:
-    """(3, seats, turns): actions, response times and lateness."""
+    """(4, seats, turns): actions, response times, lateness and corrections."""
     actions = _actions(line["actions"], seats)
     try:
-        return np.array([actions, line.get("ms", actions * np.nan), line.get("late", actions * 0)], float)
+        flags = (line.get(name, actions * 0) for name in ("late", "corrected"))
+        return np.array([actions, line.get("ms", actions * np.nan), *flags], float)
     except (ValueError, TypeError, OverflowError):
-        raise InputError("ms and late must be numbers, shaped like actions. The record is damaged.") from None
+        raise InputError("corrected, ms and late must be numbers, like actions. The record is damaged.") from None
 
 
 def _episode(start: Start, columns: list[np.ndarray], end: dict[str, Any]) -> Episode:
-    actions, ms, late = np.concatenate(columns, axis=2).swapaxes(1, 2)
-    if any(holder.kind == "live" for holder in start.holders):
-        end = end | {"ms": ms, "late": late > 0}
+    actions, ms, late, corrected = np.concatenate(columns, axis=2).swapaxes(1, 2)
+    kinds = {holder.kind for holder in start.holders}
+    if kinds & {"live", "corrected"}:
+        end = end | {"ms": ms, "late": late > 0, "corrected": corrected > 0 if "corrected" in kinds else None}
     return Episode(start, actions.clip(-1, 2**31).astype(np.int64), **end)
 
 

@@ -34,9 +34,10 @@ class RecordWriter:
         """It reaches the disk at once, so that not even a power cut hides which games a person has seen."""
         self._append({"start": start.model_dump(exclude_none=True)}, durably=True)
 
-    def turn(self, actions: ArrayLike, ms: ArrayLike, late: ArrayLike) -> None:
+    def turn(self, actions: ArrayLike, ms: ArrayLike, late: ArrayLike, corrected: ArrayLike | None = None) -> None:
         """Each has an entry for each seat."""
-        self._append(_turns(*(np.asarray(column)[None] for column in (actions, ms, late))))
+        columns = (np.asarray(column)[None] for column in (actions, ms, late, corrected) if column is not None)
+        self._append(_turns(*columns))
 
     def finish(self, score: float, rounds: int) -> None:
         self._append({"score": float(score), "rounds": int(rounds)}, durably=True)
@@ -79,7 +80,7 @@ def write_record(path: str | Path, episodes: Iterable[Episode]) -> None:
     for episode in episodes:
         lines += [
             {"start": episode.start.model_dump(exclude_none=True)},
-            _turns(episode.actions, episode.ms, episode.late),
+            _turns(episode.actions, episode.ms, episode.late, episode.corrected),
         ]
         if episode.score is not None:
             lines.append({"score": episode.score, "rounds": episode.rounds})
@@ -91,10 +92,13 @@ def _encoded(line: dict[str, Any]) -> bytes:
     return json.dumps(line, separators=(",", ":")).encode() + b"\n"
 
 
-def _turns(actions: np.ndarray, ms: np.ndarray | None, late: np.ndarray | None) -> dict[str, Any]:
+def _turns(
+    actions: np.ndarray, ms: np.ndarray | None, late: np.ndarray | None, corrected: np.ndarray | None = None
+) -> dict[str, Any]:
     line = {"actions": actions.T.tolist()}
     if ms is not None:
         line["ms"] = [[None if np.isnan(one) else round(one) for one in seat] for seat in ms.T.astype(float).tolist()]
-    if late is not None and late.any():
-        line["late"] = late.T.astype(int).tolist()
+    for name, flags in (("late", late), ("corrected", corrected)):
+        if flags is not None and flags.any():
+            line[name] = flags.T.astype(int).tolist()
     return line

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from hcai_agents.training.methods.dagger import DAgger
 from hcai_agents.training.methods.human_aware import HumanAware
 from hcai_agents.training.ppo_method import PPOMethod
 from hcai_agents.training.rated import Rated
@@ -21,6 +22,10 @@ FEARS_BEING_MISLED, FEARS_MISSING_OUT = (
 
 def recipe(options: AdviceOptions) -> Recipe:
     answers = encode_answer(np.arange(options.most_options)[:, None], CONFIDENCES).ravel().tolist()
+    confidences, choices = np.arange(101) / 100, np.arange(options.most_options)[:, None]
+    rounded = np.take(CONFIDENCES, np.abs(confidences[:, None] - CONFIDENCES).argmin(axis=1))
+    nearest = np.arange(encode_answer(choices, 1.0).max() + 1)
+    nearest[encode_answer(choices, confidences)] = encode_answer(choices, rounded)
     return Recipe(
         {
             PPOMethod: {
@@ -32,8 +37,10 @@ def recipe(options: AdviceOptions) -> Recipe:
             },
             HumanAware: {"scripted_partners": ("heuristic", "random")},
             Teaching: {"seat": options.seats - 1, "partners": ["proxy"], "eval_episodes": 256},
+            DAgger: {"greedy": True},
             Rated: {"raters": [FEARS_BEING_MISLED]},
             SeveralRewards: {"raters": [FEARS_BEING_MISLED, FEARS_MISSING_OUT]},
         },
         actions=(PASS, ASK, *answers) if options.on_request else (PASS, *answers),
+        stand_ins=lambda actions: nearest.take(actions, mode="clip"),
     )

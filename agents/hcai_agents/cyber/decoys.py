@@ -38,6 +38,13 @@ class DecoyDefender(Partner):
         restoring, host = flagged.any(axis=1), most_important(flagged)
         lure = np.where(self._missing.any(axis=1), _LURE_ACTIONS[self._missing.argmax(axis=1)], self.seat.idle_action)
         actions = np.where(restoring, _RESTORES[host], lure)
-        wiped = restoring[:, None] & (CAGE2_HOST[_LURE_ACTIONS] == host[:, None])
-        self._missing[turn.rows] = (self._missing & (actions[:, None] != _LURE_ACTIONS) | wiped)[turn.rows]
+        self._missing_before = self._missing.copy()
+        self._remember(turn.rows, actions, restoring)
         return actions
+
+    def overruled(self, rows: np.ndarray, actions: np.ndarray) -> None:
+        self._remember(rows, actions, np.isin(actions, _RESTORES))
+
+    def _remember(self, rows: np.ndarray, actions: np.ndarray, restoring: np.ndarray) -> None:
+        wiped = restoring[:, None] & (CAGE2_HOST[_LURE_ACTIONS] == CAGE2_HOST[actions, None])
+        self._missing[rows] = (self._missing_before & (actions[:, None] != _LURE_ACTIONS) | wiped)[rows]

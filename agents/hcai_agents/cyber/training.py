@@ -1,9 +1,11 @@
 """How defenders are trained."""
 
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
+from hcai_agents.training.methods.dagger import DAgger
 from hcai_agents.training.methods.human_aware import HumanAware
 from hcai_agents.training.ppo_method import PPOMethod
 from hcai_agents.training.rated import Rated
@@ -13,6 +15,7 @@ from hcai_agents.training.teaching import Teaching
 from hcai_envs import Options
 from hcai_envs.cyber import Cage2Options, CyberOptions, action_id, actions
 from hcai_envs.cyber import network as net
+from hcai_envs.cyber.team_rules import AI, PERSON, REVIEW
 
 TRAINED_PARTNERS = Path(__file__).with_name("data")
 _ON_THE_PATH = ("Enterprise0", "Enterprise1", "Enterprise2", "Op_Server0", "User1", "User2", "User3", "User4")
@@ -70,6 +73,7 @@ def cage2_recipe(options: Options) -> Recipe:
         {
             PPOMethod: {"steps": 15_000_000, **_PPO},
             Teaching: {"steps": 2_000_000, "start": "selfplay", **_TEACHING},
+            DAgger: {"greedy": True},
             Rated: {"raters": [_rater(restores=-1)]},
             SeveralRewards: {"raters": [_rater(restores=-1), _rater()]},
         },
@@ -77,6 +81,14 @@ def cage2_recipe(options: Options) -> Recipe:
         generate_game=_challenge_game,
         general_defaults={PPOMethod: {"steps": 25_000_000, "games_at_once": 16, "ent_coef": 0.02, **ANY_HORIZON}},
     )
+
+
+def _overrides(batch: Any, said: np.ndarray) -> np.ndarray:
+    """What the reviewer puts in place of an intention. A Flag counts as Monitor there."""
+    verdict, replaced = said[:, PERSON], np.full(said.shape, -1)
+    rejects = (batch.talk.phase == REVIEW) & (verdict != actions.APPROVE) & (verdict != batch.talk.intended[:, AI])
+    replaced[rejects, -1] = np.where(verdict >= actions.FIRST_FLAG, actions.MONITOR, verdict)[rejects]
+    return replaced
 
 
 def cyber_recipe(options: CyberOptions) -> Recipe:
@@ -87,8 +99,10 @@ def cyber_recipe(options: CyberOptions) -> Recipe:
             PPOMethod: {"steps": 3_000_000, **_PPO},
             HumanAware: {"selfplay_steps": 700_000, "scripted_partners": scripted},
             Teaching: {"start": "human_aware", "seat": options.seats - 1, "partners": ["proxy"], **_TEACHING},
+            DAgger: {"expert": "heuristic:misinforms=0", "greedy": True},
             Rated: {"raters": [_rater(reviews=-0.5)]},
             SeveralRewards: {"raters": [_rater(reviews=-0.5), _rater(reviews=0.5)]},
         },
         actions=(*range(actions.APPROVE), *flags),
+        overrides=_overrides,
     )

@@ -60,6 +60,10 @@ class HeuristicCook(Partner):
         self._sit_out(turn.rows & ~cooking)
         return np.where(cooking, self._cook(Turn(state, cooking, None)), np.where(signals, INTERACT + signals, STAY))
 
+    def overruled(self, rows: np.ndarray, actions: np.ndarray) -> None:
+        """Otherwise it would take a move that was never made for a bump."""
+        self.gait.action[rows] = np.where((actions >= 0) & (actions <= INTERACT), actions, STAY)[rows]
+
     def _cook(self, turn: Turn) -> np.ndarray:
         self._survey(turn, self._picked)
         if type(self).choose is not HeuristicCook.choose:

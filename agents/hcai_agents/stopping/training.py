@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from hcai_agents.training.methods.dagger import DAgger
 from hcai_agents.training.methods.human_aware import HumanAware
 from hcai_agents.training.ppo_method import PPOMethod
 from hcai_agents.training.rated import Rated
@@ -30,6 +31,7 @@ def recipe(options: StoppingOptions) -> Recipe:
             },
             HumanAware: {"selfplay_steps": 600_000, "scripted_partners": ("optimal", "heuristic", "random")},
             Teaching: {"start": "human_aware", "seat": options.seats - 1, "partners": ["advice_taker"]},
+            DAgger: {"expert": "optimal", "greedy": True},
             Rated: {"raters": [IN_A_HURRY]},
             SeveralRewards: {"raters": [IN_A_HURRY, LIKES_TO_LOOK]},
         }

@@ -43,6 +43,7 @@ class Method(Settings):
 
     key_noun = "setting"
     takes_records: ClassVar[bool] = False
+    takes_corrections: ClassVar[bool] = False  # whether its records may be of `hcai play --correct`
     takes_ratings: ClassVar[bool] = False
     beside_partners: ClassVar[bool] = False  # whether others fill the seats that the learner does not
 
@@ -67,6 +68,8 @@ class Method(Settings):
         """
         if job.records and not self.takes_records:
             raise InputError(f"{job.method} learns from no records. Leave --records out, or use --method clone.")
+        if not self.takes_corrections and any(episode.is_corrected for episode in job.records):
+            raise InputError(f"{job.method} cannot learn from corrected play. Leave it out, or use --method dagger.")
         if job.ratings is not None and not self.takes_ratings:
             raise InputError(f"{job.method} learns from no ratings. Leave --ratings out, or use --method rlhf.")
         batch = job.batch()

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from hcai_agents.training.errand_set import ErrandSet
-from hcai_envs import Options
+from hcai_envs import Batch, Options
 from hcai_envs.records import Episode
 from hcai_envs.registry import find_recipe
 
@@ -26,6 +26,9 @@ class Recipe:
         general_defaults: Like `defaults`, for a general partner. They come first.
         evaluation_partners: The names of the partners beside whom BR-Prox is measured.
         errands: What a player may be about, by which `jepo` explains people's actions.
+        stand_ins: Turns a teacher's actions into the nearest of those that are worth learning.
+        overrides: From a batch and the (games, seats) actions about to be played in it: the (games, seats) actions
+            that they put in place of what each seat chose in the turn before, or -1.
     """
 
     defaults: Mapping[type, Mapping[str, Any]] = field(default_factory=dict)
@@ -36,6 +39,8 @@ class Recipe:
     general_defaults: Mapping[type, Mapping[str, Any]] = field(default_factory=dict)
     evaluation_partners: tuple[str, ...] = ()
     errands: ErrandSet | None = None
+    stand_ins: Callable[[np.ndarray], np.ndarray] | None = None
+    overrides: Callable[[Batch, np.ndarray], np.ndarray] | None = None
 
 
 def recipe_for(task: str, options: Options) -> Recipe:

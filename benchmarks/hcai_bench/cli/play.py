@@ -29,8 +29,12 @@ def play(
     step_ms: Annotated[int | None, typer.Option(help="Milliseconds in a step of a real-time task.")] = None,
     out: Annotated[Path, typer.Option(metavar="DIR", help="The folder for the record.")] = DEFAULT_PARENT,
     browser: Annotated[bool, typer.Option("--browser", help="Play in your web browser, not in a window.")] = False,
+    correct: Annotated[
+        str | None, typer.Option(metavar="PARTNER", help="This partner plays your seat, and you correct it.")
+    ] = None,
 ) -> None:
     """Play a task yourself, and record it."""
+    from hcai_bench.live.correcting import CorrectedGame, Corrector
     from hcai_bench.live.game import LiveGame
     from hcai_bench.live.machine import Script
 
@@ -43,8 +47,11 @@ def play(
     by_role = RoleOptions(find_task(task).options_type, options)
     batch = find_task(task).create(by_role.person, 1, seed)
     team = _team(batch.seats, whole_number("--seat", seat, 0, batch.seats - 1), partner, name)
-    seated = by_role.seated(range(batch.seats) if partner == "person" else [seat], batch.seats)
-    game = LiveGame(task, seated, team, int(batch.seeds.seed[0]), step_ms=step_ms, shared_keyboard=not browser)
+    people = set(range(batch.seats)) if partner == "person" else {seat}
+    if correct is not None:  # the seat is an AI's, as it is when that AI is trained
+        team[seat], people = Corrector(team[seat].id, correct), set(range(batch.seats)) - {seat}
+    seated, kind = by_role.seated(people, batch.seats), LiveGame if correct is None else CorrectedGame
+    game = kind(task, seated, team, int(batch.seeds.seed[0]), step_ms=step_ms, shared_keyboard=not browser)
 
     def script() -> Script[None]:
         yield from game.warm_up()

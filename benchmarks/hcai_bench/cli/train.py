@@ -79,7 +79,7 @@ def train(
     from hcai_bench.study.participants.reader import RecordReader, protocol_of
 
     reader = RecordReader(Path(), protocol_of(study))
-    job = replace(job, records=tuple(reader.episodes(records or [], task)))
+    job = replace(job, records=tuple(reader.episodes(records or [], task, method_type.takes_corrections)))
     rated = gather_ratings(ratings, task, sheets or (), decimal) if ratings else None
     job = replace(job, ratings=rated.comparisons if rated else None)
     training.checked_method(job)

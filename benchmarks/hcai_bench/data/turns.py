@@ -18,7 +18,7 @@ def turn_tables(episodes: Sequence[Episode], rows: int) -> Iterator[pd.DataFrame
     acts, rounds, rewards = _course_of(episodes)
     turns, games, seats = acts.shape
     shown = acts | _endings(episodes, acts.shape)
-    recorded = {name: _padded(episodes, name, acts.shape) for name in ("actions", "ms", "late")}
+    recorded = {name: _padded(episodes, name, acts.shape) for name in ("actions", "ms", "late", "corrected")}
     kinds = np.array([[holder.kind for holder in episode.start.holders] for episode in episodes], object)
     names = np.array([[holder.name for holder in episode.start.holders] for episode in episodes], object)
     scores = np.array([episode.score for episode in episodes], float)
@@ -32,7 +32,8 @@ def turn_tables(episodes: Sequence[Episode], rows: int) -> Iterator[pd.DataFrame
         turn = first + offset
         at = turn, game, seat
         action = np.nan_to_num(recorded["actions"][at]).astype(int)
-        of_actions = {"turn": turn, "seat": seat, "held_by": kinds[game, seat], "name": names[game, seat]}
+        held_by = np.where(recorded["corrected"][at] > 0, "correction", kinds[game, seat])
+        of_actions = {"turn": turn, "seat": seat, "held_by": held_by, "name": names[game, seat]}
         of_actions |= {"action": action, "action_name": action_names[seat, action], "reward": rewards[at]}
         table = pd.DataFrame(of_actions | {"late": recorded["late"][at] > 0})
         table = table.astype({"turn": "Int64", "seat": "Int64", "action": "Int64", "late": "boolean"})

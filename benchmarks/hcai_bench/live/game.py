@@ -33,7 +33,7 @@ WARM_UP_ROUNDS, WARM_UP_SECONDS = 60, 1.0  # at most, in each of its episodes
 QUICK = 0.02  # seconds. An AI that answers within them needs no waiting screen
 _PREPARING = "Getting the game ready. This can take a minute."
 _ROW = np.ones(1, bool)
-_THOUGHT = Turn(None, _ROW, None)  # for an AI that has been shown its turn already
+THOUGHT = Turn(None, _ROW, None)  # for an AI that has been shown its turn already
 
 
 class LiveGame:
@@ -77,7 +77,7 @@ class LiveGame:
         if not ids or len(set(self.people)) < len(ids):
             raise InputError("A live game needs at least one person, and a different id for each.")
         self._holders = [one.holder for one in seated]
-        self._team = Team(self.batch, seated)
+        self._team = Team(self.batch, self._players(seated))
         self._has_learner = any(type(ai.partner).learn is not Partner.learn for ai in self._ais.values())
         self._first_steps: dict[str, RealTimeScreen] = {}  # of this episode. Later ones are copies, to spare the checks
         self.controls = {
@@ -85,7 +85,7 @@ class LiveGame:
             for seat, name in ids.items()
         }
         for controls in self.controls.values():
-            controls.ai_seats = set(self._ais)
+            controls.ai_seats = self._ais.keys() - self._people.keys()
             if partner_name:
                 controls.partner_name, controls.partner_named = partner_name, True
         self._step_ms = None if step_ms is None else whole_number("step_ms", step_ms, 1, 10_000)
@@ -110,7 +110,7 @@ class LiveGame:
             options = options.model_copy(update=options.with_rounds({}, WARM_UP_ROUNDS))
         other_seed = int(self.batch.seeds.seed[0]) ^ 1
         copies = [copy.deepcopy(one) if isinstance(one, Partner) else one for one in self._given]
-        throwaway = LiveGame(self.batch.name, options, copies, other_seed)
+        throwaway = type(self)(self.batch.name, options, copies, other_seed)
         for _ in range(2):  # a learner's second episode takes paths that its first does not
             yield from throwaway._play_at_random()
 
@@ -122,7 +122,7 @@ class LiveGame:
         """
         screens = {}
         for name, controls in self.controls.items():
-            text = f"{controls.goal()}\n\n{controls.keys()} Esc pauses."
+            text = self._rules(controls)
             if controls.partner_named and self.batch.seats > 1:
                 text = f"You play with **{controls.partner_name}**.\n\n{text}"
             screens[name] = [NoticeScreen(kind="explain", title=controls.title, text=text, button="Start")]
@@ -178,6 +178,17 @@ class LiveGame:
         yield from self._show({name: self._outcome(name) for name in self.people})
         return score
 
+    def _players(self, seated: list[Person | Background]) -> list[Partner]:
+        """Whom the team asks, and tells how the game goes."""
+        return list(seated)
+
+    def _rules(self, controls: TurnControls | RealTimeControls) -> str:
+        return f"{controls.goal()}\n\n{controls.keys()} Esc pauses."
+
+    def _settle(self, answered: np.ndarray) -> np.ndarray | None:
+        """Where a seat is shared, set the person's `action` to what is played, and return whether it is their own."""
+        return None
+
     def _collect_replies(self) -> Script[Mapping[str, Reply]]:
         if isinstance(self.controls[self.people[0]], RealTimeControls):
             return (yield State({name: self._playing_screen(name) for name in self.people}))
@@ -197,11 +208,11 @@ class LiveGame:
             person.action = self.batch.idle_action
             if (reply := replies.get(person.id)) and isinstance(reply.value, int):
                 person.action, ms[seat] = reply.value, reply.ms
-        asked = self._acting_ais()
+        asked, corrected = self._acting_ais(), self._settle(~np.isnan(ms))
         self._advance()
         for seat in asked:
             late[seat] = self._ais[seat].late
-        writer.turn(self.batch.ledger.actions[0], ms, late)
+        writer.turn(self.batch.ledger.actions[0], ms, late, corrected)
         for controls in self.controls.values():
             controls.stepped()
 
@@ -210,7 +221,7 @@ class LiveGame:
         actions = np.zeros((1, self.batch.seats), np.int64)
         for seat, acts in enumerate(self.batch.ledger.to_act[0].tolist()):
             if acts:
-                actions[:, seat] = self._people[seat].action if seat in self._people else self._team.ask(seat, _THOUGHT)
+                actions[:, seat] = self._people[seat].action if seat in self._people else self._team.ask(seat, THOUGHT)
         self.batch.advance(actions)
         if self._has_learner or self.batch.finished[0]:
             self._team.tell()

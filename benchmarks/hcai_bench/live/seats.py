@@ -93,6 +93,9 @@ class Background(Partner):
         self.discard_answer()
         self._submit(self.partner.begin_episode, rows)
 
+    def overruled(self, rows: np.ndarray, actions: np.ndarray) -> None:
+        self._submit(lambda given: self.partner.overruled(*given), (rows, actions))
+
     def learn(self, feedback: Feedback) -> None:
         self._submit(self.partner.learn, feedback)
 

@@ -74,7 +74,8 @@ class ReplayViewer:
         episode, area = self.episode, page.area((0, 40, WIDTH, 570))
         place = self._picture.get_rect().fit(area.get_rect())
         area.blit(pygame.transform.smoothscale(self._picture, place.size), place)
-        team = " + ".join(f"{holder.name} ({_KINDS[holder.kind]})" for holder in episode.start.holders)
+        roles = ((one.name, _KINDS.get(one.kind) or f"correcting {one.partner}") for one in episode.start.holders)
+        team = " + ".join(f"{name} ({role})" for name, role in roles)
         marks = (", practice" if episode.practice else "") + (", unfinished" if episode.score is None else "")
         title = f"Episode {self.index + 1} of {len(self.episodes)}{marks}: {team}"
         page.write(title, (_LEFT, 22), 26, kit.MUTED, "midleft", 1020)

@@ -6,7 +6,12 @@ from pathlib import Path
 from hcai_bench.study.file import LARGEST_FILE, find_study, parse_study
 from hcai_bench.study.participants.attendance import count_attendance, describe_attendance
 from hcai_bench.study.participants.notes import opening_of, rater_opening_of
-from hcai_bench.study.participants.sample import admitted_episodes, require_each_person_once, require_every_episode
+from hcai_bench.study.participants.sample import (
+    admitted_episodes,
+    describe_corrected,
+    require_each_person_once,
+    require_every_episode,
+)
 from hcai_bench.study.participants.withdrawals import require_no_unfinished_withdrawal
 from hcai_bench.study.protocol import Protocol
 from hcai_envs import InputError
@@ -28,6 +33,7 @@ class RecordReader:
         self.folder, self.protocol = folder, protocol
         self._read: dict[Path, Record] = {}
         self._checked: set[tuple[Path, str | None]] = set()
+        self._uses_corrected = False
 
     def records(self, names: Sequence[str], task: str | None = None) -> dict[Path, Record]:
         """Everyone's, by resolved path. Damage is refused: in the episodes of `task`, or by default in any."""
@@ -42,12 +48,10 @@ class RecordReader:
         require_each_person_once(records.values())
         return records
 
-    def episodes(self, names: Sequence[str], task: str) -> list[Episode]:
+    def episodes(self, names: Sequence[str], task: str, corrected: bool = False) -> list[Episode]:
         """Without practice, and without dropouts or anyone else whom their study excludes."""
-        records = self.records(names, task)
-        found = [
-            episode for episode in admitted_episodes(records.values(), self.protocol) if episode.start.task == task
-        ]
+        admitted = admitted_episodes(self.records(names, task).values(), self.protocol, corrected)
+        found, self._uses_corrected = [episode for episode in admitted if episode.start.task == task], corrected
         if names and not found:
             advice = " ".join(self.remarks()[:1]) or "Check the path and the task."
             raise InputError(f"There is no {task} episode to use in {', '.join(names)}. {advice}")
@@ -60,7 +64,8 @@ class RecordReader:
     def remarks(self) -> list[str]:
         """Who is scored and who is left out, in the sessions that were read."""
         sessions = {path: record for path, record in self._read.items() if opening_of(record.notes)}
-        return list(describe_attendance(count_attendance(sessions, self.protocol))) if sessions else []
+        remarks = list(describe_attendance(count_attendance(sessions, self.protocol))) if sessions else []
+        return remarks if self._uses_corrected else remarks + describe_corrected(self._read.values())
 
     def _files(self, name: str) -> list[Path]:
         shipped, path = shipped_records(), self.folder / name

@@ -19,11 +19,20 @@ def scored_episodes(records: Collection[Record], protocol: Protocol | None = Non
     return [episode for episode in admitted_episodes(records, protocol) if episode.score is not None]
 
 
-def admitted_episodes(records: Collection[Record], protocol: Protocol | None = None) -> list[Episode]:
-    """Finished or not, of everyone who is not excluded."""
+def admitted_episodes(
+    records: Collection[Record], protocol: Protocol | None = None, corrected: bool = False
+) -> list[Episode]:
+    """Finished or not, of everyone who is not excluded. Corrected play is nobody's own, so it must be asked for."""
     reasons = reasons_to_exclude(records, protocol)
     kept = (record for record, reason in zip(records, reasons, strict=True) if not reason)
-    return [episode for record in kept for episode in first_attempts(record)]
+    return [episode for record in kept for episode in first_attempts(record) if corrected or not episode.is_corrected]
+
+
+def describe_corrected(records: Collection[Record]) -> list[str]:
+    """A sentence, if any corrected play is left out."""
+    count = sum(episode.is_corrected for record in records for episode in record.episodes)
+    reason = "a person and a partner shared a seat in them. Only `hcai train --method dagger` uses them."
+    return [f"{count} corrected episode(s) are left out, because {reason}"] if count else []
 
 
 def reasons_to_exclude(records: Collection[Record], protocol: Protocol | None = None) -> list[str | None]:

@@ -8,7 +8,7 @@ from hcai_bench.study.file import Study
 from hcai_bench.study.participants.attendance import count_attendance, describe_attendance
 from hcai_bench.study.participants.notes import opening_of
 from hcai_bench.study.participants.reader import RecordReader, protocol_of
-from hcai_bench.study.participants.sample import scored_episodes
+from hcai_bench.study.participants.sample import describe_corrected, scored_episodes
 from hcai_bench.study.planning.baselines import with_held_baselines, with_own_ais
 from hcai_bench.study.planning.changed_partners import changed_partners
 from hcai_bench.study.planning.familiar import familiar_people
@@ -37,6 +37,9 @@ def plan_scoring(
     if not records:
         raise InputError(f"There is no record in {', '.join(names)}. Check the path.")
     episodes = scored_episodes(records.values(), reader.protocol)
+    corrected = describe_corrected(records.values())
+    if corrected and not episodes:
+        raise InputError(f"There is nothing to score. {corrected[0]}")
     if study := _study_in(records.values()):
         plan = plan_study(study_file, live=True, allow_code=allow_code) if study_file else _plan_from_copy(study)
     elif study_file:
@@ -56,7 +59,7 @@ def plan_scoring(
     warnings = dict.fromkeys(
         one for setting in settings for one in (*familiar_people(setting), *weak_baselines(setting))
     )
-    caveats = (*changed_partners(settings), *remarks, *left_out, *warnings)
+    caveats = (*changed_partners(settings), *remarks, *corrected, *left_out, *warnings)
     if cover_items:
         settings = tuple(covered for setting in settings for covered in with_items_covered(setting))
         caveats += ("The intervals of rho and of its three arms, and the verdicts, cover people and items.",)
