@@ -1,4 +1,4 @@
-"""Print how DAgger's learners score, beside their experts and plain cloning. It takes about three minutes."""
+"""Print how DAgger's learners score, beside their experts and plain cloning. It takes about two minutes."""
 
 import tempfile
 import time

@@ -20,7 +20,7 @@ class Holder(Settings):
     kind: Literal["recorded", "live", "simulated", "ai", "corrected"]
     name: str  # a person's id, or a partner's name
     # In a corrected seat, the partner that played whenever the person did not.
-    partner: str | None = Field(None, exclude_if=lambda name: name is None, repr=False)
+    partner: str | None = Field(default=None, exclude_if=lambda name: name is None, repr=False)
 
 
 class Label(Settings):

@@ -32,7 +32,7 @@ def joined(parts: Sequence[Part]) -> Steps:
 
 def learnable(labels: Steps) -> Steps:
     """Without those whose action the network lacks, or may not take."""
-    return labels.at(labels.chosen.any(axis=1))
+    return labels.at(np.flatnonzero(labels.chosen.any(axis=1)))
 
 
 class Outputs:
@@ -135,8 +135,8 @@ def records_of_the_game(job: Job) -> list[Episode]:
 
 def recorded_labels(job: Job, about: About, seats: Sequence[int]) -> Steps:
     """What people did in these seats, what they pressed or accepted in a partner's place, and what they overrode."""
-    episodes, outputs = records_of_the_game(job), len(about.actions)
-    parts: list[Part] = [(np.zeros((0, len(about.features))), *np.zeros((2, 0, outputs), bool))]
+    episodes, no_outputs = records_of_the_game(job), np.zeros((0, len(about.actions)), bool)
+    parts: list[Part] = [(np.zeros((0, len(about.features))), no_outputs, no_outputs)]
     for numbers, turns in replay_together(episodes):
         parts += _labels_in([episodes[number] for number in numbers], turns, job, about, seats)
     return joined(parts)
