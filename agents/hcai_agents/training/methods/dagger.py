@@ -16,6 +16,7 @@ from hcai_agents.training.job import Curve, Job
 from hcai_agents.training.label_findings import report_expert, report_records
 from hcai_agents.training.labels import gather, joined, learnable, recorded_labels, records_of_the_game, teachers_in
 from hcai_agents.training.network_method import PartnerName
+from hcai_agents.training.partners import check_partners
 from hcai_agents.training.ppo_method import LearningRate
 from hcai_agents.training.rehearsal import away_from_corrections
 from hcai_agents.training.teaching import Teaching
@@ -44,23 +45,25 @@ class DAgger(Teaching):
 
     @classmethod
     def for_job(cls, job: Job) -> Self:
-        """With records, people are the teachers. The partner keeps the seats and the manner of its start."""
-        if not job.records:
-            return super().for_job(job)
+        """Where the recipe's partners cannot play the other seats, the method's own default does."""
+        defaults = cls._defaults_with_records(job) if job.records else {}
+        method = super().for_job(replace(job, settings=defaults | dict(job.settings)))
+        if "partners" not in job.settings:
+            try:
+                check_partners(job, list(method.others(job).values()), method.other_seats(job))
+            except InputError:
+                return method.model_copy(update={"partners": cls.model_fields["partners"].default})
+        return method
+
+    @classmethod
+    def _defaults_with_records(cls, job: Job) -> dict[str, Any]:
+        """People are the teachers. The partner keeps the seats and the manner of its start."""
         given, taught = cls.with_defaults(job), {seat for one in job.records for seat in teachers_in(one)}
-        defaults: dict[str, Any] = {"expert": None, "seat": min(taught) if len(taught) == 1 else None}
         for seat in [*sorted(taught), *range(job.batch().seats)]:
             with suppress(InputError):
                 if start := given.model_copy(update={"seat": seat}).starting_policy(job):
-                    defaults |= {"seat": start.about.seat, "greedy": start.about.greedy}
-                    break
-        method = super().for_job(replace(job, settings=defaults | dict(job.settings)))
-        if "partners" not in job.settings and method.seat != given.seat:
-            try:
-                method.sources(job)  # it seats the partners
-            except InputError:  # the recipe's partner plays only the seat that is now the learner's
-                return method.model_copy(update={"partners": cls.model_fields["partners"].default})
-        return method
+                    return {"expert": None, "seat": start.about.seat, "greedy": start.about.greedy}
+        return {"expert": None, "seat": min(taught) if len(taught) == 1 else None}
 
     def check(self, job: Job) -> None:
         if job.records and not records_of_the_game(job):
@@ -121,7 +124,11 @@ class DAgger(Teaching):
                 loss = -log_chance_of_chosen(learner.log_probs(some), some).mean()
                 if len(rehearsed):
                     some = self._minibatch(rehearsed, rng)
-                    loss = loss + self.keep_coef * kl_divergence(frozen.log_probs(some), learner.log_probs(some))
+                    own = learner.log_probs(some)
+                    if self.greedy:  # it is the likeliest action that must stay, however narrow its lead
+                        loss = loss - self.keep_coef * log_chance_of_chosen(own, some).mean()
+                    else:
+                        loss = loss + self.keep_coef * kl_divergence(frozen.log_probs(some), own)
                 yield loss, steps
                 steps = 0
 
