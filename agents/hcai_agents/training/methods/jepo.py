@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import numpy as np
 from pydantic import Field
 
-from hcai_agents.policy.network import About
+from hcai_agents.policy.network import About, Policy
 from hcai_agents.training.demonstrated import Demonstrated
 from hcai_agents.training.findings import add_findings, unseen_seed
 from hcai_agents.training.job import Curve, Job
@@ -67,7 +67,8 @@ class JEPO(Demonstrated):
             (policy := replace(policy, about=about, traits=None)).save(job.out)
             _report_errands(job, job.recipe.errands.names, student.teacher.means(np.arange(len(teams))))
             self._report_held_out(job, examples, plans, teams, _named(progress, "Checking on held-out people"))
-        return [(self.steps, mean_score(policy, job.batch(self.eval_episodes, unseen_seed(job))))]
+        points = (0, Policy.uniform(about)), (self.steps, policy)
+        return [(steps, mean_score(one, job.batch(self.eval_episodes, unseen_seed(job)))) for steps, one in points]
 
     def _learn(self, job: Job, examples: Examples, plans: "Plans", among: np.ndarray, progress: Progress) -> "Student":
         from hcai_agents.training.errand_model import ErrandModel, Student
