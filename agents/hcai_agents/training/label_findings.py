@@ -4,12 +4,12 @@ import numpy as np
 
 from hcai_agents.policy.network import Policy
 from hcai_agents.policy.steps import Steps, log_probs
-from hcai_agents.training.findings import TEST_EPISODES, add_findings, unseen_seed
+from hcai_agents.training.findings import add_findings, unseen_seed
 from hcai_agents.training.job import Job
 from hcai_agents.training.labels import give_lesson, learnable, records_of_the_game
 from hcai_agents.training.teaching import Teaching
 
-MOST_STEPS = 100_000  # of play, in each test
+TEST_EPISODES, MOST_STEPS = 1024, 100_000  # a test has fewer episodes where they are long
 
 
 def agreement(policy: Policy, labels: Steps) -> float:
