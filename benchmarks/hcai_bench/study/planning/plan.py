@@ -72,6 +72,7 @@ class PlannedArm:
     options: Options | None = None  # as seated in its first seating or episode
     seatings: tuple[Seating, ...] = ()
     recorded: pd.DataFrame | None = None  # in place of seatings: its scores
+    objectives: tuple[str, ...] = ()  # the columns of those scores that count objectives
     episodes: tuple[Episode, ...] = ()  # those that the scores came from
     baseline_of: tuple[str, ...] = ()  # of an arm that the study did not list: the teams that it was added for
     measure: str = ""  # in place of seatings: the measure of that one team's episodes that is this arm's score
@@ -164,7 +165,8 @@ class Plan:
             )
             for arm in (arm for arm in setting.arms if not arm.baseline_of):
                 digest.update(f"{arm.name} {arm.role} {arm.human_seat} {arm.seats}".encode())
-                digest.update(b"" if arm.recorded is None else arm.recorded.to_csv().encode())
+                if arm.recorded is not None:  # a task may gain objectives, which changes no study
+                    digest.update(arm.recorded.drop(columns=list(arm.objectives)).to_csv().encode())
                 for seating in arm.seatings:
                     digest.update(seating.match.options.model_dump_json().encode())
                     for file in seating.partner_files():

@@ -92,26 +92,29 @@ def recorded_arm(name: str, episodes: list[Episode], options: Options, per_round
     units = [episode.unit or f"run {number}" for number, episode in enumerate(episodes)]
     if len(set(units)) < 2:
         raise InputError(f"The records hold only {units[0]}, and an interval needs two. Add more people.")
-    scores = _replayed(episodes).assign(unit=units)
+    scores, objectives = _replayed(episodes)
+    scores["unit"] = units
     scores["episode"] = scores.groupby("unit").cumcount()
     if any(seeds := recorded_seeds(episodes)):
         scores[SEED_COLUMN] = seeds
     role, kind, seats = role_of(episodes[0]), min(kinds, default="none"), len(episodes[0].start.holders)
-    return PlannedArm(name, role, kind, seats, options, recorded=scores, episodes=tuple(episodes))
+    return PlannedArm(name, role, kind, seats, options, recorded=scores, objectives=objectives, episodes=tuple(episodes))
 
 
-def _replayed(episodes: list[Episode]) -> pd.DataFrame:
-    """Scores, objectives and measures, from playing the actions again."""
-    tables = []
+def _replayed(episodes: list[Episode]) -> tuple[pd.DataFrame, tuple[str, ...]]:
+    """Scores, measures and objectives, from playing the actions again. And the names of those objectives."""
+    tables, names = [], set()
     for numbers, turns in replay_together(episodes):
         batch = next(turns)
         batch.count_objectives()
         deque(turns, maxlen=0)
-        people, ledger = [people_in(episodes[number]) for number in numbers], batch.ledger
+        people = [people_in(episodes[number]) for number in numbers]
+        columns = {"score": batch.ledger.score, "rounds": batch.ledger.round, **batch.measures()}
         for seats in set(people):
-            columns = {"score": ledger.score, "rounds": ledger.round} | of_people(batch, seats) | batch.measures()
-            tables.append(pd.DataFrame(columns, numbers)[[own == seats for own in people]])
-    return pd.concat(tables).sort_index()
+            objectives = {name: own for name, own in of_people(batch, seats).items() if name not in columns}
+            tables.append(pd.DataFrame(columns | objectives, numbers)[[own == seats for own in people]])
+            names |= objectives.keys()
+    return pd.concat(tables).sort_index(), tuple(sorted(names))
 
 
 def _check_length(episode: Episode, options: Options, per_rounds: int | None) -> None:
