@@ -79,6 +79,11 @@ def method_entries() -> dict[str, EntryPoint]:
     return _entries("hcai.methods")
 
 
+def figure_entries() -> dict[str, EntryPoint]:
+    """Each loads as a function from a study's result to a figure for its report."""
+    return _entries("hcai.figures")
+
+
 def find_recipe(task: str) -> Any:
     """The function from a task's options to its training recipe, or None if it has none."""
     entry = _entries("hcai.recipes").get(task)

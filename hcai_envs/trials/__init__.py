@@ -1,7 +1,7 @@
 """What the decision tasks share: banks of items, answers with a confidence, and the turns of answer, advise, decide."""
 
 from hcai_envs.trials.bank import MOST_ITEMS, Bank
-from hcai_envs.trials.codes import AI, ASK, NO_ANSWER, PASS, PERSON, decode_answer, encode_answer
+from hcai_envs.trials.codes import AI, ASK, NO_ANSWER, PASS, PERSON, decode_answer, encode_answer, first_look
 from hcai_envs.trials.item import MOST_OPTIONS, Item, Picture
 from hcai_envs.trials.log import TrialLog
 from hcai_envs.trials.observe import Sight
@@ -25,4 +25,5 @@ __all__ = [
     "TrialOptions",
     "decode_answer",
     "encode_answer",
+    "first_look",
 ]

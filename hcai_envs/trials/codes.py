@@ -1,4 +1,8 @@
-"""Seats, phases and actions. After `pass` and `ask`, each action is an option with a whole percent of confidence."""
+"""Seats, phases and actions.
+
+After `pass` and `ask`, each action is an option with a whole percent of confidence. A task's looks, such as drawing a
+sample or opening a cue, come last.
+"""
 
 from collections.abc import Sequence
 
@@ -43,6 +47,15 @@ def decode_answer(action: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
     code = np.asarray(action, np.int64) - FIRST_ANSWER
     option = code // LEVELS  # several times faster than divmod
     return option, np.where(option >= 0, (code - LEVELS * option) / 100, np.nan)
+
+
+def first_look(most_options: int) -> int:
+    """The action of a task's first look.
+
+    Args:
+        most_options: The largest number of options of any of its items.
+    """
+    return FIRST_ANSWER + LEVELS * most_options
 
 
 def action_names(option_names: Sequence[str]) -> tuple[str, ...]:

@@ -79,9 +79,13 @@ def sight_of(state: State, table: ItemTable, protocol: Protocol, seat: int, role
     return sight
 
 
-def features_observation(options: int) -> Observation:
+def features_observation(options: int, own: Observation | None = None) -> Observation:
     names = (*_SINGLE, *(f"{name}_{option}" for option in range(options) for name in _FOR_EACH_OPTION))
-    return Observation(np.zeros(len(names), np.float32), np.ones(len(names), np.float32), names)
+    low, high = np.zeros(len(names), np.float32), np.ones(len(names), np.float32)
+    if own is None:
+        return Observation(low, high, names)
+    bounds = (np.concatenate(parts, dtype=np.float32) for parts in ((low, own.low), (high, own.high)))
+    return Observation(next(bounds), next(bounds), (*names, *own.names))
 
 
 @kernel

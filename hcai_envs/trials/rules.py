@@ -1,4 +1,7 @@
-"""A round is one trial: both seats answer, each unseen by the other, and then the decider gives the final answer."""
+"""A round is one trial: both seats answer, each unseen by the other, and then the decider gives the final answer.
+
+Where a task has looks, a seat may spend any of its turns on one, and is then still to act.
+"""
 
 from typing import NamedTuple, Self
 
@@ -35,7 +38,7 @@ class Protocol(NamedTuple):
 class ItemTable(NamedTuple):
     """What the rules know of each item."""
 
-    chances: np.ndarray  # (items, options) of being right
+    chances: np.ndarray  # (items, options) of being right, or whatever else each option adds to the score
     option_count: np.ndarray  # (items,)
     explained: np.ndarray  # (items,) bool: the AI has an explanation of its own answer
 
@@ -54,6 +57,9 @@ class State(NamedTuple):
     seen: np.ndarray  # (games, trials) bool: the person has been shown the advice
     trial: np.ndarray  # (games,) in a finished game, the last
     phase: np.ndarray  # (games,)
+    # What a task with looks sets before each turn is played
+    looking: np.ndarray  # (games, 2) bool: the seat's action is a look that the task has granted
+    spent: np.ndarray  # (games,) what the episode's looks have cost, where a right answer is worth 1
 
     @classmethod
     def empty(cls, games: int, trials: int) -> Self:
@@ -70,6 +76,8 @@ class State(NamedTuple):
             seen=np.zeros(shape, bool),
             trial=np.zeros(games, np.int64),
             phase=np.zeros(games, np.int64),
+            looking=np.zeros((games, 2), bool),
+            spent=np.zeros(games),
         )
 
 
@@ -83,6 +91,7 @@ def restart(state: State, ledger: Ledger, protocol: Protocol, rows: np.ndarray) 
             state.first[game, trial] = state.advice[game, trial] = PASS
             state.shown[game, trial] = state.final[game, trial] = PASS
             state.seen[game, trial] = False
+        state.spent[game] = 0.0
         _open_trial(state, ledger, protocol, game, 0)
 
 
@@ -94,16 +103,13 @@ def play(state: State, table: ItemTable, ledger: Ledger, protocol: Protocol) -> 
             continue
         trial = state.trial[game]
         count = table.option_count[state.item[game, trial]]
-        if seats == 1:
+        if seats == 2 and state.phase[game] == ANSWERING:
+            _hear_answers(state, ledger, protocol, game, count)
+        elif state.looking[game, protocol.decider if seats == 2 else 0]:
+            continue
+        elif seats == 1:
             state.first[game, trial] = _answer_in(ledger.actions[game, 0], count)
             _close_trial(state, table, ledger, protocol, game, state.first[game, trial])
-        elif state.phase[game] == ANSWERING:
-            state.first[game, trial] = _answer_in(ledger.actions[game, PERSON], count)
-            state.advice[game, trial] = state.shown[game, trial] = _answer_in(ledger.actions[game, AI], count)
-            state.seen[game, trial] = protocol.decider == PERSON and not protocol.on_request
-            state.phase[game] = DECIDING
-            for seat in range(seats):
-                ledger.to_act[game, seat] = seat == protocol.decider
         elif ledger.actions[game, PERSON] == ASK and can_ask(state, protocol, game):
             state.seen[game, trial] = True
         else:
@@ -116,6 +122,21 @@ def play(state: State, table: ItemTable, ledger: Ledger, protocol: Protocol) -> 
 @inline
 def can_ask(state: State, protocol: Protocol, game: int) -> bool:
     return protocol.on_request and state.phase[game] == DECIDING and not state.seen[game, state.trial[game]]
+
+
+@inline
+def _hear_answers(state: State, ledger: Ledger, protocol: Protocol, game: int, option_count: int) -> None:
+    """Whoever answers waits for a seat that is still looking."""
+    trial = state.trial[game]
+    if ledger.to_act[game, PERSON] and not state.looking[game, PERSON]:
+        state.first[game, trial] = _answer_in(ledger.actions[game, PERSON], option_count)
+        ledger.to_act[game, PERSON] = False
+    if ledger.to_act[game, AI] and not state.looking[game, AI]:
+        state.advice[game, trial] = state.shown[game, trial] = _answer_in(ledger.actions[game, AI], option_count)
+        ledger.to_act[game, AI] = False
+    if not (ledger.to_act[game, PERSON] or ledger.to_act[game, AI]):
+        state.seen[game, trial] = protocol.decider == PERSON and not protocol.on_request
+        state.phase[game], ledger.to_act[game, protocol.decider] = DECIDING, True
 
 
 @inline
@@ -138,7 +159,7 @@ def _close_trial(state: State, table: ItemTable, ledger: Ledger, protocol: Proto
     trial, trials, seats = state.trial[game], state.item.shape[1], ledger.to_act.shape[1]
     state.final[game, trial] = answer
     if trial == trials - 1:
-        score = _mean_chance(state, table, game)
+        score = _mean_chance(state, table, game) - state.spent[game] / trials
         state.phase[game], ledger.terminated[game] = OVER, True
         end_round(ledger, game, seats, score - ledger.score[game], trials)
         ledger.score[game] = score  # free of the sum's rounding

@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from hcai_envs.batch import Batch
+from hcai_envs.batch import Batch, Observation
 from hcai_envs.seeding import Seeds
 from hcai_envs.trials import codes, observe, rules
 from hcai_envs.trials.log import TrialLog, log_of
@@ -25,15 +25,28 @@ class TrialBatch(Batch[TaskOptions]):
         seeds: Which game each row plays.
         table: The items that may be dealt.
         option_names: What each option is called in actions and exports.
+        look_names: The actions by which a seat learns more before it answers, if there are any. Such a task also
+            writes `_open_looks` and `_look`.
+        own_features: What it adds to the observation `features`. It writes them in `_observe`, after the shared ones.
     """
 
     scale = "chance of being right"
     frames_per_second = 1
     objective_meanings = OBJECTIVE_MEANINGS
 
-    def __init__(self, options: TaskOptions, seeds: Seeds, table: rules.ItemTable, option_names: Sequence[str]) -> None:
-        observations = {"features": observe.features_observation(len(option_names))}
-        super().__init__(options, seeds, [codes.action_names(option_names)] * options.seats, observations, "features")
+    def __init__(
+        self,
+        options: TaskOptions,
+        seeds: Seeds,
+        table: rules.ItemTable,
+        option_names: Sequence[str],
+        look_names: Sequence[str] = (),
+        own_features: Observation | None = None,
+    ) -> None:
+        observations = {"features": observe.features_observation(len(option_names), own_features)}
+        actions = (*codes.action_names(option_names), *look_names)
+        super().__init__(options, seeds, [actions] * options.seats, observations, "features")
+        self.first_look, self.has_looks = codes.first_look(len(option_names)), bool(look_names)
         self.table, self.option_names = table, tuple(option_names)
         self.protocol = rules.Protocol.of(options)
         self.state = rules.State.empty(self.games, options.rounds)
@@ -57,6 +70,22 @@ class TrialBatch(Batch[TaskOptions]):
             items: Items' numbers, as in the log.
         """
 
+    def _open_looks(self, seat: int) -> np.ndarray:
+        """(games, looks) bool: those that a seat may take now.
+
+        Args:
+            seat: Whose looks.
+        """
+        raise NotImplementedError
+
+    def _look(self) -> None:
+        """Grant the looks among `ledger.actions`, before the rest of the turn is played.
+
+        Set `state.looking` for each seat of each active game, and add any cost to `state.spent`. A look that is not
+        granted counts as `pass`.
+        """
+        raise NotImplementedError
+
     def view(self, name: str, seat: int) -> Any:
         return self._sight(self.state, self.checked_seat(seat)) if name == "sight" else super().view(name, seat)
 
@@ -67,6 +96,8 @@ class TrialBatch(Batch[TaskOptions]):
         mask = self._masks.take(self.table.option_count[state.item[now]], axis=0)
         if seat == codes.PERSON and self.protocol.on_request:
             mask[:, codes.ASK] = (state.phase == codes.DECIDING) & ~state.seen[now]
+        if self.has_looks:
+            mask[:, self.first_look :] = self._open_looks(seat)
         return mask
 
     def log(self) -> TrialLog:
@@ -87,6 +118,8 @@ class TrialBatch(Batch[TaskOptions]):
         rules.restart(self.state, self.ledger, self.protocol, rows)
 
     def _play(self) -> None:
+        if self.has_looks:
+            self._look()
         rules.play(self.state, self.table, self.ledger, self.protocol)
 
     def _objectives(self) -> dict[str, np.ndarray]:

@@ -1,5 +1,7 @@
 """The `switch` model: the chance that a person replaces their first answer with the advice."""
 
+from functools import lru_cache
+
 import numpy as np
 from scipy import special
 
@@ -26,6 +28,7 @@ def expected_final(switch: Mixed, opinions: Opinions, *further: np.ndarray) -> n
     return (1 - switch.noise) * attentive + switch.noise / opinions.options
 
 
+@lru_cache(maxsize=8)
 def traits(people: int) -> np.ndarray:
     """(4, people): each person's z for switching, and then for the three parts of a first answer.
 

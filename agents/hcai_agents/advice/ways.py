@@ -8,6 +8,7 @@ import pandas as pd
 
 from hcai_envs import InputError
 from hcai_envs.advice import AdviceOptions
+from hcai_envs.trials import TrialOptions
 from hcai_envs.validation import Settings
 
 
@@ -51,6 +52,20 @@ def require_plain_way(options: AdviceOptions, is_advised: bool) -> None:
         "asking for advice. Set on_request=false": is_advised and options.on_request,
         "reading an explanation. Set show_explanation=false": is_advised and options.explanation_shown,
     }
+    _refuse_any(unmodelled)
+
+
+def require_plain_advice(options: TrialOptions) -> None:
+    """Refuse all but answering first, and then seeing the advice unasked, with its confidence."""
+    unmodelled = {
+        "seeing the advice first. Set order=answer_first": options.order == "advice_first",
+        "asking for advice. Set on_request=false": options.on_request,
+        "advice without a confidence. Set show_confidence=true": not options.confidence_shown,
+    }
+    _refuse_any(unmodelled)
+
+
+def _refuse_any(unmodelled: dict[str, bool]) -> None:
     for what in (what for what, applies in unmodelled.items() if applies):
         raise InputError(f"This simulated person has no model of {what}, or study that with real people.")
 

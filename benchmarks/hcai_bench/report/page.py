@@ -9,6 +9,7 @@ from PIL import Image
 
 from hcai_bench.report import plots
 from hcai_bench.report.ceiling_tables import ceiling_arms, ceiling_key, ceiling_tables
+from hcai_bench.report.figures import figures_of
 from hcai_bench.report.rating_plot import rating_plot
 from hcai_bench.report.trade_offs import trade_offs
 from hcai_bench.report.typical import typical_replay
@@ -40,12 +41,15 @@ def render_report(result: StudyResult, ready: Mapping[str, Section]) -> tuple[st
         drawn |= {f"{number}-{name}": plot for name, plot in section["plots"].items()}
     rating_plots = [rating_plot(rating) for rating in result.plan.ratings[:MOST_RATING_PLOTS]]
     drawn |= {f"rating-{number}": plot for number, plot in enumerate(rating_plots, 1)}
+    figures = figures_of(result)
+    drawn |= {f"figure-{number}": figure.svg for number, figure in enumerate(figures, 1) if figure.svg}
     page = templates.get_template("report.html").render(
         plan=result.plan,
         headline=result.headline(),
         comparisons=result.main_comparisons,
         built_in=result.built_in(),
         curves=curves,
+        figures=figures,
         ceiling_key=ceiling_key(result.comparisons),
         ceiling_tables=ceiling_tables,
         ceiling_arms=ceiling_arms,

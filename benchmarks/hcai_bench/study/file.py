@@ -10,13 +10,14 @@ from itertools import chain, product
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, Field, FiniteFloat, model_validator
+from pydantic import BeforeValidator, Field, FiniteFloat, field_validator, model_validator
 
 from hcai_bench.names import seat_name, without_folders
 from hcai_bench.study.protocol import Protocol
 from hcai_bench.study.recruitment import Recruitment
 from hcai_bench.study.roles import changed, dotted
 from hcai_envs.errors import InputError, quote, unknown
+from hcai_envs.registry import figure_entries
 from hcai_envs.seeding import LARGEST_SEED
 from hcai_envs.validation import Settings
 
@@ -186,11 +187,20 @@ class Study(Settings):
     tasks: tuple[TaskEntry, ...] = ()
     arms: tuple[Arm, ...] = ()
     include: tuple[str, ...] = ()  # shipped studies, whose games follow this one's
+    figures: tuple[str, ...] = Field(default=(), exclude_if=operator.not_)  # names in the entry points `hcai.figures`
     total: bool = Field(default=False, exclude_if=operator.not_)  # whether the leaderboard adds up each AI's means
     controls: bool = Field(default=True, exclude=True)  # whether teams also play with idle and random as the person
     scores_csv: bool = Field(default=True, exclude=True)  # whether to write the episodes as CSV, besides Parquet
     session: Protocol | None = None
     recruitment: Recruitment = Field(default_factory=Recruitment, exclude=True)  # its codes must reach no record
+
+    @field_validator("figures")
+    @classmethod
+    def _check_figures(cls, names: tuple[str, ...]) -> tuple[str, ...]:
+        for name in names:
+            if name not in figure_entries():
+                raise unknown("figure", name, figure_entries())
+        return names
 
     def episode_count(self) -> int:
         """In all the arms that are listed and played."""

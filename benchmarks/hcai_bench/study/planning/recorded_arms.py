@@ -98,12 +98,14 @@ def recorded_arm(name: str, episodes: list[Episode], options: Options, per_round
     if any(seeds := recorded_seeds(episodes)):
         scores[SEED_COLUMN] = seeds
     role, kind, seats = role_of(episodes[0]), min(kinds, default="none"), len(episodes[0].start.holders)
-    return PlannedArm(name, role, kind, seats, options, recorded=scores, objectives=objectives, episodes=tuple(episodes))
+    return PlannedArm(
+        name, role, kind, seats, options, recorded=scores, objectives=objectives, episodes=tuple(episodes)
+    )
 
 
 def _replayed(episodes: list[Episode]) -> tuple[pd.DataFrame, tuple[str, ...]]:
     """Scores, measures and objectives, from playing the actions again. And the names of those objectives."""
-    tables, names = [], set()
+    tables, names = [], set[str]()
     for numbers, turns in replay_together(episodes):
         batch = next(turns)
         batch.count_objectives()
