@@ -98,7 +98,12 @@ def cyber_recipe(options: CyberOptions) -> Recipe:
         {
             PPOMethod: {"steps": 3_000_000, **_PPO},
             HumanAware: {"selfplay_steps": 700_000, "scripted_partners": scripted},
-            Teaching: {"start": "human_aware", "seat": options.seats - 1, "partners": ["proxy"], **_TEACHING},
+            Teaching: {
+                "start": "human_aware" if options.seats == 2 else "selfplay",
+                "seat": options.seats - 1,
+                "partners": ["proxy"],
+                **_TEACHING,
+            },
             DAgger: {"expert": "heuristic:misinforms=0", "greedy": True},
             Rated: {"raters": [_rater(reviews=-0.5)]},
             SeveralRewards: {"raters": [_rater(reviews=-0.5), _rater(reviews=0.5)]},

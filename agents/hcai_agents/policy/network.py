@@ -34,6 +34,7 @@ class Taught(Settings):
     reference: str  # that network's `digest`
     kl_coef: float
     reward: dict[str, float] = Field({})  # each objective's weight, if the reward was no more than that
+    limited: tuple[str, ...] = ()  # the objectives on which it had a budget or a floor
 
 
 class About(Settings):

@@ -196,6 +196,8 @@ def group_raters(comparisons: Comparisons, count: int) -> list[Comparisons]:
             f"{count} groups need as many raters, each with {FEWEST_CHOICES} choices or more that are not all on one "
             f"side. These ratings have {len(rewards)}. Add raters, or name the objectives instead."
         )
+    if count == 1:
+        return [comparisons.subset(np.isin(comparisons.rater, list(rewards)))]
     effects = np.array([reward.weights for reward in rewards.values()]) * spread_of(comparisons.differences)
     directions = effects / np.maximum(np.linalg.norm(effects, axis=1, keepdims=True), 1e-12)
     labels, raters = cut_tree(linkage(directions, "ward"), [count]).ravel(), np.array(list(rewards), object)

@@ -30,7 +30,11 @@ def recipe(options: StoppingOptions) -> Recipe:
                 "eval_episodes": 8192,
             },
             HumanAware: {"selfplay_steps": 600_000, "scripted_partners": ("optimal", "heuristic", "random")},
-            Teaching: {"start": "human_aware", "seat": options.seats - 1, "partners": ["advice_taker"]},
+            Teaching: {
+                "start": "human_aware" if options.seats == 2 else "selfplay",
+                "seat": options.seats - 1,
+                "partners": ["advice_taker"],
+            },
             DAgger: {"expert": "optimal", "greedy": True},
             Rated: {"raters": [IN_A_HURRY]},
             SeveralRewards: {"raters": [IN_A_HURRY, LIKES_TO_LOOK]},

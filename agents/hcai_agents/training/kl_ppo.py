@@ -5,12 +5,11 @@ from collections.abc import Callable, Sequence
 import numpy as np
 from pydantic import Field
 
-from hcai_agents.policy.forbidden import Forbidden
 from hcai_agents.policy.network import Policy
-from hcai_agents.policy.steps import masked_log_softmax
 from hcai_agents.training import ppo_method as ppo
 from hcai_agents.training.findings import amend_partner
 from hcai_agents.training.job import Curve, Job
+from hcai_agents.training.kl_penalty import KLPenalty
 from hcai_agents.training.rated_rewards import KeepingScore
 from hcai_envs import InputError
 from hcai_envs.progress import Progress
@@ -51,25 +50,22 @@ class KLPPO(KeepingScore, ppo.PPOMethod):
         """
         from hcai_agents.training.loop import train_ppo
 
-        reference = learner = self.reference(job)
-        forbidden = Forbidden.in_seat(reference.about, job.batch(), self.seat or 0)
+        reference = self.reference(job)
+        penalty = KLPenalty(reference, job.batch(), self.kl_coef)
 
         def follow(policy: Policy) -> None:
-            nonlocal learner
-            watch(learner := policy)
+            penalty.watch(policy)
+            watch(policy)
 
         def bonus(seen: np.ndarray, choices: np.ndarray) -> np.ndarray:
-            allowed = ~forbidden.at(seen)
-            own, held_to = (masked_log_softmax(policy.logits(seen), allowed) for policy in (learner, reference))
-            rewards = self.kl_coef * (held_to - own) + (network.logits(seen) if network else 0)
-            return rewards[np.arange(len(seen)), choices]
+            return penalty(seen, choices) + (network.logits(seen)[np.arange(len(seen)), choices] if network else 0)
 
         arena = self.arena(job)
         spread = (arena.totals(reference, arena.sample_size, job.seed) @ weights).std() or 1.0
         settings = self.with_score_floor(job).model_copy(update={"reward_scale": self.reward_scale / spread})
         hooks = {"bonus": bonus, "watch": follow, "weights": weights, "state": state, "start": reference}
         curve = train_ppo(settings, job, progress, self.partner(job), list(self.others(job)), **hooks)  # type: ignore[arg-type]
-        is_linear = network is None and not state and not (self.budget or self.floor)
+        is_linear = network is None and not state
         amend_partner(job, command=self.about(job).command, taught=self.taught(job, weights if is_linear else None))
         self.report_play(job)
         return curve

@@ -10,6 +10,7 @@ from hcai_agents.training.findings import add_findings, amend_partner, unseen_se
 from hcai_agents.training.job import Job
 
 INTEGRAL_GAIN, PROPORTIONAL_GAIN = 0.3, 1.0  # the second damps the swings of plain dual ascent (Stooke et al. 2020)
+MARGIN = 0.03  # spreads. It aims this far inside a limit, since it would otherwise end outside half of the time
 AMPLE_SLACK, REST = 0.3, 7  # with this many spreads to spare on every limit, so many updates are skipped
 
 
@@ -58,7 +59,7 @@ class Limits:
         if not self._spreads.any():  # the first learner's spreads are the units, so that the gains suit any scale
             sizes = np.maximum(counts.std(axis=0), abs(counts.mean(axis=0) - self.bounds) / 3)
             self._spreads[:] = (totals @ self.reward).std() or 1, *np.where(sizes > 0, sizes, 1)
-        excess = np.clip(self.signs * (counts.mean(axis=0) - self.bounds) / self._spreads[1:], -1, 1)
+        excess = np.clip(self.signs * (counts.mean(axis=0) - self.bounds) / self._spreads[1:] + MARGIN, -1, 1)
         self._integral[:] = np.maximum(self._integral + INTEGRAL_GAIN * excess, 0)
         multipliers = np.maximum(self._integral + PROPORTIONAL_GAIN * excess, 0) * self._spreads[0] / self._spreads[1:]
         np.subtract.at(self.weights, self.columns, self.signs * multipliers)

@@ -140,7 +140,7 @@ def _environment(
 ) -> TrainingEnv | ChangingEnvs:
     asked = job.batch()
     if not method.general:
-        game = asked.create(job.options.for_ai_alone(), 1, 0)
+        game = asked.create(method.played_options(job), 1, 0)
         return TrainingEnv(game, method, about.actions, partner, bonus, method.seat, weights)
     share = method.model_copy(update={"n_envs": max(1, method.n_envs // method.games_at_once)})
 

@@ -15,6 +15,8 @@ from hcai_envs import Batch, InputError
 from hcai_envs.registry import make_partner
 from hcai_envs.validation import error_context
 
+SIMULATED_RATERS = "A taught partner learned from simulated raters, who are fitted to nobody."
+
 # Named, so that a method can declare a setting again with another default.
 NetArch = Annotated[
     tuple[Annotated[int, Field(ge=1, le=2048)], ...],
@@ -99,8 +101,10 @@ class NetworkMethod(Method):
         return [policy] if (policy := self.starting_policy(job)) else []
 
     def about(self, job: Job, **more: Any) -> About:
-        """From the network that it started from, a partner keeps whom it has met and what it must not do."""
+        """From the network that it started from, a partner keeps whom it has learned from, and what it must not do."""
         start = self.starting_policy(job)
+        if start and SIMULATED_RATERS in start.about.caveat and not more.get("caveat"):
+            more["caveat"] = SIMULATED_RATERS
         people = {*more.pop("trained_on", ()), *(start.about.trained_on if start else ())}
         return super().about(job, trained_on=sorted(people), forbidden=self._forbidden_actions(job, start), **more)
 

@@ -13,6 +13,7 @@ from hcai_agents.preferences.branching import CLIP_TURNS, MOST_PAIRS, ClipMaker
 from hcai_agents.preferences.comparisons import Comparisons
 from hcai_agents.preferences.raters import SimulatedRater
 from hcai_agents.training.job import Job
+from hcai_agents.training.network_method import SIMULATED_RATERS
 from hcai_agents.training.partners import PartnerNames, by_public_name, check_partners
 from hcai_agents.training.teaching import Teaching
 from hcai_agents.training.trajectories import game_of
@@ -58,9 +59,7 @@ class Rated(Teaching):
 
     def about(self, job: Job, **more: Any) -> About:
         simulated = self.learns_from_ratings() and (job.ratings is None or job.ratings.simulated.any())
-        caveat = (
-            f"The {job.method} partner was taught by simulated raters, who are fitted to nobody." if simulated else ""
-        )
+        caveat = SIMULATED_RATERS if simulated else ""
         return super().about(job, **{"caveat": caveat} | more)
 
     def taught(self, job: Job, reward: np.ndarray | None = None) -> Taught:
@@ -99,6 +98,24 @@ class Rated(Teaching):
         require_usable(ratings)
         return ratings
 
+    def require_own_clips(self, job: Job, ratings: Comparisons) -> None:
+        """A network can learn from the actions in clips only if it could have played them.
+
+        Args:
+            job: What is to be trained.
+            ratings: With their clips.
+        """
+        starts = {clip.episode.start.batch_key(): clip.episode.start for clip in ratings.clips}
+        for game in (start.batch() for start in starts.values()):
+            if (game.name, game_of(game.options)) != (job.task, game_of(job.options)):
+                options = " ".join(game.options.as_arguments()) or "its default options"
+                raise InputError(f"Some clips are of another game: {game.name} with {options}. Train for that game.")
+        if others := {clip.seat for clip in ratings.clips} - set(self.seats_in(job.batch())):
+            raise InputError(
+                f"Some clips judge the AI in seat {min(others)}, and this partner learns seat {self.seat}. "
+                f"Give --setting seat={min(others)}, or rate clips with --seat {self.seat}."
+            )
+
     def _check_raters(self, job: Job) -> None:
         if not self.raters:
             raise InputError(
@@ -116,12 +133,3 @@ class Rated(Teaching):
 def _require_ratings_of(job: Job, ratings: Comparisons) -> None:
     if ratings.objectives != (names := job.batch().objective_names):
         raise InputError(f"The ratings count {', '.join(ratings.objectives)}, but {job.task} has {', '.join(names)}.")
-
-
-def require_clips_of(job: Job, ratings: Comparisons) -> None:
-    """A network can learn from the actions in clips only if it could have played their game."""
-    starts = {clip.episode.start.batch_key(): clip.episode.start for clip in ratings.clips}
-    for game in (start.batch() for start in starts.values()):
-        if (game.name, game_of(game.options)) != (job.task, game_of(job.options)):
-            options = " ".join(game.options.as_arguments()) or "its default options"
-            raise InputError(f"Some clips are of another game: {game.name} with {options}. Train for that game.")

@@ -5,13 +5,13 @@ from typing import Annotated, Any, Self
 import numpy as np
 from pydantic import BeforeValidator, Field
 
-from hcai_agents.policy.network import Policy
+from hcai_agents.policy.network import Policy, Taught
 from hcai_agents.preferences.bradley_terry import LinearReward, agreement, group_raters, held_out_log_odds
 from hcai_agents.preferences.comparisons import Comparisons
 from hcai_agents.preferences.raters import Weights
 from hcai_agents.training.findings import add_findings
 from hcai_agents.training.job import Job
-from hcai_agents.training.rated import Rated, require_clips_of
+from hcai_agents.training.rated import Rated
 from hcai_agents.training.reward_method import RewardMethod
 from hcai_envs import InputError
 from hcai_envs.objectives import as_vector
@@ -24,6 +24,11 @@ class KeepingScore(Rated, RewardMethod):
     keep_score: float | None = Field(
         0.8, gt=0, le=1, description="A floor on the score, as a share of the reference's; null is none"
     )
+
+    def taught(self, job: Job, reward: np.ndarray | None = None) -> Taught:
+        """With a limit, what it gained was not the reward alone."""
+        limited = tuple(self.budget | self.floor)
+        return super().taught(job, None if limited else reward).model_copy(update={"limited": limited})
 
     def with_score_floor(self, job: Job) -> Self:
         """The same settings, with `keep_score` as an entry of `floor`.
@@ -58,7 +63,7 @@ class OneReward(KeepingScore):
             if self.reward_network:
                 raise InputError("A reward network is fitted to ratings. Leave reward or reward_network out.")
         if self.reward_network and job.ratings is not None:
-            require_clips_of(job, job.ratings)
+            self.require_own_clips(job, job.ratings)
 
     def learned_reward(self, job: Job) -> tuple[np.ndarray, Policy | None]:
         """Each objective's weight and, if one is kept, a network with a further reward for each output.

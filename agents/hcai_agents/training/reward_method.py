@@ -30,12 +30,20 @@ class RewardMethod(NetworkMethod):
             if self.floor[name] > self.budget[name]:
                 raise InputError(f"The floor on {name} is above its budget, so both cannot be kept. Change one.")
         with error_context("training_options"):
-            played = asked.create(self.options_in_training(job.options.for_ai_alone()), 1, 0)
+            played = asked.create(self.options_in_training(self.played_options(job)), 1, 0)
             observation = self.observation or asked.observation
             offered = played.observations.get(observation)
             same_inputs = offered is not None and offered.names == asked.observations[observation].names
             if not same_inputs or (played.observation, played.action_names) != (asked.observation, asked.action_names):
                 raise InputError("They may not change the game's seats, observation or actions. Use --set for that.")
+
+    def played_options(self, job: Job) -> Options:
+        """The game to learn in: by default that of an AI alone. A limit must be kept in the very game that tests it.
+
+        Args:
+            job: What is to be trained.
+        """
+        return job.options if self.budget or self.floor else job.options.for_ai_alone()
 
     def options_in_training(self, options: Options) -> Options:
         """A game's options, with `training_options` applied.

@@ -45,5 +45,8 @@ def about_mixed(method: Method, job: Job, specialists: Sequence[Policy]) -> Abou
     facts = {name: getattr(abouts[0], name) for name in ("observation", "features", "actions", "seat", "forbidden")}
     for field in ("trained_with", "trained_on"):
         facts[field] = tuple(dict.fromkeys(name for about in abouts for name in getattr(about, field)))
-    caveat = " ".join(dict.fromkeys(about.caveat for about in abouts if about.caveat))
+    caveats = [about.caveat for about in abouts]
+    if limited := sorted({name for about in abouts if about.taught for name in about.taught.limited}):
+        caveats.append(f"The {job.method} partner does not keep its specialists' limits on {', '.join(limited)}.")
+    caveat = " ".join(dict.fromkeys(filter(None, caveats)))
     return Method.about(method, job, **facts, caveat=caveat, steps=sum(about.steps for about in abouts))

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from itertools import pairwise
+from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
@@ -14,7 +15,7 @@ from hcai_agents.training.job import Job
 from hcai_agents.training.method import Greedy
 from hcai_agents.training.network_method import NetworkMethod, PartnerName
 from hcai_agents.training.partners import PartnerNames, by_public_name, check_partners, networks_of, people_behind
-from hcai_envs import InputError, Partner
+from hcai_envs import InputError, Options, Partner
 from hcai_envs.population import Population
 from hcai_envs.validation import error_context
 
@@ -52,6 +53,19 @@ class Teaching(NetworkMethod):
         people = people_behind(job, self.partner(job), self.other_seats(job))
         met = {"trained_with": list(self.others(job)), "trained_on": people}
         return super().about(job, **met | more | {"seat": self.seat if self.others(job) else None})
+
+    def played_options(self, job: Job) -> Options:
+        """People are beside it, so it learns in their game and not in that of an AI alone.
+
+        Args:
+            job: What is to be trained.
+        """
+        return job.options
+
+    def describe_reference(self) -> str:
+        if self.start is None:
+            return "a player that acts at random"
+        return Path(self.start).name + ("" if self.soften == 1 else f", softened by {self.soften:g}")
 
     def others(self, job: Job) -> dict[str, str]:
         """Those who fill the other seats, by their public names. A game of one seat has none.
@@ -110,7 +124,7 @@ class Teaching(NetworkMethod):
             f"In an episode{where}{simulated}, from the reference to the new partner: {changes}. Its KL is {kl:.3g}."
         )
         figures = {"partner": dict(zip(names, after, strict=True)), "reference": dict(zip(names, before, strict=True))}
-        add_findings(job, "play", [remark], figures | {"kl": kl})
+        add_findings(job, "play", [f"The reference is {self.describe_reference()}.", remark], figures | {"kl": kl})
 
 
 def _untrained(about: About, net_arch: tuple[int, ...]) -> Policy:

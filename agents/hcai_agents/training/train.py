@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from hcai_agents.policy.network import WEIGHTS, parse_about
+from hcai_agents.training.findings import FINDINGS
 from hcai_agents.training.job import Curve, Job
 from hcai_agents.training.method import Method, as_text, find_method
 from hcai_envs import InputError
@@ -56,7 +57,13 @@ def train(job: Job, progress: Progress = silently, resume: bool = False) -> Curv
     else:
         job.out.mkdir(parents=True, exist_ok=True)
         write_atomically(job.out / MARKER, marker.model_dump_json(exclude={"steps"}).encode())
-    return method.train(job, progress)
+    try:
+        return method.train(job, progress)
+    except InputError:
+        if {path.name for path in job.out.iterdir()} <= {MARKER, FINDINGS}:  # nothing was learned, so free the folder
+            for name in (MARKER, FINDINGS):
+                (job.out / name).unlink(missing_ok=True)
+        raise
 
 
 def _marker(job: Job, method: Method) -> TrainingMarker:

@@ -77,6 +77,7 @@ def rate(
     whole_number("--pairs", pairs, 1, MOST_PAIRS)
     whole_number("--seed", seed, 0, LARGEST_SEED)
     maker = _clip_maker(task, parse_assignments(assignments), ai, beside, seat, turns, epsilon)
+    print(f"The AI in the clips is {' or '.join(maker.ais)}.", flush=True)
     model = _simulated_rater(simulated) if simulated else None
     who = Rater(rater or "sim", maker, folder, pairs, seed, model)
     if model:

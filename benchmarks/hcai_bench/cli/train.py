@@ -1,4 +1,5 @@
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -93,8 +94,8 @@ def train(
     ):
         curve = training.train(job, progress, resume)
     print(f"Trained {out}." + "".join(f" It scores {score:.4g}, after {done:,} steps." for done, score in curve[-1:]))
-    for remarks in read_findings(out).remarks.values():
-        print(*remarks, sep="\n")
+    for remark in chain.from_iterable(read_findings(out).remarks.values()):
+        print(remark)
     if curve:
         write_atomically(out / "curve.svg", training_curve(curve, f"{method} on {task}"))
         print(f"Learning curve: {out / 'curve.svg'}")

@@ -146,6 +146,7 @@ def test_specialists_that_do_not_belong_together_are_refused(tmp_path, specialis
     assert "two or more" in refusal(specialists=specialists[:1])
     assert "3 weights for 2 specialists" in refusal(weights="0.2,0.2,0.6")
     assert "add up to 1" in refusal(weights="1,1")
+    assert "may play low" in refusal("projection", forbidden="low", net_arch=())
     assert "another reference" in refusal("projection", start=plain)
     assert "3 weights for 2 rewards" in refusal("projection", targets=[{"weights": [0.2, 0.2, 0.6], "level": 1}])
 

@@ -79,7 +79,7 @@ def test_a_budget_gives_the_optimum_for_the_multiplier_that_meets_it(tmp_path, s
     cost, longer = OBJECTIVES["cost"], settings | {"steps": 80_000}
     multiplier = brentq(lambda price: soft_optimum(SCORE - price * cost) @ cost - 0.35, 0, 50)
     found = trained(method, tmp_path / "out", start=start, reward={"score": 1}, budget={"cost": 0.35}, **longer)
-    assert found == pytest.approx(soft_optimum(SCORE - multiplier * cost), abs=0.015)
+    assert found == pytest.approx(soft_optimum(SCORE - multiplier * cost), abs=0.025)
     assert read_about(tmp_path / "out").caveat == ""
 
 

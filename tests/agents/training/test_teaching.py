@@ -79,6 +79,31 @@ def test_a_budget_that_cannot_be_met_is_reported_and_follows_the_partner(hcai):
     assert "misses its budget of 0.5 on cats_seen" in hcai("match", "stopping", "--team", "mine,mine")
 
 
+def test_a_partner_is_taught_in_the_game_that_people_play_where_it_can_learn_to_ask_less(tmp_path):
+    settings = {"reward": {"reviews": -1}, "keep_score": None, "steps": 20_000, "n_envs": 64, "n_steps": 10}
+    options = make_batch("cyber", 1, horizon=10).options
+    train(Job("cyber", "rlhf", options, tmp_path, settings=settings | {"eval_episodes": 2}))
+    play = read_findings(tmp_path).figures["play"]
+    assert play["partner"]["reviews"] < 0.3 * play["reference"]["reviews"]
+
+
+def test_what_must_be_said_of_a_partner_passes_to_those_made_from_it(hcai):
+    quick = "train", "stopping", "--method=rlhf", *flags(TINY)
+    hcai(*quick, "--setting=labels=30", "--out=taught")
+    hcai(*quick, '--setting=reward={"score":1}', '--setting=budget={"cats_seen":8}', "--out=limited")
+    assert "reference is taught" in hcai(*quick, '--setting=reward={"score":1}', "--start=taught", "--out=child")
+    assert "simulated raters" in read_about(Path("child")).caveat
+    printed = hcai("train", "stopping", "--method=mod", "--setting=specialists=taught,limited", "--out=mix")
+    assert "simulated raters" in printed and "does not keep its specialists' limits on cats_seen" in printed
+
+
+def test_a_folder_is_free_again_after_a_refusal_that_only_the_ratings_could_show(hcai):
+    raters = '--setting=raters=[{"weights":{"cats_seen":-1}}]', "--setting=groups=1", "--setting=labels=30"
+    with pytest.raises(SystemExit, match="p-norm needs"):
+        hcai("train", "stopping", "--method=morlhf", *raters, *flags(TINY | {"p": 0}), "--out=mine")
+    assert "Trained mine" in hcai("train", "stopping", "--method=morlhf", *raters, *flags(TINY), "--out=mine")
+
+
 def test_the_score_has_a_floor_by_default(monkeypatch, tmp_path):
     bandit.register(monkeypatch)
     settings = {"reward": {"cost": -1}, "steps": 40_000, "n_envs": 256, "n_steps": 2, "net_arch": (), "kl_coef": 0.2}
@@ -136,6 +161,7 @@ def test_ratings_that_do_not_suit_the_job_are_refused(tmp_path):
         ({"ratings": replace(ratings, pairs=None)}, "only the clips' counts"),
         ({"ratings": ratings.subset(np.arange(4))}, "too few ratings"),
         ({"task": "stopping", "options": StoppingOptions()}, "but stopping has score, cats_seen"),
+        ({"settings": {"seat": 0}}, "judge the AI in seat 1"),
         ({"method": "selfplay"}, "learns from no ratings"),
         ({"method": "morlhf"}, "2 groups need as many raters"),
         ({"method": "rlhf", "settings": {"reward": {"score": 1}}}, "no ratings would be read"),
@@ -169,6 +195,8 @@ def test_ratings_that_do_not_suit_the_job_are_refused(tmp_path):
         ),
         ("stopping --method projection --setting rewards=score", "two or more rewards"),
         ('stopping --method projection --setting specialist_settings={"gama":1}', "specialist_settings: .*'gamma'"),
+        ('stopping --method projection --setting specialist_settings={"forbidden":"maybe"}', "Give it with --setting"),
+        ('stopping --method projection --setting specialist_settings={"budget":{}}', "Leave it out"),
         ("stopping --method soup", "two or more partners"),
     ],
 )

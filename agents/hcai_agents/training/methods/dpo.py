@@ -10,7 +10,7 @@ from pydantic import Field
 from hcai_agents.training.job import Curve, Job
 from hcai_agents.training.method import MOST_STEPS
 from hcai_agents.training.ppo_method import LearningRate
-from hcai_agents.training.rated import Rated, require_clips_of
+from hcai_agents.training.rated import Rated
 from hcai_envs.progress import Progress
 
 
@@ -29,7 +29,7 @@ class DPO(Rated):
     def check(self, job: Job) -> None:
         super().check(job)
         if job.ratings is not None:
-            require_clips_of(job, job.ratings)
+            self.require_own_clips(job, job.ratings)
 
     def train(self, job: Job, progress: Progress) -> Curve:
         from hcai_agents.training.descent import descend

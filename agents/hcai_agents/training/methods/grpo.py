@@ -37,7 +37,7 @@ class GRPO(OneReward):
         weights, network = self.learned_reward(job)
         floor = self.with_score_floor(job).floor
         limits = Limits(job.batch().objective_names, weights, self.budget, floor)
-        about = self.about(job, taught=self.taught(job, None if network or self.budget or self.floor else weights))
+        about = self.about(job, taught=self.taught(job, None if network else weights))
         reference, arena, rng = self.reference(job), self.arena(job), np.random.default_rng(job.seed)
         training = arena.with_options(self.options_in_training(job.options))
         roll_out = partial(training.experience, episodes=self.starts * self.group_size, group_size=self.group_size)

@@ -5,14 +5,13 @@ from typing import Self
 import numpy as np
 from pydantic import Field
 
-from hcai_agents.policy.forbidden import Forbidden
 from hcai_agents.policy.network import Policy
-from hcai_agents.policy.steps import masked_log_softmax
 from hcai_agents.training import ppo_method as ppo
 from hcai_agents.training.demonstrated import Demonstrated
 from hcai_agents.training.feature_counts import PeoplesCounts, count_learner, count_people, feature_names
 from hcai_agents.training.findings import add_findings, amend_partner, unseen_seed
 from hcai_agents.training.job import Curve, Job
+from hcai_agents.training.kl_penalty import KLPenalty
 from hcai_agents.training.network_method import PartnerName
 from hcai_agents.training.partners import PartnerNames
 from hcai_agents.training.reward_method import TrainingOptions
@@ -64,20 +63,15 @@ class IRL(Demonstrated, Teaching, ppo.PPOMethod):
         game = job.batch()
         people = count_people(self.demonstrations(job), game)
         search = RewardSearch(people, self.reward_learning_rate)
-        reference = learner = self.reference(job)
-        forbidden = Forbidden.in_seat(reference.about, game, self.seat or 0)
+        reference = self.reference(job)
+        entropy = KLPenalty(reference, game, 1.0)
 
         def watch(policy: Policy) -> None:
-            nonlocal learner
-            learner = policy
+            entropy.watch(policy)
             search.move_weights()
 
-        def entropy(seen: np.ndarray, choices: np.ndarray) -> np.ndarray:
-            own, held_to = (masked_log_softmax(one.logits(seen), ~forbidden.at(seen)) for one in (learner, reference))
-            return (held_to - own)[np.arange(len(seen)), choices]
-
         curve = train_ppo(
-            self.model_copy(update={"training_options": dict(job.options)}),  # not the defaults for an AI alone
+            self,
             job,
             progress,
             self.partner(job),

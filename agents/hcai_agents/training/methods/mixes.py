@@ -8,6 +8,7 @@ from pydantic import Field
 
 from hcai_agents.policy import mixing
 from hcai_agents.policy.network import About, Policy
+from hcai_agents.training.findings import add_findings
 from hcai_agents.training.job import Curve, Job
 from hcai_agents.training.method import Method
 from hcai_agents.training.partners import PartnerNames
@@ -39,7 +40,9 @@ class Mix(Method):
 
     def train(self, job: Job, progress: Progress) -> Curve:
         shares = shares_of(self.weights, len(self.specialists), "specialists")
-        self.mix(self.sources(job), shares, self.about(job)).save(job.out)
+        about = self.about(job)
+        self.mix(self.sources(job), shares, about).save(job.out)
+        add_findings(job, "mix", [about.caveat] if about.caveat else [])
         return []
 
 

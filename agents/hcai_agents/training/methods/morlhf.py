@@ -23,9 +23,7 @@ class MORLHF(SeveralRewards, KLPPO):
         super().check(job)
         shares = shares_of(self.weights, self.reward_count(), "rewards")
         if self.p < 1 and self.rewards:
-            arena = self.arena(job)
-            totals = arena.totals(self.reference(job), arena.sample_size, job.seed)
-            marginal_weights(self.learned_rewards(job) @ totals.mean(axis=0), shares, self.p)
+            self._require_positive(job, self.learned_rewards(job), shares)
 
     def train(self, job: Job, progress: Progress) -> Curve:
         progress("Fitting rewards to the ratings", 0, 1)
@@ -34,6 +32,7 @@ class MORLHF(SeveralRewards, KLPPO):
         weights = shares @ rewards
         if self.p == 1:
             return self.optimise(job, progress, weights)
+        self._require_positive(job, rewards, shares)
         arena, reference, rollouts = self.arena(job), self.reference(job), np.zeros(1, np.int64)
 
         def follow_gradient(policy: Policy) -> None:
@@ -45,3 +44,8 @@ class MORLHF(SeveralRewards, KLPPO):
             weights[:] += (gradient / gradient.sum() @ rewards - weights) * STEP_SIZE
 
         return self.optimise(job, progress, weights, watch=follow_gradient, state=[weights, rollouts])
+
+    def _require_positive(self, job: Job, rewards: np.ndarray, shares: np.ndarray) -> None:
+        arena = self.arena(job)
+        totals = arena.totals(self.reference(job), arena.sample_size, job.seed)
+        marginal_weights(rewards @ totals.mean(axis=0), shares, self.p)

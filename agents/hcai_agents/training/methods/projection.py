@@ -22,6 +22,9 @@ from hcai_envs.objectives import as_vector
 from hcai_envs.progress import Progress
 from hcai_envs.validation import error_context
 
+_SHARED = ("start", "soften", "partners", "seat", "forbidden", "kl_coef")
+_NOT_FOR_SPECIALISTS = ("budget", "floor", "keep_score", "reward", "reward_network")  # each gains one plain reward
+
 
 class Projection(SeveralRewards):
     """Mixes specialists so as to come nearest to what every group would accept (Xiong and Singh 2025)."""
@@ -49,6 +52,9 @@ class Projection(SeveralRewards):
             if self.reward_count() < 2:
                 raise InputError("projection balances two or more rewards. For one, use --method rlhf.")
             with error_context("specialist_settings"):
+                if fixed := self.specialist_settings.keys() & {*_SHARED, *_NOT_FOR_SPECIALISTS}:
+                    fix = "Give it with --setting" if min(fixed) in _SHARED else "Leave it out"
+                    raise InputError(f"A specialist cannot have its own {min(fixed)}. {fix}.")
                 checked_method(self._specialist_job(job, 0, {"score": 1}))
             return
         if self.rewards:
@@ -57,6 +63,8 @@ class Projection(SeveralRewards):
             assert specialist.about.taught
             if not specialist.about.taught.reward:
                 raise InputError(f"The reward of {folder} is not a sum of objectives. Train one with plain rlhf.")
+            if unmasked := set(self.about(job).forbidden) - set(specialist.about.forbidden):
+                raise InputError(f"{folder} may play {min(unmasked)}. Train the specialists with the same forbidden.")
             if specialist.about.taught.reference != self.reference(job).digest:
                 raise InputError(f"{folder} has another reference. Give the start and soften that it was trained with.")
 
@@ -113,7 +121,7 @@ class Projection(SeveralRewards):
         return np.array([nearest_accepted(values, own) - values for own in sets]).clip(0), shares / shares.sum()
 
     def _specialist_job(self, job: Job, number: int, reward: dict[str, float]) -> Job:
-        shared = {name: getattr(self, name) for name in ("start", "soften", "partners", "seat", "forbidden", "kl_coef")}
+        shared = {name: getattr(self, name) for name in _SHARED}
         given = {name: value for name, value in job.settings.items() if name in RLHF.model_fields.keys() - {"raters"}}
         settings = given | self.specialist_settings | shared | {"reward": reward, "keep_score": None}
         return replace(job, method="rlhf", out=job.out / f"specialist-{number}", settings=settings, ratings=None)
