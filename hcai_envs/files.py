@@ -24,6 +24,11 @@ def read_text(path: Path, largest: int) -> str:
         raise InputError(f"Cannot read it: {error.strerror}. Check the path.") from None
     if len(content) > largest:
         raise InputError(f"The file is larger than the limit of {largest:,} bytes.")
+    return decoded(content)
+
+
+def decoded(content: bytes) -> str:
+    """A text file's content, in its likeliest encoding."""
     readings = from_bytes(content, cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False)
     return str(min(readings, key=_rank)).removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
 

@@ -37,11 +37,24 @@ def _deal(
         participant = scramble(scramble(seed[game] + _STEP) + np.uint64(number[game]))
         for trial in range(trials):
             lap, place = divmod(episode[game] * trials + trial, len(choices))
-            key = scramble(participant + np.uint64(lap))
-            place = _permute(place, bits, key)
-            while place >= len(choices):
-                place = _permute(place, bits, key)
-            out[game, trial] = choices[place]
+            out[game, trial] = choices[_walk(place, len(choices), bits, scramble(participant + np.uint64(lap)))]
+
+
+@inline
+def shuffled(place: int, count: int, key: np.ndarray) -> int:
+    """Which of 0 .. count - 1 stands at this place, in the order that the key picks."""
+    bits = _FEWEST_BITS
+    while 1 << bits < count:
+        bits += 1
+    return _walk(place, count, bits, key)
+
+
+@inline
+def _walk(place: int, count: int, bits: int, key: np.ndarray) -> int:
+    place = _permute(place, bits, key)
+    while place >= count:
+        place = _permute(place, bits, key)
+    return place
 
 
 @inline

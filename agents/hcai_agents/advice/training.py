@@ -10,7 +10,7 @@ from hcai_agents.training.rated_rewards import SeveralRewards
 from hcai_agents.training.recipe import Recipe
 from hcai_agents.training.teaching import Teaching
 from hcai_envs.advice import AdviceOptions
-from hcai_envs.trials import ASK, PASS, encode_answer
+from hcai_envs.trials import ASK, PASS, TrialOptions, encode_answer, first_look
 
 CONFIDENCES = (0.55, 0.75, 0.95)  # a learner explores these far sooner than all 101
 # Simulated raters for trying the methods out. Their weights are assumed.
@@ -21,10 +21,16 @@ FEARS_BEING_MISLED, FEARS_MISSING_OUT = (
 
 
 def recipe(options: AdviceOptions) -> Recipe:
-    answers = encode_answer(np.arange(options.most_options)[:, None], CONFIDENCES).ravel().tolist()
-    confidences, choices = np.arange(101) / 100, np.arange(options.most_options)[:, None]
+    return trial_recipe(options, options.most_options)
+
+
+def trial_recipe(options: TrialOptions, most_options: int, looks: int = 0) -> Recipe:
+    """For any task of trials, with this many options and looks."""
+    answers = encode_answer(np.arange(most_options)[:, None], CONFIDENCES).ravel().tolist()
+    answers += range(first_look(most_options), first_look(most_options) + looks)
+    confidences, choices = np.arange(101) / 100, np.arange(most_options)[:, None]
     rounded = np.take(CONFIDENCES, np.abs(confidences[:, None] - CONFIDENCES).argmin(axis=1))
-    nearest = np.arange(encode_answer(choices, 1.0).max() + 1)
+    nearest = np.arange(first_look(most_options) + looks)
     nearest[encode_answer(choices, confidences)] = encode_answer(choices, rounded)
     return Recipe(
         {
@@ -32,7 +38,8 @@ def recipe(options: AdviceOptions) -> Recipe:
                 "greedy": True,
                 "n_envs": 256,
                 "n_steps": 32,
-                "gamma": 0.7 if options.feedback else 1.0,  # an answer changes nothing in later trials
+                # An answer changes nothing in later trials, but looks are paid for at the end.
+                "gamma": 0.7 if options.feedback and not looks else 1.0,
                 "reward_scale": float(options.rounds),
             },
             HumanAware: {"scripted_partners": ("heuristic", "random")},

@@ -30,18 +30,22 @@ class EdgeCount(NamedTuple):
 
 def on_edge(model: Model, estimates: pd.DataFrame) -> list[list[str]]:
     """For each row, the names of its parameters that are on an edge."""
-    edges = {parameter.name: np.logical_or(*_at_ends(parameter, estimates)) for parameter in model.parameters}
+    edges = {parameter.name: np.logical_or(*_at_ends(parameter, estimates)) for parameter in _limited(model)}
     return [[name for name, marked in edges.items() if marked[row]] for row in range(len(estimates))]
 
 
 def count_edges(model: Model, estimates: pd.DataFrame) -> list[EdgeCount]:
     """A count for each parameter that has an estimate on an edge."""
     counts = []
-    for parameter in model.parameters:
+    for parameter in _limited(model):
         at_low, at_high = (int(marked.sum()) for marked in _at_ends(parameter, estimates))
         if at_low or at_high:
             counts.append(EdgeCount(model.name, *parameter, at_low, at_high, len(estimates)))
     return counts
+
+
+def _limited(model: Model) -> tuple[Parameter, ...]:
+    return () if model.whole_ranges else model.parameters
 
 
 def _at_ends(parameter: Parameter, estimates: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:

@@ -57,6 +57,7 @@ class Model(ABC):
             estimates describes the whole population.
         refits: Whether the reported estimates come from a last fit to all trials. If not, they are the ones that were
             tested, provided that there is only one fold.
+        whole_ranges: Whether its parameters' ranges hold all that they could be, so that no estimate is on an edge.
         caveat: A sentence that is printed beside its fits, and beside every result of its partner.
     """
 
@@ -64,6 +65,7 @@ class Model(ABC):
     parameters: ClassVar[tuple[Parameter, ...]]
     fitted_for: ClassVar[tuple[str, ...]]
     refits: ClassVar[bool] = True
+    whole_ranges: ClassVar[bool] = False
     caveat: ClassVar[str] = ""
 
     def unsuited(self, choices: pd.DataFrame) -> str:

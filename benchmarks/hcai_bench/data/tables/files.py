@@ -1,10 +1,12 @@
 """From a user's file to sheets of text cells: delimited text, workbooks and Parquet."""
 
 import csv
+import gzip
 import io
 import re
 import warnings
 import zipfile
+import zlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
@@ -14,7 +16,7 @@ from typing import Any
 
 from hcai_bench.data.tables.cells import MAYBE_THOUSANDS
 from hcai_envs.errors import InputError
-from hcai_envs.files import read_text
+from hcai_envs.files import decoded, read_text
 
 LARGEST_FILE = 100_000_000  # bytes, after unpacking
 MOST_CELLS = 20_000_000
@@ -25,6 +27,7 @@ Row = tuple[int, list[str]]  # a line number and its cells
 
 _ZIP, _OLD_OFFICE, _PARQUET = b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"PAR1"
 _EXPORT_FIRST = {".sav": "SPSS", ".zsav": "SPSS", ".dta": "Stata", ".rds": "R", ".rdata": "R", ".numbers": "Numbers"}
+_GZIPPED = (".csv.gz", ".tsv.gz", ".txt.gz")
 _MERGED = re.compile(rb'mergeCell ref="([A-Z]+[0-9]+:[A-Z]+[0-9]+)"')
 
 
@@ -49,6 +52,9 @@ def open_sheets(path: Path, wanted: Callable[[str], bool]) -> Iterator[list[Shee
     suffix = path.suffix.lower()
     if suffix in _EXPORT_FIRST:
         raise InputError(f"This is {_EXPORT_FIRST[suffix]}'s own format. Export the table as CSV or xlsx.")
+    if path.name.lower().endswith(_GZIPPED):
+        yield _delimited(decoded(_gunzipped(path)))
+        return
     if suffix in (".zip", ".gz"):
         raise InputError("This is an archive. Unpack it, and give the table inside.")
     signature = b""
@@ -73,6 +79,18 @@ def check_cells(count: int) -> None:
 def _check_size(size: int) -> None:
     if size > LARGEST_FILE:
         raise InputError(f"Unpacked, the file is larger than the limit of {LARGEST_FILE:,} bytes. Split it.")
+
+
+def _gunzipped(path: Path) -> bytes:
+    try:
+        with gzip.open(path) as file:
+            content = file.read(LARGEST_FILE + 1)
+    except (gzip.BadGzipFile, EOFError, zlib.error):
+        raise InputError("It is not a whole gzip file. Get it again, or take .gz off its name.") from None
+    except OSError as error:
+        raise InputError(f"Cannot read it: {error.strerror}. Check the path.") from None
+    _check_size(len(content))
+    return content
 
 
 def _delimited(text: str) -> list[Sheet]:
