@@ -36,6 +36,7 @@ class Wanted:
     decimal: str | None = None  # point or comma, if the user has said
     hint: str = ""  # how to name other columns
     needs: str = ""  # the layouts in words, if they are too many to list
+    keeps_lines: Sequence[str] = ()  # columns of prose, which is left as it is written
 
     def uses(self, name: str) -> bool:
         return any(name in layout for layout in self.layouts) or bool(self.optional(name))
@@ -174,6 +175,10 @@ def _tabulate(sheet: Sheet, wanted: Wanted) -> tuple[UserTable, dict[int, pd.Ser
         pd.Index([line for line, _ in body], name="line"),
         dtype=str,
     )
+    if prose := [name for name in wanted.keeps_lines if name in places]:
+        written = dict(sheet.rows())
+        for name in prose:
+            frame[name] = ["".join(written[line][places[name] : places[name] + 1]) for line, _ in body]
     stored = None if sheet.numbers_as_text else "."
     frame.attrs = {"separator": sheet.separator, "decimal": stored or DECIMAL_MARKS.get(wanted.decimal or "")}
     required = {places[name]: frame[name] for name in layout}

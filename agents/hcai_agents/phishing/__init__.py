@@ -1,0 +1,1 @@
+"""The phishing task's learners, tutors and models of people."""

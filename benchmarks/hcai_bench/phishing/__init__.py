@@ -1,0 +1,1 @@
+"""The phishing task's screens, readers and plots."""
