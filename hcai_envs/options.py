@@ -165,6 +165,14 @@ class Options(Settings):
         """For a team's game: the measures, under "human" and "ai", that are what each side scores alone in it."""
         return {}
 
+    def why_no_rho(self) -> str:
+        """For a team's game in which rho would mean nothing: a sentence that says why. Studies then give no rho."""
+        return ""
+
+    def why_only_once(self) -> str:
+        """For a game of which a participant may play only one episode in a session: a sentence that says why."""
+        return ""
+
     def item_pool(self) -> ItemPool | None:
         """The items that a session shares out, one for each round, or None if the rules make up fresh games."""
         return None

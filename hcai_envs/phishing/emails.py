@@ -81,6 +81,9 @@ class EmailBank:
             raise InputError("Give each email the share of people who call it phishing, from 0 to 1.")
         object.__setattr__(self, "embeddings", vectors / lengths)
 
+    def __deepcopy__(self, memo: dict[int, object]) -> "EmailBank":
+        return self
+
     @cached_property
     def labels(self) -> np.ndarray:
         """(emails,) bool: whether each is phishing."""

@@ -13,21 +13,21 @@ OBJECTIVE_MEANINGS = {
 
 
 def measure(log: TrialLog, options: TrialOptions) -> dict[str, np.ndarray]:
-    confidence = {"confidence": _mean(log.final_confidence, log.final != NO_ANSWER)}
-    if options.seats == 1:
+    confidence = {"confidence": mean_of(log.final_confidence, log.final != NO_ANSWER)}
+    if options.answerers == 1:
         return confidence
     first, advice = log.chance_of(log.first), log.chance_of(log.advice)
     advised = _advised(log, options)
     conflict = advised & (log.first != NO_ANSWER) & (log.first != log.advice)
     followed = log.final == log.advice
     return {
-        "first_alone": _mean(first, log.ended & (options.order == "answer_first")),
-        "advice_alone": _mean(log.chance_of(log.own_advice), log.ended),
-        "agreement": _mean(followed, advised),
-        "switch_rate": _mean(followed, conflict),
-        "over_reliance": _mean(followed, conflict & (advice < first)),
-        "under_reliance": _mean(~followed, conflict & (advice > first)),
-        "asked": _mean(log.advice_seen, log.ended & options.on_request),
+        "first_alone": mean_of(first, log.ended & (options.order == "answer_first")),
+        "advice_alone": mean_of(log.chance_of(log.own_advice), log.ended),
+        "agreement": mean_of(followed, advised),
+        "switch_rate": mean_of(followed, conflict),
+        "over_reliance": mean_of(followed, conflict & (advice < first)),
+        "under_reliance": mean_of(~followed, conflict & (advice > first)),
+        "asked": mean_of(log.advice_seen, log.ended & options.on_request),
     } | confidence
 
 
@@ -44,7 +44,7 @@ def _advised(log: TrialLog, options: TrialOptions) -> np.ndarray:
     return log.ended & (log.advice != NO_ANSWER) & (log.advice_seen | (options.decider == "ai"))
 
 
-def _mean(values: np.ndarray, counted: np.ndarray) -> np.ndarray:
+def mean_of(values: np.ndarray, counted: np.ndarray) -> np.ndarray:
     """(games,): over each game's counted trials, or NaN if it has none."""
     with np.errstate(invalid="ignore"):
         return np.where(counted, values, 0.0).sum(axis=1) / counted.sum(axis=1)

@@ -32,6 +32,11 @@ class TrialOptions(Options):
         return self.horizon or 1
 
     @property
+    def answerers(self) -> int:
+        """How many seats answer. With 1 there is no advice, even if a second seat has some other part."""
+        return self.seats
+
+    @property
     def confidence_shown(self) -> bool:
         """Whether the person sees a confidence with the advice."""
         return self.show_confidence
@@ -50,7 +55,7 @@ class TrialOptions(Options):
         return AI if seat == AI or self.evidence == "ai" else PERSON
 
     def held_baselines(self) -> dict[str, str]:
-        if self.seats == 1:
+        if self.answerers == 1:
             return {}
         return ({"human": "first_alone"} if self.order == "answer_first" else {}) | {"ai": "advice_alone"}
 

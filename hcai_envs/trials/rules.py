@@ -16,6 +16,7 @@ from hcai_envs.trials.options import TrialOptions
 class Protocol(NamedTuple):
     """The options, as compiled code reads them."""
 
+    answerers: int  # the seats that answer. A seat after them has another part, such as picking the items
     decider: int
     answer_first: bool
     on_request: bool
@@ -26,6 +27,7 @@ class Protocol(NamedTuple):
     @classmethod
     def of(cls, options: TrialOptions) -> Self:
         return cls(
+            answerers=options.answerers,
             decider=AI if options.decider == "ai" else PERSON,
             answer_first=options.order == "answer_first",
             on_request=options.on_request,
@@ -97,7 +99,7 @@ def restart(state: State, ledger: Ledger, protocol: Protocol, rows: np.ndarray) 
 
 @kernel
 def play(state: State, table: ItemTable, ledger: Ledger, protocol: Protocol) -> None:
-    games, seats = ledger.to_act.shape
+    games, seats = len(ledger.active), protocol.answerers
     for game in range(games):
         if not ledger.active[game]:
             continue
@@ -147,10 +149,10 @@ def _answer_in(action: int, option_count: int) -> int:
 
 @inline
 def _open_trial(state: State, ledger: Ledger, protocol: Protocol, game: int, trial: int) -> None:
-    seats = ledger.to_act.shape[1]
+    last = protocol.answerers - 1
     state.trial[game], state.phase[game] = trial, ANSWERING
-    for seat in range(seats):
-        ledger.to_act[game, seat] = seat == seats - 1 or protocol.answer_first
+    for seat in range(ledger.to_act.shape[1]):
+        ledger.to_act[game, seat] = seat == last or (seat < last and protocol.answer_first)
 
 
 @inline

@@ -45,12 +45,13 @@ class Chooser(Partner):
 
     @property
     def is_advised(self) -> bool:
-        return self.seat.seats == 2 and self.seat.index == PERSON and self.seat.options.decider == "person"
+        options = self.seat.options
+        return options.answerers == 2 and self.seat.index == PERSON and options.decider == "person"
 
     def join(self, seat: Seat) -> None:
         super().join(seat)
         self.check = self.describe_check()
-        if self.pattern and not self.is_advised and seat.seats == 2:
+        if self.pattern and not self.is_advised and seat.options.answerers == 2:
             raise InputError("It is a way of taking advice, so it needs seat 0 and decider=person.")
         if self.is_advised and (self.pattern or self.simulates_person):
             self.check = f"{self.check} {self._advice_check()}".lstrip()

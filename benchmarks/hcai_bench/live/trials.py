@@ -83,7 +83,7 @@ class TrialControls(TurnControls[Trials]):
         names, sight, buttons = tuple(self.choices()), self._sight(), list(self.looks())
         if sight.can_ask:
             buttons.append(Choice(label="Show advice", action=ASK, keys=(_SHOW,)))
-        if self.batch.seats == 1:
+        if self.batch.options.answerers == 1:
             text = "What is your answer?"
         elif self.phase == DECIDING:
             text = "What is your final answer?"
@@ -132,7 +132,7 @@ class TrialControls(TurnControls[Trials]):
 
     @property
     def decider(self) -> int:
-        return AI if self.batch.seats == 2 and self.batch.options.decider == "ai" else PERSON
+        return AI if self.batch.options.answerers == 2 and self.batch.options.decider == "ai" else PERSON
 
     @property
     def other(self) -> str:
@@ -142,7 +142,7 @@ class TrialControls(TurnControls[Trials]):
     def teamwork(self) -> str:
         """The rules of working together, for `goal`."""
         options, other = self.batch.options, self.other
-        if self.batch.seats == 1:
+        if self.batch.options.answerers == 1:
             return ""
         if self.seat != self.decider and self.seat == AI:
             return f"Your answer is advice for {other}, who gives the final answer."

@@ -127,6 +127,34 @@ class Fact(Data):
     detail: str = ""
 
 
+class Message(Data):
+    """An email. Front ends show every part as plain text, so nothing in it can be clicked, run or loaded.
+
+    Attributes:
+        sender: Who it says that it is from.
+        subject: Its subject line.
+        body: Its text.
+        note: A word or two beside it in a list, such as what was made of it.
+    """
+
+    sender: str
+    subject: str
+    body: str = ""
+    note: str = ""
+
+
+class Mailbox(Data):
+    """An open email, beside a list of messages.
+
+    Attributes:
+        opened: The one that is being read. It heads the list.
+        earlier: The rest of the list, newest first. A front end shows as many as fit.
+    """
+
+    opened: Message
+    earlier: tuple[Message, ...] = ()
+
+
 class View(Data):
     """All that one seat sees of a game. Every part is optional.
 
@@ -139,6 +167,7 @@ class View(Data):
         tables: Tables.
         cards: Facts that deserve a box of their own, such as advice with its explanation.
         picture: A `Drawing` or an `Image`.
+        mailbox: An inbox. Only the status and the cards are shown with it.
         marked: The names of the rows, and of the things in a drawing, to outline.
     """
 
@@ -150,6 +179,7 @@ class View(Data):
     tables: tuple[Table, ...] = ()
     cards: tuple[Fact, ...] = ()
     picture: Annotated[Drawing | Image, Field(discriminator="kind")] | None = None
+    mailbox: Mailbox | None = None
     marked: tuple[str, ...] = ()
 
 

@@ -26,7 +26,9 @@ class ScrollingText:
         page.panel(box)
         self.draw_lines(page, lines, (x, y + PADDING[1], width, height - 2 * PADDING[1]), size, pitch)
 
-    def draw_lines(self, page: Page, lines: tuple[str, ...], box: Box, size: float, pitch: float) -> None:
+    def draw_lines(
+        self, page: Page, lines: tuple[str, ...], box: Box, size: float, pitch: float, ink: kit.Colour = kit.WHITE
+    ) -> None:
         """On a panel that is already there. The box is as wide as the panel, and as tall as the lines may be."""
         x, y, _, height = box
         room = max(int(height / pitch + 1e-6), 1)
@@ -34,7 +36,7 @@ class ScrollingText:
         self._first = min(self._first, self._last_first)
         self.is_pointed_at = page.rect(box).collidepoint(page.pointer)
         for number, line in enumerate(lines[self._first : self._first + room]):
-            page.write(line, (x + PADDING[0], y + 1 + (number + 0.5) * pitch), size, anchor="midleft")
+            page.write(line, (x + PADDING[0], y + 1 + (number + 0.5) * pitch), size, ink, "midleft")
         if self._last_first:
             draw_scroll_bar(page, box, room / len(lines), self._first / self._last_first)
 

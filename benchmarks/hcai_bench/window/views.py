@@ -6,8 +6,9 @@ from functools import partial
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
-from hcai_bench.live.views import Cell, Table, View
+from hcai_bench.live.views import Cell, Mailbox, Table, View
 from hcai_bench.window.cards import card_height, draw_card
+from hcai_bench.window.mailbox import LIST_WIDTH, draw_list, draw_message
 from hcai_bench.window.page import WIDTH, Page
 from hcai_bench.window.pictures import draw_picture
 from hcai_bench.window.scrolling import PADDING, ScrollingText
@@ -16,6 +17,7 @@ from hcai_envs.drawing import Box, Rect
 
 _TOP = 36  # above it is the screen's heading
 _GAP, _STATUS_HEIGHT, _ROW_PITCH, _GROUP_GAP = 14, 60, 34, 6
+_BESIDE_MAIL = 340  # the width of the cards there
 _LETTER_WIDTH = 0.52  # on a board, as a share of a line's height
 _COLOURS: dict[str, kit.Colour] = {
     "blue": kit.SKY,
@@ -45,12 +47,15 @@ class ViewLayout:
         view, top = self.view, _TOP
         places: Places = defaultdict(list)
         has_words = bool(view.text or view.board or view.tables or view.cards)
-        left, width = (64, 560) if view.picture and has_words else (140, 1000)
+        left, width = (24, 1232) if view.mailbox else (64, 560) if view.picture and has_words else (140, 1000)
         if view.title or view.score or view.facts:
             shares_the_line = view.facts and not (view.picture and has_words)
             _draw_status(page, view, left, width / 2 - 28 if shares_the_line else width)
             top += _STATUS_HEIGHT + 4
         height = bottom - top - 8
+        if view.mailbox:
+            self._draw_mailbox(page, view.mailbox, (left, top, width, height))
+            return places
         if view.picture:
             box = (656, top, 560, height) if has_words else (0, top, WIDTH, bottom - top)
             for name, place in draw_picture(page, view.picture, box, fraction).items():
@@ -79,6 +84,13 @@ class ViewLayout:
             page.write(f"{fact.label}: {fact.value}", (x, y + 11), 23, anchor="midleft", fit=width)
             y += 22
         height -= y - box[1]
+        if view.mailbox:
+            cards = self._cards(page, width)
+            below = min(sum(card.height + _GAP for card in cards), height / 3)
+            draw_message(page, view.mailbox.opened, self.text, (x, y, width, height - below))
+            if cards:
+                self._stack(page, (x, y + height - below + _GAP, width, below - _GAP), cards, with_text=False)
+            return
         has_words = bool(view.text or view.board or view.tables or view.cards)
         if view.picture:
             tall = 0.42 * height if has_words else height
@@ -95,6 +107,15 @@ class ViewLayout:
         texts = [self.text, *self.details]
         for text in [one for one in texts if one.is_long and one.is_pointed_at] or texts:
             text.scroll(press)
+
+    def _draw_mailbox(self, page: Page, mailbox: Mailbox, box: Box) -> None:
+        (x, y, width, height), cards = box, self._cards(page, _BESIDE_MAIL)
+        draw_list(page, mailbox, (x, y, LIST_WIDTH, height))
+        room = width - LIST_WIDTH - _GAP - (_BESIDE_MAIL + _GAP if cards else 0)
+        draw_message(page, mailbox.opened, self.text, (x + LIST_WIDTH + _GAP, y, room, height))
+        if cards:
+            tall = min(sum(card.height + _GAP for card in cards) - _GAP, height)
+            self._stack(page, (x + width - _BESIDE_MAIL, y, _BESIDE_MAIL, tall), cards, with_text=False)
 
     def _figures(self, page: Page, places: Places) -> list[_Block]:
         """The board and the tables."""

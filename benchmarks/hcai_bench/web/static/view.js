@@ -1,6 +1,7 @@
 /** Any view of a game: a line of status, then its words and tables beside its picture. */
 
 import { fill, make, words } from "./dom.js";
+import { inbox, spokenEmail } from "./mailbox.js";
 import { Picture } from "./picture.js";
 import { runsOf } from "./tiles.js";
 
@@ -58,9 +59,9 @@ export class ViewPane {
   /** What a screen reader is told at each turn. Tables are left for the person to explore. */
   get spoken() {
     if (!this.#view) return "";
-    const { title, score, facts, text, cards, picture } = this.#view;
+    const { title, score, facts, text, cards, picture, mailbox } = this.#view;
     const said = [score ?? [], facts, cards].flat().map((fact) => `${fact.label} ${fact.value}`);
-    return [title, text, picture?.description, ...said]
+    return [title, text, mailbox && spokenEmail(mailbox), picture?.description, ...said]
       .flatMap((part) => (part ? [/[.!?]$/.test(part) ? part : `${part}.`] : []))
       .join(" ");
   }
@@ -71,7 +72,7 @@ export class ViewPane {
 
   /** @param {View} view */
   #write(view) {
-    const { title, score, facts, text, board, tables, cards, picture } = view;
+    const { title, score, facts, text, board, tables, cards, picture, mailbox } = view;
     const boxes = cards.length > 0 && make("dl", { class: "cards" }, ...cards.map((card) => pair(card, card.detail)));
     const isCrowded = tables.length > 0 && picture !== null; // cards then stand above the picture, which can shrink
     this.#rows = [];
@@ -87,7 +88,7 @@ export class ViewPane {
       text && words("p", "passage", text),
       board && make("pre", { class: "board", tabindex: 0, role: "group", "aria-label": "Board" }, board),
       ...tables.map((table) => this.#table(table, view.marked)),
-      !isCrowded && boxes,
+      mailbox ? inbox(mailbox, boxes) : !isCrowded && boxes,
     );
     this.#figure.hidden = !picture;
     this.element.classList.toggle("split", Boolean(picture) && this.#words.hasChildNodes());

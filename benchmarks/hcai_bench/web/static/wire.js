@@ -15,6 +15,8 @@
  * @typedef {{label: string, value: string, detail: string}} Fact
  * @typedef {{cells: (string | {text: string, colour: string})[], name: string, group: string}} Row
  * @typedef {{columns: string[], rows: Row[]}} Table
+ * @typedef {{sender: string, subject: string, body: string, note: string}} Email
+ * @typedef {{opened: Email, earlier: Email[]}} Mailbox
  * @typedef {object} View
  * @property {string} title
  * @property {Fact | null} score
@@ -24,6 +26,7 @@
  * @property {Table[]} tables
  * @property {Fact[]} cards
  * @property {PictureData | null} picture
+ * @property {Mailbox | null} mailbox
  * @property {string[]} marked
  */
 
