@@ -7,11 +7,16 @@ import sys
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 from scipy import special
 
-from hcai_agents.models.held_out import whole_people
+from hcai_agents.models.fitter import fit_models
+from hcai_agents.phishing.models import MODELS
+from hcai_agents.phishing.tracing import PUBLISHED, traced
+from hcai_bench.phishing.fit import held_out_people
+from hcai_bench.phishing.pooling import pooled_rho
 from hcai_agents.phishing.crowd import crowd_signals
-from hcai_agents.phishing.judgements import Judgements
+from hcai_agents.phishing.judgements import Judgements, signed
 from hcai_agents.phishing.logistic import FAINT_PENALTY, fit_logistic, logits_of
 from hcai_agents.phishing.ranking import ranking_auc
 from hcai_agents.phishing.real_people import REAL_PEOPLE, CrowdRegression, RealPeople
@@ -69,9 +74,17 @@ def crowd_regression(judgements: Judgements, people: list[np.ndarray]) -> CrowdR
 
 def main(folder: Path) -> None:
     choices = read_choices(folder)
-    crowd = crowd_regression(Judgements.of(choices), list(whole_people(["condition"]).folds(choices)))
+    judgements, people = Judgements.of(choices), list(MODELS.held_out.folds(choices))
+    crowd = crowd_regression(judgements, people)
     print("Predicted crowd rates:", crowd.held_out, "with the penalty", crowd.penalty)
-    REAL_PEOPLE.write_text(RealPeople(people=choices.participant.nunique(), crowd=crowd).model_dump_json() + "\n")
+    names = [model.name for model in (*MODELS.models, *MODELS.optional)]
+    print(pd.DataFrame(held_out_people(fit_models(MODELS, choices, names), choices)).round(3))
+    agrees = (np.sign(traced(judgements, PUBLISHED) * signed(judgements.said)) + 1) / 2
+    print(f"The published model's own choice, with nothing fitted: {agrees[judgements.scored].mean():.3f}")
+    pooled = [{key: value if isinstance(value, str) else np.round(value, 4).tolist() for key, value in row.items()} for row in pooled_rho(choices, people)]
+    print(pd.DataFrame(pooled))
+    fitted = RealPeople(people=choices.participant.nunique(), crowd=crowd, pooled=pooled)
+    REAL_PEOPLE.write_text(fitted.model_dump_json() + "\n")
 
 
 if __name__ == "__main__":

@@ -23,7 +23,7 @@ class RealPeople(Settings):
     version: Literal[1] = 1
     people: int
     crowd: CrowdRegression
-    pooled: tuple[dict[str, Any], ...] = ()  # a row for each amount of the classifier's training
+    pooled: tuple[dict[str, Any], ...]  # a row for each amount of the classifier's training
 
 
 @cache

@@ -20,6 +20,10 @@ def _for_advice(words: str) -> typer.models.OptionInfo:
     return typer.Option(help=words, rich_help_panel="For tables of answer, advice, answer")
 
 
+def _for_phishing(words: str) -> typer.models.OptionInfo:
+    return typer.Option(help=words, rich_help_panel="For judgements of emails")
+
+
 def fit(
     task: Task,
     file: Annotated[Path, typer.Argument(help="People's choices: a table, records, or a fetched data set's name.")],
@@ -51,6 +55,10 @@ def fit(
     leave_out: Annotated[list[str] | None, _for_advice("Rows to leave out, as COLUMN=VALUE. May be repeated.")] = None,
     missing: Annotated[list[str] | None, _for_advice("Your own code for a missing cell. May be repeated.")] = None,
     drop_missing: Annotated[bool, _for_advice("Leave out and count the rows that have a missing cell.")] = False,
+    emails: Annotated[
+        str | None, _for_phishing("The emails, unless they are beside the table: a table, a folder, or a bank's name.")
+    ] = None,
+    embedding_model: Annotated[str | None, _for_phishing("The sentence-transformers model that embeds them.")] = None,
 ) -> None:
     """Fit models of people to their choices. The output folder can then play as those people."""
     from hcai_agents.models.fitter import fit_models
@@ -77,6 +85,8 @@ def fit(
         "leave_out": leave_out,
         "missing": missing,
         "drop_missing": drop_missing,
+        "emails": emails,
+        "embedding_model": embedding_model,
     }
     given = {name: value for name, value in reading.items() if value}
     if foreign := sorted(given.keys() - fitting.read_options):

@@ -10,7 +10,8 @@ from hcai_bench.data.sets import named_table
 from hcai_bench.phishing.banks.answers import places_in, read_answers
 from hcai_bench.phishing.banks.columns import beside
 from hcai_bench.phishing.banks.reading import as_bank, emails_of
-from hcai_bench.study.participants.reader import is_record
+from hcai_bench.phishing.recorded import recorded_answers
+from hcai_bench.study.participants.reader import RecordReader, is_record, protocol_of
 from hcai_envs.errors import InputError, quote
 from hcai_envs.validation import error_context
 
@@ -42,7 +43,12 @@ def read_choices(
     path = named_table(source, "phishing")
     path = (beside(path, "judgements") or path) if path.is_dir() else path
     if is_record(path):
-        raise InputError("Records cannot be fitted yet.")
+        if emails or embedding_model or unit_column or sheets or decimal:
+            raise InputError("Records hold their own emails, and take no options for tables. Leave those out.")
+        reader = RecordReader(Path(), protocol_of(study))
+        answers, judged, notes = recorded_answers(reader.episodes([str(path)], "phishing"))
+        _check_size(answers)
+        return _as_choices(answers, judged, [*reader.remarks(), *notes])
     if study:
         raise InputError("--study is for the records of a session. Leave it out.")
     with error_context(path):

@@ -8,7 +8,7 @@ import pandas as pd
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
-NEAR_IDENTICAL = 0.6  # of all the runs of three words in two bodies, the share that are in both
+NEAR_IDENTICAL = 0.3  # of all the runs of three words in two bodies, the share that are in both
 FIRST_WORDS = 1000
 _AT_ONCE = 500
 _REPLY = re.compile(r"^(?:\s*(?:re|fwd?)\s*:)+")
