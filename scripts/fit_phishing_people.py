@@ -11,16 +11,16 @@ import pandas as pd
 from scipy import special
 
 from hcai_agents.models.fitter import fit_models
-from hcai_agents.phishing.models import MODELS
-from hcai_agents.phishing.tracing import PUBLISHED, traced
-from hcai_bench.phishing.fit import held_out_people
-from hcai_bench.phishing.pooling import pooled_rho
 from hcai_agents.phishing.crowd import crowd_signals
 from hcai_agents.phishing.judgements import Judgements, signed
 from hcai_agents.phishing.logistic import FAINT_PENALTY, fit_logistic, logits_of
+from hcai_agents.phishing.models import MODELS
 from hcai_agents.phishing.ranking import ranking_auc
 from hcai_agents.phishing.real_people import REAL_PEOPLE, CrowdRegression, RealPeople
+from hcai_agents.phishing.tracing import PUBLISHED, traced
 from hcai_bench.phishing.choices import read_choices
+from hcai_bench.phishing.fit import held_out_people
+from hcai_bench.phishing.pooling import pooled_rho
 
 PENALTIES = (0.3, 1, 3, 10, 30, 100)
 FOLDS = 5
@@ -81,7 +81,10 @@ def main(folder: Path) -> None:
     print(pd.DataFrame(held_out_people(fit_models(MODELS, choices, names), choices)).round(3))
     agrees = (np.sign(traced(judgements, PUBLISHED) * signed(judgements.said)) + 1) / 2
     print(f"The published model's own choice, with nothing fitted: {agrees[judgements.scored].mean():.3f}")
-    pooled = [{key: value if isinstance(value, str) else np.round(value, 4).tolist() for key, value in row.items()} for row in pooled_rho(choices, people)]
+    pooled = [
+        {key: value if isinstance(value, str) else np.round(value, 4).tolist() for key, value in row.items()}
+        for row in pooled_rho(choices, people)
+    ]
     print(pd.DataFrame(pooled))
     fitted = RealPeople(people=choices.participant.nunique(), crowd=crowd, pooled=pooled)
     REAL_PEOPLE.write_text(fitted.model_dump_json() + "\n")

@@ -81,7 +81,31 @@ def guan_files():
     return {"Data/optimalStoppingGuanEtAl2020.mat": file.getvalue()}
 
 
-MADE_UP = {"cards": cards_files, "quiz": quiz_files, "guan2020": guan_files}
+def phishing_files():
+    """Ten emails of each label, each in two styles. Four people judge one style of each, listed backwards."""
+    tags = "Sender Mismatch", "Request Credentials", "Subject Suspicious", "Urgent", "Offer", "Link Mismatch"
+    emails = [
+        {"EmailId": 2 * base + styled, "BaseEmailID": base + 1, "Author": "Human", "Prompt": f"{PRIVATE}prompt"}
+        | {"Style": "GPT" if styled else "Plaintext", "Type": "phishing" if base % 2 else "ham"}
+        | {"Sender": f"{PRIVATE}ann@mail.example", "Subject": f"Topic {word}"}
+        | {"Body": f'<p>{word} {word} {word} <a href="https://{word}.example/{PRIVATE}path">{word}</a></p>'}
+        | dict.fromkeys(tags, base % 2)
+        for base, word in enumerate(2 * letter for letter in "abcdefghijklmnopqrst")
+        for styled in (0, 1)
+    ]
+    trials = [*(("preTraining", n) for n in (1, 2)), *(("Training", n) for n in range(1, 18)), ("postTraining", 1)]
+    judgements = [
+        {"UserId": f"{PRIVATE}{person}", "Experiment": 2, "ExperimentCondition": "IBL Emails Points Feedback"}
+        | {"EmailId": None if person + place == 0 else 2 * place + person % 2, "PhaseTrial": trial, "PhaseValue": phase}
+        | {"Decision": (place % 2 == 1) != ((place + person) % 5 == 0), "Confidence": place % 5}
+        | {"EmailAction": place % 7 - 1, "ReactionTime": 1234}
+        for person in range(4)
+        for place, (phase, trial) in reversed(list(enumerate(trials)))
+    ]
+    return {"Database/Annotations.csv": _csv(judgements), "Database/Emails.csv": _csv(emails)}
+
+
+MADE_UP = {"cards": cards_files, "quiz": quiz_files, "guan2020": guan_files, "phishing": phishing_files}
 
 
 @contextmanager

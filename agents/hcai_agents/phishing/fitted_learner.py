@@ -38,7 +38,9 @@ class Acquaintance(Settings):
         rates = observed_rates(bank.labels, bases, judgements.email, judgements.said).round(4)
         seen, place, counts = np.unique(judgements.email, return_inverse=True, return_counts=True)
         weights = fit_logistic(bank.embeddings[seen], np.bincount(place, judgements.said) / counts, _PENALTY, counts)
-        judged = {_key(email.embedded_text): (rate, email.phishing) for email, rate in zip(bank.emails, rates, strict=True)}
+        judged = {
+            _key(email.embedded_text): (rate, email.phishing) for email, rate in zip(bank.emails, rates, strict=True)
+        }
         return cls(model=bank.model, judged=judged, weights=weights.round(4).tolist())
 
     @classmethod

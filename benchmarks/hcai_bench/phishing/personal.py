@@ -6,7 +6,9 @@ _WORD = r"(?:O['\u2019]|Ma?c)?[A-Z][a-z]+(?:-[A-Z][a-z]+)?"
 _NAME = rf"{_WORD}(?: (?:[A-Z]\.? )?{_WORD})?"
 _TITLE = r"(?:Mrs?|Ms|Miss|Dr|Prof|Professor|Officer|Agent|Pastor|Coach)\.? "
 _GREETING = r"(?i:dear|hi|hello|hey|greetings|good (?:morning|afternoon|evening)),? "
-_FAREWELL = r"(?i:sincerely|regards|best|thanks|thank you|cheers|wishes|respectfully|truly|warmly|yours|love|hugs)[,!.]\s*"
+_FAREWELL = (
+    r"(?i:sincerely|regards|best|thanks|thank you|cheers|wishes|respectfully|truly|warmly|yours|love|hugs)[,!.]\s*"
+)
 _BEFORE_NAME = re.compile(
     rf"\b(?:{_GREETING}(?:{_TITLE})?(?={_NAME} ?[,!:\n])|{_FAREWELL}(?:{_TITLE})?|{_TITLE}|(?i:my name is )|Name: )"
     rf"(?P<name>{_NAME})(?![\w\[])"

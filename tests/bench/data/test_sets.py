@@ -58,7 +58,7 @@ def test_nothing_is_fetched_or_written_unasked(authors, hcai, data_cache):
     assert [(one["name"], one["fetched"]) for one in json.loads(hcai("data", "--json"))] == [
         (name, False) for name in sorted(MADE_UP)
     ]
-    assert "Data sets: cards, guan2020, quiz" in hcai("list")
+    assert "Data sets: cards, guan2020, phishing, quiz" in hcai("list")
     with pytest.raises(SystemExit, match="Run `hcai data guan2020` first"):
         hcai("fit", "stopping", "guan2020")
     assert authors.asked == [] and list(data_cache.iterdir()) == []
