@@ -97,6 +97,7 @@ class Batch(ABC, Generic[TaskOptions]):
     frames_per_second: ClassVar[int] = 4
     event_names: ClassVar[tuple[str, ...]] = ()  # what a seat can do that a trainer may reward
     objective_meanings: ClassVar[Mapping[str, str]] = {}  # by name: what a person may care about besides the score
+    chief_measures: ClassVar[tuple[str, ...]] = ()  # those that studies show beside the score, where there is no rho
     shared_objectives: ClassVar[tuple[str, ...]] = ()  # those of which studies also give the people's share
 
     def __init__(

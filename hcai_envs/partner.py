@@ -91,6 +91,9 @@ class Partner(ABC):
         fitted_to: Of a model of people: the names of the real people that it was fitted to.
         trained_on: The names of the real people whose models or records it was trained beside. Results say so when
             it plays with a model of any of them.
+        own_model: What kind of mind it is, in a few words, if some partner's decisions rest on a model of that kind.
+        model_of_partner: The kind of mind that it takes its partner to have. Results say that they are circular when
+            this is the partner's `own_model`.
         train_with_instead: Of a model of people who are kept for testing: the name of the partner to train with.
         carries: The names of the attributes in which it carries a memory from one episode to the next, or `()` if it
             has none. A study can then resume within a participant's episodes or, with `()`, play them side by side.
@@ -105,6 +108,8 @@ class Partner(ABC):
     caveat: str = ""
     fitted_to: tuple[str, ...] = ()
     trained_on: tuple[str, ...] = ()
+    own_model: str = ""
+    model_of_partner: str = ""
     train_with_instead: str = ""
     carries: ClassVar[tuple[str, ...] | None] = None
     seat: Seat

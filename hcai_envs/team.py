@@ -62,7 +62,17 @@ class Team:
     def caveats(self) -> list[str]:
         """All that must be printed beside this team's results, checks included."""
         own = {partner.caveat for partner in self.partners.values()} - {""}
-        return [*self.checks, *sorted(own), *sorted(set(self._familiar_people()))]
+        return [*self.checks, *sorted(own), *sorted(set(self._familiar_people())), *self.circularities]
+
+    @property
+    def circularities(self) -> list[str]:
+        """A warning for each partner whose model of another is that other's very mind."""
+        return [
+            f"{Path(self.names[seat]).name} with {Path(self.names[other]).name} is circular: the first assumes that its "
+            f"partner works by {one.model_of_partner}, and the second is built so. That result says nothing of people."
+            for (seat, one), (other, partner) in permutations(self.partners.items(), 2)
+            if one.model_of_partner and one.model_of_partner == partner.own_model
+        ]
 
     def people(self) -> dict[int, np.ndarray]:
         """For each seat with a fitted simulated person, (games,): whom each row copies."""

@@ -25,6 +25,7 @@ class Description(Settings):
     digest: str = Field(max_length=64)
     model: str
     dimensions: int = Field(ge=1, le=MOST_DIMENSIONS)
+    has_crowd: bool = False
     caveat: str = ""
 
 
@@ -54,7 +55,7 @@ class Stock:
     def of(cls, bank: EmailBank) -> Self:
         dimensions = bank.embeddings.shape[1]
         about = Description(
-            name=bank.name, digest=bank.digest, model=bank.model, dimensions=dimensions, caveat=bank.caveat
+            name=bank.name, digest=bank.digest, model=bank.model, dimensions=dimensions, has_crowd=bank.crowd is not None, caveat=bank.caveat
         )
         return cls(about, *shelved(bank))
 

@@ -27,6 +27,7 @@ class Phishing(TrialBatch[PhishingOptions]):
     rules_version = 1
     options_type = PhishingOptions
     objective_meanings = OBJECTIVE_MEANINGS
+    chief_measures = ("pre", "gain")
 
     def __init__(self, options: PhishingOptions, seeds: Seeds) -> None:
         stock, self.course = options.emails, Course.of(options)

@@ -44,6 +44,8 @@ GAMES = {
     "advice-ai-decides": ("advice", {"horizon": 3, "decider": "ai", "ai_cards": 5, "feedback": False}, "heuristic"),
     "advice-bank": ("advice", {"horizon": 3, "items": bank(7), "on_request": True, "order": "advice_first"}, "random"),
     "advice-alone": ("advice", {"horizon": 4, "seats": 1}, "proxy"),
+    "phishing": ("phishing", {"horizon": 6, "pool": 4, "known_emails": 6}, "ibl"),
+    "phishing-adviser": ("phishing", {"horizon": 4, "ai_role": "adviser", "ai_emails": 6, "ask_action": True}, "proxy"),
     "pile": ("pile", {}, "random"),
     "pile-alone": ("pile", {"seats": 1}, "random"),
 }

@@ -49,19 +49,27 @@ def crowd_rates(bank: EmailBank) -> np.ndarray:
     """(emails,) the bank's own crowd rates, or else those that a regression on real people's answers predicts."""
     if bank.crowd is not None:
         return bank.crowd
+    require_predictable(bank.model, bank.embeddings.shape[1])
+    return special.expit(logits_of(np.array(real_people().crowd.weights), crowd_signals(bank.labels, bank.embeddings)))
+
+
+def require_predictable(model: str, dimensions: int) -> None:
     fitted = real_people().crowd
-    if bank.model != fitted.model or bank.embeddings.shape[1] + 2 != len(fitted.weights):
+    if model != fitted.model or dimensions + 2 != len(fitted.weights):
         raise InputError(
             f"Nobody has judged these emails, and their crowd rates can be predicted only from embeddings of "
-            f"{fitted.model}, not {bank.model}. Use that embedding model, or put a table of judgements beside them."
+            f"{fitted.model}, not {model}. Use that embedding model, or put a table of judgements beside them."
         )
-    return special.expit(logits_of(np.array(fitted.weights), crowd_signals(bank.labels, bank.embeddings)))
 
 
 def crowd_check(bank: EmailBank) -> str:
     """Where `crowd_rates` gets this bank's rates, and how good they are."""
     if bank.crowd is not None:
         return "The crowd rates are those of the people who judged these emails."
+    return predicted_rates_check()
+
+
+def predicted_rates_check() -> str:
     people, found = real_people().people, real_people().crowd.held_out
     return (
         f"Nobody has judged these emails, so their crowd rates are predicted by a regression fitted to {people} real "

@@ -10,6 +10,7 @@ from hcai_bench.report.ceiling_tables import ceiling_arms, ceiling_key, ceiling_
 from hcai_bench.stats.rho import estimate, p_value
 from hcai_bench.study.comparison import Comparison
 from hcai_bench.study.curves import Curve
+from hcai_bench.study.exhibits import Exhibit
 from hcai_bench.study.leaderboard import Leaderboard
 from hcai_bench.study.planning.plan import pairing
 from hcai_bench.study.ratings import ArmRating, Rating
@@ -26,6 +27,7 @@ def print_result(result: StudyResult) -> None:
         groups.setdefault(labels, []).append(one)
     screen = console()
     screen.print(f"{result.plan.study.title}\n", style="bold")
+    _print_without_rho(screen, result.without_rho)
     for comparisons in groups.values():
         print_group = _print_teams if len(result.of(comparisons[0].setting)) > 1 else _print_games
         print_group(screen, comparisons)
@@ -50,6 +52,17 @@ def print_result(result: StudyResult) -> None:
     if result.plan.ratings:
         _print_ratings(screen, result.plan.ratings)
     screen.print(result.headline(), *filter(None, [result.built_in()]), *result.plan.caveats, sep="\n")
+
+
+def _print_without_rho(screen: Console, exhibits: Sequence[Exhibit]) -> None:
+    for exhibit in (one.compact() for one in exhibits):
+        rows = table(*map(str.capitalize, exhibit.columns))
+        for cells in exhibit.cells:
+            rows.add_row(*(cell.replace(" [", "\n[").replace(", ", ",") for cell in cells))
+        screen.print(exhibit.title, style="bold")
+        screen.print(rows, "", sep="\n")
+    for note in dict.fromkeys(exhibit.note for exhibit in exhibits):
+        screen.print(note, "", sep="\n")
 
 
 def _print_teams(screen: Console, comparisons: list[Comparison]) -> None:

@@ -17,6 +17,7 @@ from hcai_bench.stats.rho import estimate, p_value
 from hcai_bench.study.planning.plan import Plan, Setting
 from hcai_bench.study.results import SettingResult, StudyResult
 from hcai_bench.study.roles import unequal_seats
+from hcai_bench.study.without_rho import arms_without_rho
 from hcai_envs.errors import printable
 
 _LIBRARIES = ("hcai-envs", "numpy", "numba", "scipy")
@@ -77,6 +78,7 @@ def section_of(found: SettingResult, plan: Plan) -> Section:
     drawn |= {f"trade-off-{number}": plot for number, plot in enumerate(objectives.values(), 1)}
     return {
         "trade_offs": objectives,
+        "without_rho": (table := arms_without_rho(found.scores)) and table.compact(),
         "setting": setting,
         "arms": arms,
         "found": summary,

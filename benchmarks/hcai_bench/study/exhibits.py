@@ -24,6 +24,14 @@ class Exhibit(NamedTuple):
     def columns(self) -> list[str]:
         return [key.replace("_", " ") for key in self.rows[0]] if self.rows else []
 
+    def compact(self) -> "Exhibit":
+        """For showing: a number and the interval under its name with "_ci" share one cell."""
+
+        def cell(row: dict[str, Any], key: str) -> Any:
+            return estimate(row[key], row[f"{key}_ci"], ".3f") if f"{key}_ci" in row and row[key] is not None else row[key]
+
+        return self._replace(rows=[{key: cell(row, key) for key in row if not key.endswith("_ci")} for row in self.rows])
+
     @property
     def cells(self) -> list[list[str]]:
         return [[_shown(value) for value in row.values()] for row in self.rows]

@@ -12,10 +12,12 @@ import pandas as pd
 
 from hcai_bench.study.comparison import Comparison
 from hcai_bench.study.curves import Curve
+from hcai_bench.study.exhibits import Exhibit
 from hcai_bench.study.leaderboard import Leaderboard
 from hcai_bench.study.planning.plan import Plan, Setting
 from hcai_bench.study.scores import Scores, labelled_parts
 from hcai_bench.study.summaries import SettingSummary
+from hcai_bench.study.without_rho import arms_without_rho
 
 FORMAT = "hcai-results"
 FORMAT_VERSION = 1
@@ -78,6 +80,11 @@ class StudyResult:
         """The AIs side by side, in the games that have no person or that list published leaders."""
         return Leaderboard.of([one.scores for one in self.settings.values()], self.plan.study.total)
 
+    @cached_property
+    def without_rho(self) -> list[Exhibit]:
+        """A table of the arms of each game in which a team has no rho. Its title is the game's name."""
+        return list(filter(None, (arms_without_rho(one.scores) for one in self.settings.values())))
+
     def of(self, setting: Setting) -> list[Comparison]:
         return [comparison for comparison in self.comparisons if comparison.setting is setting]
 
@@ -118,6 +125,12 @@ class StudyResult:
 
     def headline(self) -> str:
         """The verdict in plain words."""
+        reasons = dict.fromkeys(filter(None, (setting.why_no_rho for setting in self.plan.settings)))
+        if reasons and self.comparisons:
+            return f"{' '.join(reasons)} The other teams have a rho. {self._verdicts()}"
+        return " ".join(reasons) or self._verdicts()
+
+    def _verdicts(self) -> str:
         verdicts = Counter(one.result.verdict for one in self.comparisons)
         total, wins = verdicts.total(), verdicts.pop("complementarity", 0)
         if not total and self.leaderboard:
@@ -157,6 +170,7 @@ class StudyResult:
             "built_in": self.built_in() or None,
             "settings": {name: asdict(summary) for name, summary in self.summaries.items()},
             **({"leaderboard": self.leaderboard.to_list()} if self.leaderboard else {}),
+            **({"without_rho": {one.title: one.rows for one in self.without_rho}} if self.without_rho else {}),
             "caveats": self.plan.caveats,
             "attendance": self.plan.attendance,
             "ratings": [asdict(rating) for rating in self.plan.ratings],
@@ -173,6 +187,8 @@ class StudyResult:
     def _overview(self) -> pd.DataFrame:
         if self.leaderboard and not self.comparisons:
             return self.leaderboard.table()
+        if self.without_rho and not self.comparisons:
+            return pd.DataFrame([{"setting": one.title} | row for one in self.without_rho for row in one.rows])
         shown = "setting team human_seat team_seat human_mean ai_mean team_mean rho rho_low rho_high verdict"
         return self.table().reindex(columns=shown.split())
 

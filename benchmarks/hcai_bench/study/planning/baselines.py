@@ -41,7 +41,7 @@ def with_own_ais(setting: Setting, study: Study) -> tuple[Setting, list[str]]:
     if not (setting.task and setting.arms_with("ai")):
         return setting, []
     arms, missing = list(setting.arms), dict[str, None]()
-    for team in setting.arms_with("team"):
+    for team in setting.compared_teams:
         if any(arm.measure for arm in setting.baselines_of(team)):
             continue
         try:

@@ -80,6 +80,8 @@ def _arm_of(episode: Episode) -> str:
 def _entry(name: str, episodes: list[Episode]) -> TaskEntry:
     arms = {_arm_of(episode): episode.start for episode in episodes}
     first = episodes[0].start
+    if any(find_task(first.task).options_type.parse(start.options).why_no_rho() for start in arms.values()):
+        return TaskEntry(task=first.task, name=name, options=changed_options(first))
     if PEOPLE_ALONE not in arms and len(find_task(first.task).options_type.parse(first.options).held_baselines()) == 2:
         return TaskEntry(task=first.task, name=name, options=changed_options(first) | _by_role(episodes))
     if PEOPLE_ALONE not in arms or len(arms) < 2:

@@ -127,6 +127,16 @@ class Setting:
         return [arm for arm in self.arms if arm.role == role]
 
     @property
+    def compared_teams(self) -> list[PlannedArm]:
+        """The teams that have a rho."""
+        return [arm for arm in self.arms_with("team") if not (arm.options and arm.options.why_no_rho())]
+
+    @property
+    def why_no_rho(self) -> str:
+        """Why some team has none. It is empty if all have one."""
+        return max((arm.options.why_no_rho() for arm in self.arms_with("team") if arm.options), default="")
+
+    @property
     def main_arms(self) -> list[PlannedArm]:
         """Without cross-play pairs, nor the baselines within the episodes of several teams."""
         several = len(self.arms_with("team")) > 1
@@ -192,7 +202,9 @@ def seed_for(purpose: int, study: Study, place: int = 0) -> int:
 def check_roles(setting: Setting) -> None:
     roles = Counter(arm.role for arm in setting.arms if not arm.baseline_of)
     with error_context(setting.name):
-        teams = setting.arms_with("team")
+        teams = setting.compared_teams
+        if setting.why_no_rho and not teams:
+            return
         if not teams or any(len(setting.baselines_of(t, "human")) != 1 or not setting.baselines_of(t) for t in teams):
             found = ", ".join(f"{roles[role]} {role}" for role in ("human", "ai", "team"))
             raise InputError(f'rho needs one arm with role "human" and one or more "ai" and "team"; found {found}.')

@@ -1,5 +1,6 @@
 """Checking that a `[session]` table fits the games and arms of its study."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 from hcai_bench.study.planning.plan import Setting
@@ -16,8 +17,23 @@ def check_protocol(protocol: Protocol, settings: Sequence[Setting]) -> None:
     for name in protocol.for_arm:
         if name not in played:
             raise InputError(f"for_arm takes the arms that people play. {unknown('arm', name, played)}")
+    _check_single_episodes(protocol, settings)
     if protocol.bonus:
         _check_bonus(protocol.bonus, [setting for setting in settings if arms[setting.name]])
+
+
+def _check_single_episodes(protocol: Protocol, settings: Sequence[Setting]) -> None:
+    episodes = Counter[tuple[object, ...]]()
+    for setting in settings:
+        for arm in setting.arms:
+            if arm.human_seat == "live" and arm.role != "pair" and arm.options and (why := arm.options.why_only_once()):
+                condition = setting.task, protocol.condition_of(setting.name, arm.name)
+                episodes[condition] += setting.episodes + protocol.practice
+                if episodes[condition] > 1:
+                    raise InputError(
+                        f"{why} Set episodes = 1, and in [session] set practice = 0, "
+                        'arms = "between" and tasks = "between".'
+                    )
 
 
 def _check_bonus(rule: Bonus, settings: Sequence[Setting]) -> None:

@@ -83,7 +83,7 @@ class Played:
     def _contests(self) -> list[list[PlannedArm]]:
         """The lists of AIs of which the best is taken: each team's baselines, and the ceilings."""
         setting = self.setting
-        return list(filter(None, [*map(setting.baselines_of, setting.arms_with("team")), setting.arms_with("ceiling")]))
+        return list(filter(None, [*map(setting.baselines_of, setting.compared_teams), setting.arms_with("ceiling")]))
 
     def _first_games(self) -> Iterator[Games]:
         setting = self.setting

@@ -56,7 +56,7 @@ def play_settings(plan: Plan, workers: Workers, progress: Progress, store: Path 
         setting = played.setting
         scores = Scores(setting, {arm.name: played.scores(arm) for arm in setting.arms}, played.units)
         with error_context(setting.name):
-            comparisons = tuple(_compare(setting, team, played) for team in setting.arms_with("team"))
+            comparisons = tuple(_compare(setting, team, played) for team in setting.compared_teams)
         yield SettingResult(scores, comparisons)
 
 

@@ -34,6 +34,8 @@ class Design:
         protocol = plan.study.session or Protocol(consent="Not given")
         played = [(setting, arm) for setting in plan.settings for arm in setting.arms if arm.seatings]
         teams = tuple((setting, arm) for setting, arm in played if arm.role == "team")
+        for reason in filter(None, (setting.why_no_rho for setting, _ in teams)):
+            raise InputError(f"A study's size is planned for rho. {reason}")
         if not teams:
             raise InputError('This study has no team for participants to join. Add an arm whose role is "team".')
         cells: dict[tuple[tuple[str, str], int], list[tuple[str, str]]] = defaultdict(list)

@@ -1,0 +1,30 @@
+"""How players of the phishing task are trained."""
+
+from dataclasses import replace
+from typing import Any
+
+from hcai_agents.advice.training import trial_recipe
+from hcai_agents.training.ppo_method import PPOMethod
+from hcai_agents.training.rated import Rated
+from hcai_agents.training.rated_rewards import SeveralRewards
+from hcai_agents.training.recipe import Recipe
+from hcai_envs.phishing import PhishingOptions
+from hcai_envs.phishing.rules import FIRST_LOOK, LABELS, Course
+
+# Simulated raters for trying the methods out. Their weights are assumed.
+FEARS_PHISHING, FEARS_FALSE_ALARMS = (
+    {"weights": {"score": 10.0, mistake: -0.5}, "mistakes": 0.1} for mistake in ("missed_phishing", "false_alarms")
+)
+
+
+def recipe(options: PhishingOptions) -> Recipe:
+    """A network is not asked what it would do with an email. Only the last turn pays, so nothing is discounted."""
+    handlings = range(FIRST_LOOK, FIRST_LOOK + Course.of(options).handlings)
+    shared = trial_recipe(options, len(LABELS), len(handlings) + (options.slots if options.has_tutor else 0))
+    own: dict[type, dict[str, Any]] = {
+        PPOMethod: {**shared.defaults[PPOMethod], "gamma": 1.0, "reward_scale": float(options.post_emails)},
+        Rated: {"raters": [FEARS_PHISHING]},
+        SeveralRewards: {"raters": [FEARS_PHISHING, FEARS_FALSE_ALARMS]},
+    }
+    actions = tuple(action for action in shared.actions or () if action not in handlings)
+    return replace(shared, defaults={**shared.defaults, **own}, actions=actions)
