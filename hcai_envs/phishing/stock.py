@@ -55,7 +55,12 @@ class Stock:
     def of(cls, bank: EmailBank) -> Self:
         dimensions = bank.embeddings.shape[1]
         about = Description(
-            name=bank.name, digest=bank.digest, model=bank.model, dimensions=dimensions, has_crowd=bank.crowd is not None, caveat=bank.caveat
+            name=bank.name,
+            digest=bank.digest,
+            model=bank.model,
+            dimensions=dimensions,
+            has_crowd=bank.crowd is not None,
+            caveat=bank.caveat,
         )
         return cls(about, *shelved(bank))
 

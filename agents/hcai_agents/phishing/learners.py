@@ -102,7 +102,9 @@ class Proxy(Blending):
         if (self.sharpness, self.slope, self.seat.options.known_emails) != (20, 10, 60):
             return "proxy's settings or known_emails are not the usual ones, so nobody has compared it with people."
         found = proxy_check()
-        real, simulated, starter = ("from {:.2f} to {:.2f}".format(*one) for one in (found.real, found.simulated, found.starter))
+        real, simulated, starter = (
+            "from {:.2f} to {:.2f}".format(*one) for one in (found.real, found.simulated, found.starter)
+        )
         return (
             f"proxy's parameters are assumed, and were chosen to resemble people's mean scores, so this is no held-out "
             f"check: on their emails {found.people} real people went {real}, and it goes {simulated}. It does not "

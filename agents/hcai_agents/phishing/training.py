@@ -18,11 +18,15 @@ FEARS_PHISHING, FEARS_FALSE_ALARMS = (
 
 
 def recipe(options: PhishingOptions) -> Recipe:
-    """A network is not asked what it would do with an email. Only the last turn pays, so nothing is discounted."""
+    """A network is not asked what it would do with an email. Answers are learned from the hints of training."""
     handlings = range(FIRST_LOOK, FIRST_LOOK + Course.of(options).handlings)
     shared = trial_recipe(options, len(LABELS), len(handlings) + (options.slots if options.has_tutor else 0))
+    ppo = {**shared.defaults[PPOMethod], "reward_scale": float(options.post_emails)}
+    ppo["shaping"] = options.horizon / options.post_emails  # a hint is then worth as much as a test's email
+    if options.has_tutor:
+        ppo["gamma"] = 1.0  # a pick pays only at the end
     own: dict[type, dict[str, Any]] = {
-        PPOMethod: {**shared.defaults[PPOMethod], "gamma": 1.0, "reward_scale": float(options.post_emails)},
+        PPOMethod: ppo,
         Rated: {"raters": [FEARS_PHISHING]},
         SeveralRewards: {"raters": [FEARS_PHISHING, FEARS_FALSE_ALARMS]},
     }

@@ -28,9 +28,13 @@ class Exhibit(NamedTuple):
         """For showing: a number and the interval under its name with "_ci" share one cell."""
 
         def cell(row: dict[str, Any], key: str) -> Any:
-            return estimate(row[key], row[f"{key}_ci"], ".3f") if f"{key}_ci" in row and row[key] is not None else row[key]
+            return (
+                estimate(row[key], row[f"{key}_ci"], ".3f") if f"{key}_ci" in row and row[key] is not None else row[key]
+            )
 
-        return self._replace(rows=[{key: cell(row, key) for key in row if not key.endswith("_ci")} for row in self.rows])
+        return self._replace(
+            rows=[{key: cell(row, key) for key in row if not key.endswith("_ci")} for row in self.rows]
+        )
 
     @property
     def cells(self) -> list[list[str]]:

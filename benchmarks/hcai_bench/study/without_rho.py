@@ -5,7 +5,7 @@ from typing import Any
 import pandas as pd
 
 from hcai_bench.stats.inference import ALPHA
-from hcai_bench.stats.pairs import Pair
+from hcai_bench.stats.contrasts import Pair
 from hcai_bench.stats.samples import Interval, Sample, samples_in
 from hcai_bench.stats.seeds import SEED_COLUMN
 from hcai_bench.study.exhibits import Exhibit
@@ -33,7 +33,9 @@ def arms_without_rho(scores: Scores) -> Exhibit | None:
             one = samples[place]
             row |= _estimate(name, one and one.mean, one.interval(1 - ALPHA) if one and one.size > 1 else None)
         if alone is not None and (baseline := columns["score"][alone]):
-            pair = Pair.of(own, baseline, 1 - ALPHA) if arm.role == "team" and min(own.size, baseline.size) > 1 else None
+            pair = (
+                Pair.of(own, baseline, 1 - ALPHA) if arm.role == "team" and min(own.size, baseline.size) > 1 else None
+            )
             row |= _estimate("over_alone", pair and pair.difference(), pair and pair.interval())
         rows.append(row)
     beside = " Over alone is a team's score less that of people alone." if alone is not None else ""
