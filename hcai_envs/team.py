@@ -68,8 +68,8 @@ class Team:
     def circularities(self) -> list[str]:
         """A warning for each partner whose model of another is that other's very mind."""
         return [
-            f"{Path(self.names[seat]).name} with {Path(self.names[other]).name} is circular: the first assumes that its "
-            f"partner works by {one.model_of_partner}, and the second is built so. That result says nothing of people."
+            f"{Path(self.names[seat]).name} with {Path(self.names[other]).name} is circular, and says nothing of "
+            f"people: the first assumes that its partner works by {one.model_of_partner}, and the second is built so."
             for (seat, one), (other, partner) in permutations(self.partners.items(), 2)
             if one.model_of_partner and one.model_of_partner == partner.own_model
         ]

@@ -108,7 +108,8 @@ class Proxy(Blending):
         return (
             f"proxy's parameters are assumed, and were chosen to resemble people's mean scores, so this is no held-out "
             f"check: on their emails {found.people} real people went {real}, and it goes {simulated}. It does not "
-            f"predict who errs on which email. On the starter emails, where no person has been measured, it goes {starter}."
+            "predict who errs on which email. On the starter emails, where no person has been measured, it goes "
+            f"{starter}."
         )
 
 

@@ -45,4 +45,4 @@ class Hardest(Heuristic):
         about = seat.options.emails.about
         if not about.has_crowd:
             require_predictable(about.model, about.dimensions)
-            self.caveat = f"{self.caveat} {predicted_rates_check()}".lstrip()
+            self.caveat = f"For the tutor hardest: {predicted_rates_check()}"

@@ -56,9 +56,10 @@ def print_result(result: StudyResult) -> None:
 
 def _print_without_rho(screen: Console, exhibits: Sequence[Exhibit]) -> None:
     for exhibit in (one.compact() for one in exhibits):
-        rows = table(*map(str.capitalize, exhibit.columns))
-        for cells in exhibit.cells:
-            rows.add_row(*(cell.replace(" [", "\n[").replace(", ", ",") for cell in cells))
+        rows = table("Arm, and units", *map(str.capitalize, exhibit.columns[3:]))
+        for arm, people, units, *cells in exhibit.cells:
+            who = f"{arm}\n{units} {'runs' if people == 'none' else people}"
+            rows.add_row(who, *(cell.replace(" [", "\n[").replace(", ", ",") for cell in cells))
         screen.print(exhibit.title, style="bold")
         screen.print(rows, "", sep="\n")
     for note in dict.fromkeys(exhibit.note for exhibit in exhibits):
