@@ -4,8 +4,8 @@ from typing import Any
 
 import pandas as pd
 
-from hcai_bench.stats.inference import ALPHA
 from hcai_bench.stats.contrasts import Pair
+from hcai_bench.stats.inference import ALPHA
 from hcai_bench.stats.samples import Interval, Sample, samples_in
 from hcai_bench.stats.seeds import SEED_COLUMN
 from hcai_bench.study.exhibits import Exhibit

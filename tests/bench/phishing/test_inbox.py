@@ -82,7 +82,7 @@ def test_the_template_gives_the_truth_and_tells_every_set_of_signs_apart():
 
 def test_tutors_get_gains_and_only_an_adviser_gets_rho(tmp_path):
     (tmp_path / "study.toml").write_text("""participants = 30\nepisodes = 1\ncontrols = false
-        [[tasks]]\ntask = "phishing"\noptions = { horizon = 12 }
+        [[tasks]]\ntask = "phishing"\nname = "phishing"\noptions = { horizon = 12 }
         arms = [
             { role = "human", name = "alone", team = ["no_prior"], options = { seats = 1 } },
             { role = "ai", name = "classifier", team = ["heuristic"], options = { seats = 1 } },
