@@ -62,6 +62,7 @@ nav:
       - CAGE-2: tasks/cage2.md
       - Stopping: tasks/stopping.md
       - Advice: tasks/advice.md
+      - Phishing: tasks/phishing.md
   - Reference:
       - Commands: reference/commands.md
       - Study file: reference/study-file.md
@@ -82,6 +83,7 @@ nav:
       - Demonstrations: results/demonstrations.md
       - Models of people: results/people.md
       - Advice: results/advice.md
+      - Phishing: results/phishing.md
       - Fidelity: results/fidelity.md
       - Statistics: results/statistics.md
       - Speed: results/speed.md

@@ -4,6 +4,8 @@ from dataclasses import replace
 from typing import Any
 
 from hcai_agents.advice.training import trial_recipe
+from hcai_agents.training.methods.dagger import DAgger
+from hcai_agents.training.methods.selfplay import SelfPlay
 from hcai_agents.training.ppo_method import PPOMethod
 from hcai_agents.training.rated import Rated
 from hcai_agents.training.rated_rewards import SeveralRewards
@@ -23,12 +25,14 @@ def recipe(options: PhishingOptions) -> Recipe:
     shared = trial_recipe(options, len(LABELS), len(handlings) + (options.slots if options.has_tutor else 0))
     ppo = {**shared.defaults[PPOMethod], "reward_scale": float(options.post_emails)}
     ppo["shaping"] = options.horizon / options.post_emails  # a hint is then worth as much as a test's email
-    if options.has_tutor:
-        ppo["gamma"] = 1.0  # a pick pays only at the end
     own: dict[type, dict[str, Any]] = {
         PPOMethod: ppo,
         Rated: {"raters": [FEARS_PHISHING]},
         SeveralRewards: {"raters": [FEARS_PHISHING, FEARS_FALSE_ALARMS]},
     }
+    if options.has_tutor:
+        own[SelfPlay] = {"gamma": ppo["gamma"]}  # or its learner never learns to answer
+        ppo["gamma"] = 1.0  # a pick pays only at the end
+        own[DAgger] = {**shared.defaults[DAgger], "expert": "ibl"}  # the observation shows what that tutor goes by
     actions = tuple(action for action in shared.actions or () if action not in handlings)
     return replace(shared, defaults={**shared.defaults, **own}, actions=actions)

@@ -84,5 +84,6 @@ def _plot(rows: list[dict[str, Any]]) -> bytes:
         for place, label in zip(ticks, axes.get_yticklabels(), strict=True):
             label.set_fontweight("normal" if place in places else "bold")
         axes.tick_params(axis="y", length=0)
+        axes.locator_params(axis="x", nbins=6)
         axes.set(ylim=(places[-1] + 0.8, -0.4), xlabel="Post-test less pre-test, with its 95% interval")
         return plots.as_svg(plot)
