@@ -138,7 +138,7 @@ def _deal(
 
 
 @helper
-def _split(shelves: Shelves, key: np.ndarray) -> bool:
+def _split(shelves: Shelves, key: np.ndarray | np.uint64) -> bool:
     """Withhold a quarter of the families for the tests, or as near to that as the game's needs allow."""
     shelves.stream[0] = key
     counts, queue, families = shelves.counts, shelves.queue, len(shelves.queue)

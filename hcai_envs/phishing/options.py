@@ -38,7 +38,7 @@ class PhishingOptions(TrialOptions):
     feedback: bool = Field(True, description="the right answer is shown after each training email")
     embedding_model: str = Field(MINILM, description="the sentence-transformers model that embeds your own emails")
     emails: Annotated[Stock, PlainValidator(_loaded), PlainSerializer(Stock.stored)] = Field(
-        STARTER,  # type: ignore[assignment]
+        STARTER,
         validate_default=True,
         description="starter, the path of your own table or folder of .eml files, or phishing once it is fetched",
     )
@@ -128,7 +128,7 @@ class PhishingOptions(TrialOptions):
         )
 
     def why_only_once(self) -> str:
-        return "A second course of training would test people on emails whose answers they have been told."
+        return "A second course of training would pre-test trained people, perhaps on those very emails."
 
     @classmethod
     def with_rounds(cls, given: dict[str, Any], rounds: int) -> dict[str, Any]:

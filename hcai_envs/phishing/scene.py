@@ -36,7 +36,7 @@ class Scene(NamedTuple):
     Attributes:
         stage: 0 for the pre-test, 1 for training, and 2 for the post-test.
         number: The email's place in its stage, from 1.
-        count: How many emails the stage has.
+        length: How many emails the stage has.
         prompt: What the seat is to do now.
         letter: The open email, if the seat sees one.
         offers: For a tutor who is to pick: each unseen email's slot, and the email.
@@ -46,7 +46,7 @@ class Scene(NamedTuple):
 
     stage: int
     number: int
-    count: int
+    length: int
     prompt: str
     letter: Letter | None
     offers: tuple[tuple[int, Letter], ...]
@@ -55,7 +55,7 @@ class Scene(NamedTuple):
 
     @property
     def title(self) -> str:
-        return f"{STAGE_TITLES[self.stage]}: email {self.number} of {self.count}"
+        return f"{STAGE_TITLES[self.stage]}: email {self.number} of {self.length}"
 
     def notes(self) -> list[str]:
         return [

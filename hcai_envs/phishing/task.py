@@ -130,7 +130,7 @@ class Phishing(TrialBatch[PhishingOptions]):
         return Scene(
             stage=stage,
             number=int(sight.trial) - bounds[stage] + 1,
-            count=bounds[stage + 1] - bounds[stage],
+            length=bounds[stage + 1] - bounds[stage],
             prompt="Done" if over else self._prompt(row, seat, bool(sight.deciding)),
             letter=None if email == NO_EMAIL else Letter.of(self._email(email)),
             offers=tuple((slot, Letter.of(self._email(mail.pool[0, label, slot]))) for slot in slots),

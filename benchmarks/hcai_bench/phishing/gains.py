@@ -46,7 +46,7 @@ _CIRCULAR = " An arm is circular if its tutor's model is its simulated learner's
 
 def gains(result: StudyResult) -> Figure:
     """The learning gain in each arm of the games with a tutor, and in the real conditions."""
-    ours = []
+    ours: list[dict[str, Any]] = []
     for exhibit in result.without_rho:
         arms = {arm.name: arm for arm in result.settings[exhibit.title].setting.arms}
         for row in (row for row in exhibit.rows if row.get("gain") is not None):

@@ -36,7 +36,7 @@ def arms_without_rho(scores: Scores) -> Exhibit | None:
             pair = (
                 Pair.of(own, baseline, 1 - ALPHA) if arm.role == "team" and min(own.size, baseline.size) > 1 else None
             )
-            row |= _estimate("over_alone", pair and pair.difference(), pair and pair.interval())
+            row |= _estimate("over_alone", pair and pair.difference(), pair.interval() if pair else None)
         rows.append(row)
     beside = " Over alone is a team's score less that of people alone." if alone is not None else ""
     return Exhibit("arms", setting.name, rows, f"Score: {setting.scale.name}.{beside} {_NOTE}")
