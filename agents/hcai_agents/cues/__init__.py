@@ -1,0 +1,1 @@
+"""The cues task's strategies, partners and models of people."""
