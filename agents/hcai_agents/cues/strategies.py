@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 from hcai_envs.compiled import inline, kernel
 from hcai_envs.errors import InputError
 
+STRATEGIES = ("take_the_best", "tally", "weighted_additive", "guess")  # those that people are sorted into
 _ROUNDING = 1e-9  # sums that differ by less are tied
 
 
@@ -121,6 +122,15 @@ def best(scores: ArrayLike, recognised: ArrayLike | None = None) -> np.ndarray:
     shares = _candidates(recognised, values.shape)
     _keep_best(values, shares)
     return shares
+
+
+def each_strategy(
+    positive: np.ndarray, graded: np.ndarray, validities: np.ndarray, recognised: np.ndarray
+) -> tuple[list[np.ndarray], np.ndarray]:
+    """The shares of each of `STRATEGIES`, and the cues that take-the-best reads. Even a guess heeds recognition."""
+    first, read = search(positive, validities, recognised)
+    others = tally(positive, recognised), weighted_additive(graded, validities, recognised), recognition(recognised)
+    return [first, *others], read
 
 
 def with_errors(shares: np.ndarray, error: ArrayLike, options: ArrayLike) -> np.ndarray:

@@ -1,0 +1,1 @@
+"""The cues task's screens, readers and plots."""

@@ -1,0 +1,139 @@
+"""The cues task's screens: a table of cues to open and read, and the answers."""
+
+from collections.abc import Sequence
+
+from hcai_bench.live.inputs import Choice
+from hcai_bench.live.trials import Named, TrialControls
+from hcai_bench.live.views import Cell, Colour, Fact, Row, Table, View, sentence_case
+from hcai_envs.cues import Cues, CuesOptions, Scene
+from hcai_envs.cues.scene import AGAINST, FOR, LETTERS
+from hcai_envs.trials import NO_ANSWER
+
+OPENING_KEYS = "qwrtyuiopghjlzxv"  # the letters A to F answer, K keeps, S asks, and digits give a confidence
+POINTS = 100  # for a right answer
+
+
+class CuesControls(TrialControls[Cues]):
+    @property
+    def title(self) -> str:
+        return "Judge by the cues" if self.batch.options.classifies else "Choose by the cues"
+
+    @property
+    def episode_noun(self) -> str:
+        return "Question" if self.batch.options.rounds == 1 else "Round"
+
+    @property
+    def asks_confidence(self) -> bool:
+        return self.batch.seats == 2
+
+    @classmethod
+    def shows_score(cls, options: CuesOptions) -> bool:
+        return options.feedback
+
+    @classmethod
+    def total(cls, scores: Sequence[float]) -> str:
+        return f"Average {POINTS * sum(scores) / len(scores):.0f} points a question" if scores else ""
+
+    def goal(self) -> str:
+        feedback = "After each question, you see" if self.batch.options.feedback else "You will not see"
+        parts = self._task(), self._costs(), self.teamwork(), f"{feedback} the right answer."
+        return "\n\n".join(filter(None, parts))
+
+    def keys(self) -> str:
+        answer = ", type how sure you are, and press Enter" if self.asks_confidence else ""
+        opening = " Each cue opens with the key on its button." if self.batch.options.closed else ""
+        return f"Click, or press an answer's letter{answer}.{opening}"
+
+    def choices(self) -> list[Named]:
+        return [Named(*named) for named in zip(LETTERS, self._scene().options, strict=False)]
+
+    def looks(self) -> list[Choice]:
+        """A cue's button keeps its place and its key once it is open."""
+        return [
+            Choice(label=f"Open {row.name}", action=self.batch.first_look + rank, keys=(key,), enabled=row.closed)
+            for rank, (row, key) in enumerate(zip(self._scene().rows, OPENING_KEYS, strict=False))
+            if self.batch.options.closed
+        ]
+
+    def trial_view(self) -> View:
+        return self._view(self._scene(), self.answer_cards())
+
+    def ended_view(self) -> View:
+        scene, (final, truth) = self.batch.scene(self.row, self.seat, ended=True), self._last_trial()
+        whose = "Your answer" if self.seat == self.decider else f"{sentence_case(self.other)} decided"
+        cards = [Fact(label=whose, value="No answer" if final == NO_ANSWER else scene.in_full(final))]
+        if self.batch.options.feedback:
+            cards.append(Fact(label="The right answer", value=scene.in_full(truth)))
+        return self._view(scene, cards)
+
+    def verdict(self) -> str:
+        final, truth = self._last_trial()
+        if self.batch.options.feedback:
+            return "Right!" if final == truth else "There was no answer." if final == NO_ANSWER else "Wrong."
+        return "" if self.seat == self.decider else f"{sentence_case(self.other)} has decided."
+
+    def outcome(self) -> str:
+        options = self.batch.options
+        if options.rounds == 1:
+            return self.verdict()
+        if not options.feedback:
+            return f"{self.verdict()} That was the last question.".strip()
+        points = f" After costs, that is {POINTS * self.batch.ledger.score[self.row]:.0f} points a question."
+        return f"{self.verdict()} In all, {self._right_so_far()} were right.{points if options.cost else ''}"
+
+    def _scene(self) -> Scene:
+        return self.batch.scene(self.row, self.seat)
+
+    def _task(self) -> str:
+        options = self.batch.options
+        seen = "one case. Each cue speaks for answer A or for answer B."
+        if not options.classifies:
+            seen = f"{options.alternatives} options. Each cue speaks for an option ({FOR}) or against it ({AGAINST})."
+        source = "." if options.training == "all" else f", among {options.training_size} other examples."
+        pointed = "it was right" if options.classifies else "it picked the better of two that differed in it"
+        unknown = " You cannot see the cues of an unknown option." if options.has_recognition else ""
+        return (
+            f"Each question shows {seen} No cue is sure to be right. "
+            f"A cue's **validity** says how often {pointed}{source}{unknown}"
+        )
+
+    def _costs(self) -> str:
+        cost = self.batch.options.cost
+        if not cost:
+            return "" if cost is None else "The cues are closed. You may open as many as you like, for free."
+        both = " You each open your own cues, and you share all the costs." if self.batch.seats == 2 else ""
+        return f"The cues are closed. A right answer earns {POINTS} points, and opening a cue costs {self._price}.{both}"
+
+    @property
+    def _price(self) -> str:
+        return f"{POINTS * (self.batch.options.cost or 0):.4g}"
+
+    def _view(self, scene: Scene, cards: list[Fact]) -> View:
+        options, rows = self.batch.options, []
+        colours: dict[bool | None, Colour] = {True: "blue", False: "orange"} if scene.classifies else {True: "blue"}
+        for row in scene.rows:
+            name, validity, *texts = scene.cells(row)
+            cells = (
+                Cell(text=text, colour=colours[value.positive]) if value.positive in colours else text
+                for text, value in zip(texts, row.values, strict=True)
+            )
+            rows.append(Row(cells=(name, validity, *cells)))
+        tally = self._right_so_far() if options.feedback and scene.trials > 1 else ""
+        price = Fact(label="Opening a cue costs", value=f"{self._price} of a right answer's {POINTS} points")
+        return View(
+            title=f"Question {scene.trial + 1} of {scene.trials}" if scene.trials > 1 else "",
+            score=Fact(label="Right:", value=tally) if tally else None,
+            facts=(price,) if options.cost else (),
+            text=scene.question,
+            tables=(Table(columns=scene.headings(), rows=tuple(rows)),),
+            cards=tuple(cards),
+        )
+
+    def _last_trial(self) -> tuple[int, int]:
+        """Its final answer and its truth."""
+        log, trial = self.batch.log(), self.batch.ledger.round[self.row] - 1
+        return int(log.final[self.row, trial]), int(log.truth[self.row, trial])
+
+    def _right_so_far(self) -> str:
+        log, ended = self.batch.log(), self.batch.ledger.round[self.row]
+        return f"{(log.final == log.truth)[self.row, :ended].sum()} of {ended}" if ended else ""
