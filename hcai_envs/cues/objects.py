@@ -12,7 +12,6 @@ from hcai_envs.validation import Chance, Settings
 
 MOST_OBJECTS, MOST_CUES, MOST_LEVELS = 5_000, 16, 12
 LONGEST_LABEL = 60  # characters
-ROWS = ("names", "scores", "values", "recognised")  # the fields that have an entry for each object
 Label = Annotated[str, Field(min_length=1, max_length=LONGEST_LABEL)]
 Number = Annotated[float, Field(ge=-1e30, le=1e30)]
 
@@ -73,7 +72,8 @@ class Objects(Settings):
 
     def without_rows(self) -> Self:
         """What may be said of the table to anyone. It cannot be played."""
-        return self.model_copy(update=dict.fromkeys(ROWS, ()))
+        some_unknown = (0.5,) if self.recognised else ()
+        return self.model_copy(update={"names": (), "scores": (), "values": (), "recognised": some_unknown})
 
     @model_validator(mode="after")
     def _check(self) -> Self:

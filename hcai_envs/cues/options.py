@@ -67,6 +67,11 @@ class CuesOptions(TrialOptions):
         return self.cost is not None
 
     @property
+    def has_recognition(self) -> bool:
+        """Whether an object may be unknown."""
+        return self.recognition_validity is not None or bool(self.objects and self.objects.recognised)
+
+    @property
     def training_size(self) -> int:
         """How many objects each participant is trained on."""
         if isinstance(self.training, int):
@@ -107,10 +112,6 @@ class CuesOptions(TrialOptions):
             return self.model_copy(update={"objects": self.objects.without_rows()})
         return self.model_copy(update={"validities": (0.5,) * self.cue_count})
 
-    @classmethod
-    def named_values(cls) -> dict[str, list[str]]:
-        return {"objects": []}
-
     @model_validator(mode="before")
     @classmethod
     def _read_table(cls, data: Any) -> Any:
@@ -132,12 +133,11 @@ class CuesOptions(TrialOptions):
             raise InputError(f"{'criterion' if self.criterion else 'columns'} is for a table. Set objects to its path.")
         if self.objects and self.validities:
             raise InputError("A table's validities are learned from its objects. Leave validities out.")
-        has_column = bool(self.objects and self.objects.recognised)
-        if has_column and self.recognition_validity is not None:
+        if self.objects and self.objects.recognised and self.recognition_validity is not None:
             raise InputError("The table says which objects are recognised. Leave recognition_validity out.")
         if self.classifies and self.alternatives != 2:
             raise InputError("A case is put in one of two classes. Leave alternatives out, or set kind=choose.")
-        if self.classifies and (has_column or self.recognition_validity is not None):
+        if self.classifies and self.has_recognition:
             raise InputError("Recognition is for choosing among options. Leave it out, or set kind=choose.")
         if self.objects:
             self._check_table(self.objects)

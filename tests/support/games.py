@@ -40,6 +40,8 @@ GAMES = {
         "proxy",
     ),
     "cage2": ("cage2", {"horizon": 12}, "heuristic"),
+    "cues": ("cues", {"horizon": 3, "cost": 0.01, "alternatives": 3, "recognition_validity": 0.8}, "take_the_best"),
+    "cues-alone": ("cues", {"horizon": 4, "seats": 1, "kind": "classify"}, "proxy"),
     "advice": ("advice", {"horizon": 4, "condition": "realigned"}, "heuristic"),
     "advice-ai-decides": ("advice", {"horizon": 3, "decider": "ai", "ai_cards": 5, "feedback": False}, "heuristic"),
     "advice-bank": ("advice", {"horizon": 3, "items": bank(7), "on_request": True, "order": "advice_first"}, "random"),

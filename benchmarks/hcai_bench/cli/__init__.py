@@ -22,6 +22,7 @@ from hcai_bench.cli.serve import serve
 from hcai_bench.cli.session import session
 from hcai_bench.cli.terminal import safe_terminal
 from hcai_bench.cli.train import train
+from hcai_bench.cli.tree import tree
 from hcai_envs.errors import InputError, printable
 
 app = typer.Typer(
@@ -35,6 +36,7 @@ app.command()(match)
 app.command()(train)
 app.command()(br_prox)
 app.command()(fit)
+app.command()(tree)
 app.command()(play)
 app.command()(session)
 app.command()(serve)

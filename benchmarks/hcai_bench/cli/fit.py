@@ -37,11 +37,18 @@ def fit(
     study: Annotated[
         str | None, typer.Option(help="For records: a study file, whose exclusions replace theirs.")
     ] = None,
+    validities: Annotated[
+        str | None,
+        typer.Option(
+            help="Those that people were told, such as 0.9,0.8,0.6; or outcomes, to estimate them.",
+            rich_help_panel="For tables of cues",
+        ),
+    ] = None,
     truth_column: Annotated[str | None, _for_advice("The column of right answers; truth by default.")] = None,
     first_column: Annotated[str | None, _for_advice("The answers before advice; first by default.")] = None,
     advice_column: Annotated[str | None, _for_advice("The AI's advice; advice by default.")] = None,
     final_column: Annotated[str | None, _for_advice("The answers after advice; final by default.")] = None,
-    condition_column: Annotated[str | None, _for_advice("The column of conditions; condition by default.")] = None,
+    condition_column: Annotated[str | None, typer.Option(help="The column of conditions; condition by default.")] = None,
     first_confidence_column: Annotated[str | None, _for_advice("Confidence in the first answer, if any.")] = None,
     advice_confidence_column: Annotated[str | None, _for_advice("The AI's confidence, if any.")] = None,
     answers: Annotated[
@@ -65,6 +72,7 @@ def fit(
         "sheets": sheet,
         "decimal": decimal,
         "study": study,
+        "validities": validities,
         "truth_column": truth_column,
         "first_column": first_column,
         "advice_column": advice_column,
