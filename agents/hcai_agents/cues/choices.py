@@ -64,7 +64,7 @@ class Verdicts(NamedTuple):
         counts, cues = choices.options.to_numpy(), cue_count(choices)
 
         def block(names: list[str], *shape: int) -> np.ndarray:
-            return np.nan_to_num(choices[names].to_numpy(float)).reshape(len(choices), *shape)
+            return np.nan_to_num(choices.reindex(columns=names).to_numpy(float)).reshape(len(choices), *shape)
 
         most = int(counts.max())
         recognised = block([f"knows_{option}" for option in range(most)], most) > 0

@@ -43,7 +43,12 @@ class IBLPlayer(Learner):
         super().join(seat)
         features = [Feature(f"cue {cue + 1}", "linear", 2.0) for cue in range(self.options.cue_count)]
         self.minds = self._make_minds(
-            seat.games, self.options.alternatives, features, match_action=False, default_utility=0.5, store_default=False
+            seat.games,
+            self.options.alternatives,
+            features,
+            match_action=False,
+            default_utility=0.5,
+            store_default=False,
         )
         self.minds.streams = seat.streams
 

@@ -130,14 +130,18 @@ class Tree(Strategist):
         if self.options.classifies:
             verdicts[:, 0], asked[:, 0] = 0, 0
         longest = np.maximum.reduce(list((asked * cases.recognised).T))
-        return Decision(strategies.best(verdicts, cases.recognised), np.arange(cases.closed.shape[1]) < longest[:, None])
+        return Decision(
+            strategies.best(verdicts, cases.recognised), np.arange(cases.closed.shape[1]) < longest[:, None]
+        )
 
     def _build(self, examples: Examples, rows: np.ndarray) -> None:
         criterion, questions = examples.criterion[rows], self.trees.questions
         middle = 0.5 if self.options.classifies else np.median(criterion, axis=1, keepdims=True)
         upper = criterion > middle
         upper = np.where(upper.any(axis=1, keepdims=True), upper, criterion == middle)  # the median may be the top
-        self.trees.number[rows] = build_trees(examples.positive[rows, :questions].swapaxes(1, 2), upper, questions).number
+        self.trees.number[rows] = build_trees(
+            examples.positive[rows, :questions].swapaxes(1, 2), upper, questions
+        ).number
         self._unbuilt[rows] = False
 
 

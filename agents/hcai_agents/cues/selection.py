@@ -19,7 +19,7 @@ PAYOFF, FLOOR = 15.0, 0.0001
 
 @inline
 def reinforced(own: Any, other: Any, named: Any, other_named: Any, payoff: Any) -> Any:
-    """A strategy's new expectancy. The payoff goes to whichever named the choice, or is shared by their expectancies."""
+    """A strategy's new expectancy. The payoff goes to whichever named the choice, or is shared by expectancy."""
     claims = np.maximum(own * named + other * other_named, FLOOR)
     return np.maximum(own + payoff * own * named / claims, FLOOR)
 

@@ -69,7 +69,9 @@ def build_trees(cues: ArrayLike, classes: ArrayLike, questions: int = QUESTIONS)
     _, verdicts, asked = _every_tree(questions)
     games, patterns = len(values), 1 << questions
     cell = np.arange(games)[:, None] * patterns + sum((values[:, :, cue] > 0.5) << cue for cue in range(questions))
-    ones, every = (np.bincount(at, minlength=games * patterns).reshape(games, -1) for at in (cell[members], cell.ravel()))
+    ones, every = (
+        np.bincount(at, minlength=games * patterns).reshape(games, -1) for at in (cell[members], cell.ravel())
+    )
     hits, false_alarms = (count / np.maximum(count.sum(axis=1, keepdims=True), 1) for count in (ones, every - ones))
     merit = (hits - false_alarms) @ (verdicts > 0).T - _THRIFT * (every @ asked.T) / values.shape[1]
     return Trees(questions, merit.argmax(axis=1))

@@ -48,7 +48,9 @@ def fit(
     first_column: Annotated[str | None, _for_advice("The answers before advice; first by default.")] = None,
     advice_column: Annotated[str | None, _for_advice("The AI's advice; advice by default.")] = None,
     final_column: Annotated[str | None, _for_advice("The answers after advice; final by default.")] = None,
-    condition_column: Annotated[str | None, typer.Option(help="The column of conditions; condition by default.")] = None,
+    condition_column: Annotated[
+        str | None, typer.Option(help="The column of conditions; condition by default.")
+    ] = None,
     first_confidence_column: Annotated[str | None, _for_advice("Confidence in the first answer, if any.")] = None,
     advice_confidence_column: Annotated[str | None, _for_advice("The AI's confidence, if any.")] = None,
     answers: Annotated[

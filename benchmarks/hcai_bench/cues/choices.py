@@ -84,7 +84,9 @@ def read_choices(
 
 def _is_used(name: str) -> bool:
     patterns = (*_CUE_COLUMNS, _KNOWS, PERSON_COLUMN)
-    return name in (*_CORRECT, *_TRUTH, *_PAID, "condition", "block", "trial") or any(p.fullmatch(name) for p in patterns)
+    return name in (*_CORRECT, *_TRUTH, *_PAID, "condition", "block", "trial") or any(
+        p.fullmatch(name) for p in patterns
+    )
 
 
 def _joined(tables: list[UserTable], caveats: list[str]) -> pd.DataFrame:

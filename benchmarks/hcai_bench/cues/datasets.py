@@ -84,7 +84,8 @@ WALSH_GLUCK = _data_set(
 HILBIG_MOSHAGEN = _data_set(
     "hilbig_moshagen",
     "People choose between two options by four cues, on items that tell strategies apart.",
-    "Hilbig and Moshagen (2014). Generalized outcome-based strategy classification. Psychonomic Bulletin & Review 21(6).",
+    "Hilbig and Moshagen (2014). Generalized outcome-based strategy classification. Psychonomic Bulletin & "
+    "Review 21(6).",
     "HilbigMoshagen2016TrialLevel.mat",
     "953f41bb4087ad25c565a6272e007db76909de4e9e4a82530bd349acd9961858",
     lambda study: {},

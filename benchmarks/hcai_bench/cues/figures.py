@@ -89,7 +89,9 @@ def teams(result: StudyResult) -> Figure:
     )
     if cells.empty:
         return Figure("Which AI complements which kind of person", None, "This study has no teams.")
-    cells["label"] = ["" if pd.isna(rho) else f"{rho:.3f}{mark}" for rho, mark in zip(cells.rho, cells.mark, strict=True)]
+    cells["label"] = [
+        "" if pd.isna(rho) else f"{rho:.3f}{mark}" for rho, mark in zip(cells.rho, cells.mark, strict=True)
+    ]
     rho, labels = (
         cells.pivot(index="game", columns="team", values=name).loc[cells.game.unique(), cells.team.unique()]
         for name in ("rho", "label")
@@ -110,7 +112,7 @@ def people(result: StudyResult) -> Figure:
         )
     caption = (
         "These people are real: Rieskamp and Otto (2006), Walsh and Gluck (2016), and Hilbig and Moshagen (2014). The "
-        "stored summaries are of those that proxy was fitted to. After hcai data NAME, a row is of all that set's people."
+        "stored summaries are of those that proxy was fitted to. After hcai data NAME, a row is of the whole set."
     )
     title = "People by their likeliest strategy, and the share of held-out choices predicted"
     return Figure("The strategies of real people", None, caption, [Exhibit("people", title, rows)])

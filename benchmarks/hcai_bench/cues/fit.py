@@ -100,13 +100,19 @@ def _learning(choices: pd.DataFrame, fit: Selection, progress: Progress) -> Cont
         "ssl_curves": table.dropna(subset="people").to_dict("records"),
         "ssl_rmse": rmse(fitted, people),
         "ssl_held_out_rmse": rmse(held_out, people) if folds else None,
+        "ssl_one_fold_rmse": np.mean([rmse(curves.of(unseen, f), curves.people(f)) for f in folds]) if folds else None,
         "constant_rmse": rmse(np.full_like(people, np.nanmean(people)), people),
     }
 
 
 def _on_learning(content: Content) -> str:
     unseen = content["ssl_held_out_rmse"]
-    held_out = "" if unseen is None else f", and {unseen:.3f} with each person left out of their own fit"
+    held_out = ""
+    if unseen is not None:
+        held_out = (
+            f", and {unseen:.3f} when each person is left out of the fit "
+            f"({content['ssl_one_fold_rmse']:.3f} on the noisier curves of one fold)"
+        )
     return (
         f"ssl follows the learning curves with an RMSE of {content['ssl_rmse']:.3f}{held_out}. "
         f"A constant gives {content['constant_rmse']:.3f}."

@@ -55,13 +55,17 @@ def read_objects(
         _check_cues(cues, cells, criterion)
         classes, scores = _coded(cells, criterion, like and (like.classes or ()))
         if len(classes) > 2:
-            raise InputError(f"{quote(criterion)} must be numbers or two classes; it has {len(classes)} different texts.")
+            raise InputError(
+                f"{quote(criterion)} must be numbers or two classes; it has {len(classes)} different texts."
+            )
         coded = [_coded(cells, name, like and like.cues[place].levels) for place, name in enumerate(cues)]
         fields = {
             "name": Path(path).name,
             "criterion": criterion[:LONGEST_LABEL],
             "classes": classes if len(classes) == 2 else None,
-            "cues": [Cue(name=name[:LONGEST_LABEL], levels=levels) for name, (levels, _) in zip(cues, coded, strict=True)],
+            "cues": [
+                Cue(name=name[:LONGEST_LABEL], levels=levels) for name, (levels, _) in zip(cues, coded, strict=True)
+            ],
             "scores": scores.tolist(),
             "values": list(zip(*(values.tolist() for _, values in coded), strict=True)),
         }
@@ -80,7 +84,9 @@ def _check_cues(cues: list[str], cells: pd.DataFrame, criterion: str) -> None:
 
 def _is_numeric(cells: pd.Series) -> bool:
     """Most cells are, so that a slip among numbers is refused and does not turn them into categories."""
-    return bool(cells.str.fullmatch(r"[-+\u2212$€£¥ ]*[0-9.,][0-9.,' \u2019]*(?:[eE][-+]?[0-9]+)?[ %$€£¥]*").mean() > 0.5)
+    return bool(
+        cells.str.fullmatch(r"[-+\u2212$€£¥ ]*[0-9.,][0-9.,' \u2019]*(?:[eE][-+]?[0-9]+)?[ %$€£¥]*").mean() > 0.5
+    )
 
 
 def _names_objects(cells: pd.DataFrame, name: str) -> bool:

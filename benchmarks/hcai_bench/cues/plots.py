@@ -20,7 +20,9 @@ def strategies_of_people(people: pd.DataFrame) -> bytes:
     with figure(7, 3.4) as plot:
         axes, spread = plot.subplots(), np.random.default_rng(0).uniform(-0.25, 0.25, len(people))
         height = people.strategy.map(STRATEGIES.index) + spread
-        conditions = people.condition if people.condition.nunique() <= len(LINE_COLOURS) else np.full(len(people), "all")
+        conditions = (
+            people.condition if people.condition.nunique() <= len(LINE_COLOURS) else np.full(len(people), "all")
+        )
         for (name, own), colour in zip(people.groupby(conditions), LINE_COLOURS, strict=False):
             axes.plot(own.error, height[own.index], "o", color=colour, alpha=0.75, label=name)
         counts = people.strategy.value_counts()

@@ -102,7 +102,9 @@ class CuesControls(TrialControls[Cues]):
         if not cost:
             return "" if cost is None else "The cues are closed. You may open as many as you like, for free."
         both = " You each open your own cues, and you share all the costs." if self.batch.seats == 2 else ""
-        return f"The cues are closed. A right answer earns {POINTS} points, and opening a cue costs {self._price}.{both}"
+        return (
+            f"The cues are closed. A right answer earns {POINTS} points, and opening a cue costs {self._price}.{both}"
+        )
 
     @property
     def _price(self) -> str:
