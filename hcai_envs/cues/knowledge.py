@@ -52,12 +52,13 @@ def learn(
     level_counts: ArrayLike | None = None,
     classes: bool = False,
     lots: np.ndarray | None = None,
+    coins: np.ndarray | None = None,
 ) -> Knowledge:
     """Learn the cues from training objects.
 
     A cue's validity is right / (right + wrong), over the pairs of objects that differ in both it and the criterion.
-    With classes, it is the mean of its sensitivity and specificity. A cue below 0.5 is reversed, and one that says
-    nothing keeps its direction. A cue of many values is first cut in two, where that orders the most pairs rightly.
+    With classes, it is the mean of its sensitivity and specificity. A cue below 0.5 is reversed. A cue of many
+    values is first cut in two, where that orders the most pairs rightly.
 
     Args:
         values: (games, objects, cues) numbers, or levels from 0.
@@ -65,6 +66,7 @@ def learn(
         level_counts: (cues,) how many levels each cue has, or 0 for a number. By default each has two.
         classes: Whether the criterion is a class, 0 or 1.
         lots: (games, cues) numbers that order equally valid cues. By default they keep their order.
+        coins: (games, cues) booleans: whether to reverse a cue that says nothing. By default it keeps its direction.
     """
     values, criterion = np.asarray(values, float), np.ascontiguousarray(criterion, float)
     if values.ndim != 3 or values.shape[:2] != criterion.shape or values.shape[1] < 2:
@@ -90,6 +92,8 @@ def learn(
         _class_validity(above, criterion, validity)
     else:
         _pair_validity(above, criterion, criterion.argsort(axis=1), validity)
+    if coins is not None:
+        validity = np.where((validity == 0.5) & coins, np.nextafter(0.5, 0), validity)
     return ranked(validity, objects, cut, low, high, worth, lots)
 
 

@@ -25,7 +25,7 @@ class Cue(Settings):
     """
 
     name: Label
-    levels: tuple[Label, ...] = Field(("no", "yes"), max_length=MOST_LEVELS)
+    levels: tuple[Label, ...] = Field(default=("no", "yes"), max_length=MOST_LEVELS)
 
     def in_words(self, value: float) -> str:
         """A value as a person reads it.

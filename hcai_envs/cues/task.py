@@ -177,7 +177,8 @@ class Cues(TrialBatch[CuesOptions]):
                 else Value(CLOSED if cases.recognised[place] else UNKNOWN, None)
                 for place, one in enumerate(objects)
             )
-            rows.append(CueRow(_plain(cue.name), float(cases.validity[rank]), closed, tuple(values)))
+            name = _plain(cue.name) if self.options.objects else f"cue {rank + 1}"  # its true place is not known
+            rows.append(CueRow(name, float(cases.validity[rank]), closed, tuple(values)))
         return tuple(rows)
 
     def _prompt(self, row: int, seat: int) -> str:

@@ -68,7 +68,8 @@ class World:
         values = self.values.take(objects, axis=0)
         lots = scramble(~keys[:, None] + np.arange(options.cue_count, dtype=np.uint64))
         told = options.training == ALL and not options.objects
-        known = self._told(lots) if told else learn(values, criterion, self.levels, options.classifies, lots)
+        coins = None if options.objects else lots % np.uint64(2) == 1  # else 1 would be known to be the good value
+        known = self._told(lots) if told else learn(values, criterion, self.levels, options.classifies, lots, coins)
         for whole, part in zip(self.knowledge, known, strict=True):
             whole[games] = part
         self.examples.positive[games] = orient(values, known)[0].swapaxes(1, 2)

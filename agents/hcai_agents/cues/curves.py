@@ -67,7 +67,7 @@ class Curves:
         def miss(point: np.ndarray) -> float:
             return rmse(self.of(self.simulated(Selection(np.exp(point[0]), point[1], error)), counted), people)
 
-        bounds = [tuple(np.log(STRENGTHS)), PREFERENCES]
+        bounds = [(np.log(STRENGTHS[0]), np.log(STRENGTHS[1])), PREFERENCES]
         start = min(map(np.array, product(np.linspace(*bounds[0], 9)[1:-1], np.linspace(0.1, 0.9, 5))), key=miss)
         stopping = {"xatol": 0.005, "fatol": 1e-4, "initial_simplex": start + np.array([[0, 0], [0.4, 0], [0, 0.08]])}
         found = minimize(miss, start, method="Nelder-Mead", bounds=bounds, options=stopping).x  # type: ignore[call-overload]

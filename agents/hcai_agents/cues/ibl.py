@@ -36,8 +36,14 @@ class IBLPlayer(Learner):
         mismatch_penalty: Annotated[float, Field(ge=0, le=1000)] = 1.0,
         optimized_learning: OptimizedLearning = False,
     ) -> None:
-        settings = {"decay": decay, "noise": noise, "mismatch_penalty": mismatch_penalty}
-        self._make_minds = partial(IBL, **settings, optimized_learning=optimized_learning, seed=0)  # type: ignore[arg-type]
+        self._make_minds = partial(
+            IBL,
+            decay=decay,
+            noise=noise,
+            mismatch_penalty=mismatch_penalty,
+            optimized_learning=optimized_learning,
+            seed=0,
+        )
 
     def join(self, seat: Seat) -> None:
         super().join(seat)

@@ -23,6 +23,15 @@ class Decision(NamedTuple):
     error: np.ndarray | None = None  # (games,) the chance of taking another option
 
 
+class _Settled(NamedTuple):
+    """A decision with its defaults filled in."""
+
+    shares: np.ndarray
+    read: np.ndarray
+    importance: np.ndarray
+    error: np.ndarray
+
+
 class Strategist(Chooser):
     """A subclass writes `decide`. Its confidence is naive Bayes's, from the cues that it read."""
 
@@ -53,7 +62,7 @@ class Strategist(Chooser):
         self.begin_trial(rows & ~self._searching)
         shares, read, importance, error = self.decide(cases, views, rows)
         games, options, cues = cases.positive.shape
-        decision = Decision(
+        decision = _Settled(
             shares,
             np.ones((games, cues), bool) if read is None else read,
             cases.validity if importance is None else importance,
@@ -102,7 +111,7 @@ class Learner(Strategist):
 
 @kernel
 def _act(
-    decision: Decision,
+    decision: _Settled,
     cases: Cases,
     looks: int,
     streams: np.ndarray,

@@ -17,5 +17,8 @@ def recipe(options: CuesOptions) -> Recipe:
     shared = trial_recipe(options, options.alternatives, options.cue_count if options.closed else 0)
     if not options.closed:
         return shared
-    raters = {Rated: {"raters": [WANTS_FRUGALITY]}, SeveralRewards: {"raters": [WANTS_FRUGALITY, WANTS_ACCURACY]}}
+    raters: dict[type, dict[str, list]] = {
+        Rated: {"raters": [WANTS_FRUGALITY]},
+        SeveralRewards: {"raters": [WANTS_FRUGALITY, WANTS_ACCURACY]},
+    }
     return replace(shared, defaults={**shared.defaults, **raters})

@@ -153,7 +153,7 @@ def _cues(cells: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
         for found in filter(None, (pattern.fullmatch(name) for pattern in _CUE_COLUMNS)):
             if columns.setdefault((_place(found["option"]), int(found["cue"])), name) != name:
                 raise InputError(f"{quote(name)} and another column name the same cue of one option. Remove one.")
-    knows = {_place(found["option"]): name for name in cells.columns if (found := _KNOWS.fullmatch(name))}
+    knows = {_place(match["option"]): name for name in cells.columns if (match := _KNOWS.fullmatch(name))}
     if not (columns or knows):
         raise InputError("No column holds a cue. Call them a1, a2, ... and b1, b2, ..., or give knows_a and knows_b.")
     options = max(1, *knows, *(option for option, _ in columns)) + 1

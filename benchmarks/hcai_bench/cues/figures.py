@@ -44,14 +44,14 @@ def accuracy_by_training(
     """
     world = {name: getattr(options, name) for name in ("kind", "alternatives", "validities", "objects")}
     most = len(options.objects.scores) - options.alternatives if options.objects else max(sizes)
-    rows = {}
+    rows: dict[int, dict[str, float]] = {}
     for size in (size for size in sizes if size <= most):
         batch = Cues.create(CuesOptions.parse(world | {"training": size, "seats": 1, "horizon": 50}), splits, seed)
         rows[size] = {}
         for name in partners:
             batch.seeds.episode[:] = -1  # the same games again, with the training that is already done
             rows[size][name] = Team(batch, [name]).play_episode().mean()
-    return pd.DataFrame.from_dict(rows, "index").rename_axis("training")
+    return pd.DataFrame.from_dict(rows, orient="index").rename_axis("training")
 
 
 def accuracy(result: StudyResult) -> Figure:
@@ -83,7 +83,8 @@ def teams(result: StudyResult) -> Figure:
         for one in result.comparisons
     )
     caption = (
-        "rho of each team. A + marks a 95% interval that lies above 1, and a \N{MINUS SIGN} one that lies below, with "
+        "rho of each team, against its own AI and person alone. A weak AI is easier to beat, so compare the teams' "
+        "scores too. A + marks a 95% interval that lies above 1, and a \N{MINUS SIGN} one that lies below, with "
         "no correction for the number of teams. Simulated people's way of taking advice is borrowed from a card game, "
         "and nobody has checked it in this task."
     )
@@ -134,8 +135,10 @@ def _world_name(options: CuesOptions) -> str:
     if options.objects:
         source = f"{options.objects.name}: {options.objects.criterion}"
     else:
-        source = "Validities " + ", ".join(f"{validity:g}" for validity in options.game()["validities"])
-    return source + (", classifying" if options.classifies else f", {options.alternatives} options")
+        source = "Validities " + " ".join(
+            f"{validity:g}".removeprefix("0") for validity in options.game()["validities"]
+        )
+    return source + (" (classifying)" if options.classifies else f" ({options.alternatives} options)")
 
 
 def _mark(interval: tuple[float, float] | None) -> str:

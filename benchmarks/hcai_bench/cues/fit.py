@@ -81,7 +81,7 @@ def _recognition_use(verdicts: Verdicts, conditions: np.ndarray) -> list[Content
         }
     )
     parts = dict(iter(shares.groupby(conditions))) | {"all": shares}
-    return [{"condition": name} | part.mean().to_dict() for name, part in parts.items()]  # type: ignore[operator]
+    return [{"condition": name} | part.mean().to_dict() for name, part in parts.items()]  # type: ignore[misc]
 
 
 def _learning(choices: pd.DataFrame, fit: Selection, progress: Progress) -> Content:

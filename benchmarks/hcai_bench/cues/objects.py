@@ -53,12 +53,12 @@ def read_objects(
             refuse(cells, is_summary_label(cells[label]) & (cells.index == cells.index[-1]), label, "Remove summaries.")
         cues = cues or [name for name in cells.columns if name not in (criterion, *labels, *_RECOGNISED)]
         _check_cues(cues, cells, criterion)
-        classes, scores = _coded(cells, criterion, like and (like.classes or ()))
+        classes, scores = _coded(cells, criterion, (like.classes or ()) if like else None)
         if len(classes) > 2:
             raise InputError(
                 f"{quote(criterion)} must be numbers or two classes; it has {len(classes)} different texts."
             )
-        coded = [_coded(cells, name, like and like.cues[place].levels) for place, name in enumerate(cues)]
+        coded = [_coded(cells, name, like.cues[place].levels if like else None) for place, name in enumerate(cues)]
         fields = {
             "name": Path(path).name,
             "criterion": criterion[:LONGEST_LABEL],

@@ -42,7 +42,7 @@ def learning_curves(curves: pd.DataFrame) -> bytes:
             axes = plot.add_subplot(rows, columns, panel)
             axes.plot(own.block, own.people, "o-", color=COLOURS["human"], label="people")
             axes.plot(own.block, own.ssl, "s-", color=COLOURS["ai"], markersize=4, label="SSL (simulated)")
-            axes.plot(own.block, own.ssl_held_out, ":", color=COLOURS["ai"], label="SSL, fitted to other people")
+            axes.plot(own.block, own.ssl_held_out, "x:", color=COLOURS["ai"], label="SSL, fitted to other people")
             axes.set(title=fill(str(name), 30), xlabel="block", ylim=(0, 1))
             axes.xaxis.set_major_locator(MaxNLocator(integer=True))
         plot.supylabel("share agreeing with take-the-best", fontsize=10)
@@ -56,7 +56,7 @@ def accuracy_curves(worlds: Mapping[str, pd.DataFrame]) -> bytes:
         for axes, (name, table) in zip(plot.subplots(1, len(worlds), squeeze=False)[0], worlds.items(), strict=True):
             for strategy, colour, marker in zip(table.columns, cycle(LINE_COLOURS), cycle("os^vD<>P"), strict=False):
                 axes.plot(table[strategy], marker=marker, markersize=4, color=colour, label=strategy)
-            axes.set(title=fill(name, 40), xlabel="training objects", xscale="log")
+            axes.set(title=fill(name, 48), xlabel="training objects", xscale="log")
             axes.set_xticks(table.index, table.index.astype(str))
             axes.minorticks_off()
             axes.grid(axis="y", color=FAINT)
@@ -72,8 +72,8 @@ def rho_grid(rho: pd.DataFrame, labels: pd.DataFrame) -> bytes:
         axes.imshow(rho.to_numpy(float), cmap="PuOr", norm=CenteredNorm(1, 2 * reach), aspect="auto")
         for (row, column), words in np.ndenumerate(labels.fillna("").to_numpy()):
             axes.text(column, row, words, ha="center", va="center")
-        axes.set_xticks(range(rho.shape[1]), [fill(name, 16) for name in rho.columns])
-        axes.set_yticks(range(len(rho)), [fill(name, 60) for name in rho.index])
+        axes.set_xticks(range(rho.shape[1]), [fill(name, 14) for name in rho.columns])
+        axes.set_yticks(range(len(rho)), [fill(name, 45) for name in rho.index])
         axes.tick_params(length=0, labeltop=True, labelbottom=False)
         axes.spines[:].set_visible(False)
         return as_svg(plot)

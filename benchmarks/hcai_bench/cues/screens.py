@@ -1,8 +1,9 @@
 """The cues task's screens: a table of cues to open and read, and the answers."""
 
 from collections.abc import Sequence
+from itertools import zip_longest
 
-from hcai_bench.live.inputs import Choice
+from hcai_bench.live.inputs import Choice, Prompt
 from hcai_bench.live.trials import Named, TrialControls
 from hcai_bench.live.views import Cell, Colour, Fact, Row, Table, View, sentence_case
 from hcai_envs.cues import Cues, CuesOptions, Scene
@@ -10,6 +11,7 @@ from hcai_envs.cues.scene import AGAINST, FOR, LETTERS
 from hcai_envs.trials import NO_ANSWER
 
 OPENING_KEYS = "qwrtyuiopghjlzxv"  # the letters A to F answer, K keeps, S asks, and digits give a confidence
+_LONGEST_COLUMN = 7
 POINTS = 100  # for a right answer
 
 
@@ -54,6 +56,11 @@ class CuesControls(TrialControls[Cues]):
             for rank, (row, key) in enumerate(zip(self._scene().rows, OPENING_KEYS, strict=False))
             if self.batch.options.closed
         ]
+
+    def prompt(self) -> Prompt:
+        """The question stands here, to leave the table more room."""
+        prompt, question = super().prompt(), self._scene().question
+        return prompt.model_copy(update={"text": question if self.batch.seats == 1 else f"{question} {prompt.text}"})
 
     def trial_view(self) -> View:
         return self._view(self._scene(), self.answer_cards())
@@ -111,23 +118,14 @@ class CuesControls(TrialControls[Cues]):
         return f"{POINTS * (self.batch.options.cost or 0):.4g}"
 
     def _view(self, scene: Scene, cards: list[Fact]) -> View:
-        options, rows = self.batch.options, []
-        colours: dict[bool | None, Colour] = {True: "blue", False: "orange"} if scene.classifies else {True: "blue"}
-        for row in scene.rows:
-            name, validity, *texts = scene.cells(row)
-            cells = (
-                Cell(text=text, colour=colours[value.positive]) if value.positive in colours else text
-                for text, value in zip(texts, row.values, strict=True)
-            )
-            rows.append(Row(cells=(name, validity, *cells)))
+        options = self.batch.options
         tally = self._right_so_far() if options.feedback and scene.trials > 1 else ""
-        price = Fact(label="Opening a cue costs", value=f"{self._price} of a right answer's {POINTS} points")
+        price = Fact(label="Opening a cue costs", value=f"{self._price} of {POINTS} points")
         return View(
             title=f"Question {scene.trial + 1} of {scene.trials}" if scene.trials > 1 else "",
             score=Fact(label="Right:", value=tally) if tally else None,
             facts=(price,) if options.cost else (),
-            text=scene.question,
-            tables=(Table(columns=scene.headings(), rows=tuple(rows)),),
+            tables=(_table(scene),),
             cards=tuple(cards),
         )
 
@@ -139,3 +137,22 @@ class CuesControls(TrialControls[Cues]):
     def _right_so_far(self) -> str:
         log, ended = self.batch.log(), self.batch.ledger.round[self.row]
         return f"{(log.final == log.truth)[self.row, :ended].sum()} of {ended}" if ended else ""
+
+
+def _table(scene: Scene) -> Table:
+    """A long list of cues goes on in further columns, where there is room for them."""
+    colours: dict[bool | None, Colour] = {True: "blue", False: "orange"} if scene.classifies else {True: "blue"}
+    is_folded = len(scene.rows) > _LONGEST_COLUMN and len(scene.options) == 2
+    headings, lines = scene.headings(), []
+    for row in scene.rows:
+        name, validity, *texts = scene.cells(row)
+        cells = (
+            Cell(text=text, colour=colours[value.positive]) if value.positive in colours else text
+            for text, value in zip(texts, row.values, strict=True)
+        )
+        lines.append((f"{name}, {validity}", *cells) if is_folded else (name, validity, *cells))
+    if is_folded:
+        headings, half = ("Cue, validity", *headings[2:]) * 2, (len(lines) + 1) // 2
+        pairs = zip_longest(lines[:half], lines[half:], fillvalue=("",) * len(lines[0]))
+        lines = [(*left, *right) for left, right in pairs]
+    return Table(columns=headings, rows=tuple(Row(cells=line) for line in lines))

@@ -31,10 +31,10 @@ def validities_of(
     else:
         validities = np.linspace(*ASSUMED, count)
         if count:
-            found = f" In the table's outcomes they are {_listed(realised(cues, truth))}." if (truth >= 0).any() else ""
+            seen = f" In the table's outcomes they are {_listed(realised(cues, truth))}." if (truth >= 0).any() else ""
             caveats.append(
                 f"No validities were given, so the cues are assumed to be most valid first: {_listed(validities)}."
-                f"{found} Give those that people were told with --validities."
+                f"{seen} Give those that people were told with --validities."
             )
     return np.tile(validities, (trials, 1))
 

@@ -52,6 +52,11 @@ def test_validity_is_right_over_right_and_wrong_pairs(values, criterion):
     assert (np.diff(known.validity[0]) <= 0).all()
 
 
+def test_a_generated_cue_that_said_nothing_in_training_points_either_way():
+    known = started(500, training=2).world.knowledge
+    assert known.reversed[known.validity == 0.5].mean() == pytest.approx(0.5, abs=0.05)
+
+
 def test_numbers_and_categories_are_cut_where_the_classes_part():
     values = [[[9, 0], [7, 2], [6, 0], [2, 1], [1, 3], [0, 1]]]
     known = learn(values, [[0, 0, 0, 1, 1, 1]], [0, 4], classes=True)
