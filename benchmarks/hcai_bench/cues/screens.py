@@ -51,10 +51,11 @@ class CuesControls(TrialControls[Cues]):
 
     def looks(self) -> list[Choice]:
         """A cue's button keeps its place and its key once it is open."""
+        rows, first = self._scene().rows if self.batch.options.closed else (), self.batch.first_look
+        label = "Open {0.name}" + (", {0.validity:.0%}" if len(rows) > _LONGEST_COLUMN else "")
         return [
-            Choice(label=f"Open {row.name}", action=self.batch.first_look + rank, keys=(key,), enabled=row.closed)
-            for rank, (row, key) in enumerate(zip(self._scene().rows, OPENING_KEYS, strict=False))
-            if self.batch.options.closed
+            Choice(label=label.format(row), action=first + rank, keys=(key,), enabled=row.closed)
+            for rank, (row, key) in enumerate(zip(rows, OPENING_KEYS, strict=False))
         ]
 
     def prompt(self) -> Prompt:
@@ -140,11 +141,14 @@ class CuesControls(TrialControls[Cues]):
 
 
 def _table(scene: Scene) -> Table:
-    """A long list of cues goes on in further columns, where there is room for them."""
+    """A long list of cues leaves the closed ones to their buttons, and goes on in further columns if there is room."""
+    rows = scene.rows
+    if len(rows) > _LONGEST_COLUMN:
+        rows = tuple(row for row in rows if not row.closed) or rows[:1]
     colours: dict[bool | None, Colour] = {True: "blue", False: "orange"} if scene.classifies else {True: "blue"}
-    is_folded = len(scene.rows) > _LONGEST_COLUMN and len(scene.options) == 2
+    is_folded = len(rows) > _LONGEST_COLUMN and len(scene.options) == 2
     headings, lines = scene.headings(), []
-    for row in scene.rows:
+    for row in rows:
         name, validity, *texts = scene.cells(row)
         cells = (
             Cell(text=text, colour=colours[value.positive]) if value.positive in colours else text

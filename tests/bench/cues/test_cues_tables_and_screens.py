@@ -5,6 +5,7 @@ import pytest
 
 from hcai_bench.cues.figures import accuracy_by_training
 from hcai_bench.cues.objects import read_objects
+from hcai_bench.cues.screens import CuesControls
 from hcai_bench.live.game import Person
 from hcai_bench.window.front_end import Window
 from hcai_envs import InputError, Team, make_batch
@@ -109,6 +110,16 @@ def test_keys_open_cues_and_answer(tmp_path, team, keys, answer):
         Window(display, machine).run()
     expected = [first_look(2) + 1, first_look(2), *encode_answer([1] * len(answer), answer)]
     assert read_record(tmp_path / "record")[0].actions[:, 0].tolist() == expected
+
+
+def test_a_long_table_shows_each_open_cue_once():
+    batch = make_batch("cues", 1, seed=0, seats=1, cost=0, validities=[0.7] * 11)
+    batch.reset()
+    for opened in range(1, 12):
+        batch.step([[batch.first_look + opened - 1]])
+        [table] = CuesControls(batch, 0).view().tables
+        names = [cell.partition(",")[0] for row in table.rows for cell in row.cells if str(cell).startswith("cue")]
+        assert sorted(names) == sorted(f"cue {rank + 1}" for rank in range(opened)) and len(table.rows) <= 7
 
 
 def test_the_figure_is_of_the_partners_own_play():
