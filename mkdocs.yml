@@ -53,6 +53,7 @@ nav:
       - Teach by demonstration: guides/demonstrations.md
       - Collect ratings: guides/rating.md
       - Fit a model of people: guides/fitting.md
+      - Study how people use cues: guides/cues.md
       - Use public data: guides/public-data.md
       - Add a task: guides/extending.md
       - Give a task screens: guides/screens.md
@@ -62,6 +63,7 @@ nav:
       - CAGE-2: tasks/cage2.md
       - Stopping: tasks/stopping.md
       - Advice: tasks/advice.md
+      - Cues: tasks/cues.md
   - Reference:
       - Commands: reference/commands.md
       - Study file: reference/study-file.md
@@ -82,6 +84,7 @@ nav:
       - Demonstrations: results/demonstrations.md
       - Models of people: results/people.md
       - Advice: results/advice.md
+      - Cues: results/cues.md
       - Fidelity: results/fidelity.md
       - Statistics: results/statistics.md
       - Speed: results/speed.md

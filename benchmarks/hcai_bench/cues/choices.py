@@ -73,7 +73,7 @@ def read_choices(
     else:
         person, condition = (name and column_name(name) for name in (unit_column, condition_column))
         layouts = [[name, *filter(None, (person, condition))] for name in (*_CHOSE, *_CHOICE)]
-        needs = "a person, their choice (chose_b, or choice), and the cues a1, a2, ..., b1, b2, ..."
+        needs = "a person, their choice (chose_b, or choice), and the cues a1, b1, a2, b2 and so on"
         wanted = Wanted(layouts, _is_used, everything=True, sheets=sheets, decimal=decimal, needs=needs)
         with error_context(path):
             cells = _joined(read_tables(path, wanted), caveats)
@@ -126,7 +126,7 @@ def _from_cells(
     condition = condition or ("condition" if "condition" in cells else None)
     if condition:
         refuse(cells, cells[condition] == "", condition, "Name the condition on every row.")
-    conditions = cells[condition].to_numpy() if condition else np.full(len(cells), "all", object)
+    conditions = _spelt_alike(cells[condition]) if condition else np.full(len(cells), "all", object)
     cues, recognised = _cues(cells)
     choice = _option(cells, answer, _CHOSE, cues.shape[1])
     truth = _truth(cells, choice, cues.shape[1])
@@ -134,6 +134,11 @@ def _from_cells(
     cues = np.where(validities[:, None] < 0.5, -cues, cues)
     frame = choices_frame(people, conditions, choice, truth, cues, np.maximum(validities, 1 - validities), recognised)
     return frame.iloc[_order_played(cells, people, conditions)].reset_index(drop=True)
+
+
+def _spelt_alike(names: pd.Series) -> np.ndarray:
+    """Names that differ only in case take their first spelling."""
+    return names.groupby(names.str.casefold().to_numpy()).transform("first").to_numpy()
 
 
 def _summaries(cells: pd.DataFrame, person: str) -> np.ndarray:
