@@ -148,6 +148,10 @@ class Options(Settings):
         """These options, less any that would tell a seat what it may not see."""
         return self
 
+    def for_practice(self) -> Self:
+        """These options, less any list of games that are kept for scoring. By default, what a partner is told."""
+        return self.for_partners()
+
     def for_ai_alone(self) -> Self:
         """These options, with the defaults that suit a team with no person in it."""
         return self

@@ -112,6 +112,9 @@ class CuesOptions(TrialOptions):
             return self.model_copy(update={"objects": self.objects.without_rows()})
         return self.model_copy(update={"validities": (0.5,) * self.cue_count})
 
+    def for_practice(self) -> Self:
+        return self
+
     @model_validator(mode="before")
     @classmethod
     def _read_table(cls, data: Any) -> Any:

@@ -17,6 +17,7 @@ BLOCKS = 7
 STRENGTHS, PREFERENCES, MOST_ERROR = (1.0, 1000.0), (0.01, 0.99), 0.5
 PAIR = [STRATEGIES.index("take_the_best"), STRATEGIES.index("weighted_additive")]
 _SIMULATED_TRIALS = 100_000  # in each evaluation: people are replayed until there are about this many
+_MOST_REPLAYS = 100
 
 
 class Selection(NamedTuple):
@@ -48,7 +49,7 @@ class Curves:
 
     def simulated(self, fit: Selection) -> np.ndarray:
         """(trials,) the chance of take-the-best's option, for simulated people who make their own choices."""
-        frugal = self._replay(fit, max(_SIMULATED_TRIALS // len(self.point), 1), True)
+        frugal = self._replay(fit, min(max(_SIMULATED_TRIALS // len(self.point), 1), _MOST_REPLAYS), True)
         return frugal * (1 - fit.error) + (1 - frugal) * fit.error / (self.verdicts.options - 1)
 
     def following(self, fit: Selection) -> np.ndarray:

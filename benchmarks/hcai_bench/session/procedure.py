@@ -146,7 +146,7 @@ class Procedure:
         if share:
             options = share.options
         elif label.practice:  # it must not show games that the options list for scoring
-            options = type(options).parse(begun[0].start.options) if begun else options.for_partners()
+            options = type(options).parse(begun[0].start.options) if begun else options.for_practice()
         name = self.protocol.of_arm(block.arm.name).partner_name
         return LiveGame(match.task, options, team, self.seed, row, self.protocol.step_ms, self.shared_keyboard, name)
 

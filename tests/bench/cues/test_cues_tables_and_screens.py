@@ -112,6 +112,22 @@ def test_keys_open_cues_and_answer(tmp_path, team, keys, answer):
     assert read_record(tmp_path / "record")[0].actions[:, 0].tolist() == expected
 
 
+def test_a_session_practises_in_its_own_world_and_is_scored_without_the_table(hcai, cases):
+    Path("study.toml").write_text(
+        """episodes = 1
+        tasks = [{ task = "cues", options = { objects = "cases.csv", criterion = "ill", horizon = 3 } }]
+        arms = [{ role = "team", team = ["person", "tree"] }]
+        session = { consent = "May we?", practice = 1 }"""
+    )
+    for person in "ab":
+        with Bot():
+            hcai("session", "study.toml", "--out", "out", "--participant", person)
+    cases.unlink()
+    practice, scored = read_record(Path("out/participant-a.jsonl"))
+    assert practice.practice and practice.start.options == scored.start.options
+    assert "scored 2" in hcai("score", "out")
+
+
 def test_a_long_table_shows_each_open_cue_once():
     batch = make_batch("cues", 1, seed=0, seats=1, cost=0, validities=[0.7] * 11)
     batch.reset()

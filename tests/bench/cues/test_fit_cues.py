@@ -15,7 +15,7 @@ from hcai_agents.cues.models import MODELS
 from hcai_agents.cues.proxy import People
 from hcai_agents.cues.strategies import STRATEGIES
 from hcai_agents.models.fitter import fit_models
-from hcai_bench.cues import datasets
+from hcai_bench.cues import datasets, recognition_data
 from hcai_bench.cues.choices import read_choices
 from hcai_bench.cues.figures import sample_of
 from hcai_bench.cues.fit import find
@@ -153,6 +153,19 @@ def test_a_data_set_is_converted(tmp_path, read):
     choices = read(datasets.WALSH_GLUCK.convert(tmp_path)["choices"])
     assert choices.choice.tolist() == [0, 1, 1, 1, 0] and choices.truth.tolist() == [1, 1, 0, 1, 1]
     assert choices.iloc[0][["condition", "cue_1_0", "cue_0_0", "validity_1"]].tolist() == ["silent", 1, 0, 0.7]
+
+
+def test_the_recognition_data_is_converted(tmp_path):
+    trials = "city_left;city_right;response;age;id;trial\nX;Y;Y;25;10;1\nY;X;Y;30;6;2\nX;Y;X;30;6;1\n"
+    (tmp_path / "recognition-data.txt").write_text(trials)
+    (tmp_path / "cities.txt").write_text("# A note\nrank_de;rank_en;name\na;1;2;X\nb;2;1;Y\n")
+    for person, knows in (("6", "X;y\nY;n"), ("10", "X;n\nY;y")):
+        (tmp_path / f"subj{person}-1-know.txt").write_text(f"# A note\nName;Know\n{knows}\n")
+    assert recognition_data.RECOGNITION.convert(tmp_path)["choices"].to_numpy().tolist() == [
+        [1, "control", 1, "X", "Y", 1, 0, 0, 1],
+        [1, "control", 2, "Y", "X", 0, 1, 0, 0],
+        [2, "instructed", 1, "X", "Y", 0, 1, 1, 1],
+    ]
 
 
 @pytest.mark.parametrize(
