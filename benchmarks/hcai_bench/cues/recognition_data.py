@@ -56,7 +56,7 @@ def _convert(folder: Path) -> dict[str, pd.DataFrame]:
     known = set()
     for file in folder.glob("subj*-know.txt"):
         person, answers = int(file.name.removeprefix("subj").partition("-")[0]), pd.read_csv(file, sep=";", skiprows=1)
-        known |= {(person, city) for city in answers.Name[answers.Know == "y"]}
+        known |= {(person, city) for city in answers.loc[answers["Know"] == "y", "Name"]}
     a, b = trials.city_left, trials.city_right
     table = pd.DataFrame(
         {
