@@ -1,0 +1,1 @@
+"""Partners and models of people for choices between gambles."""
