@@ -1,0 +1,1 @@
+"""The screens, readers and plots of the task gambles."""
