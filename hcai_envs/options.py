@@ -21,11 +21,13 @@ class ItemPool(NamedTuple):
         name: What to call them in a message.
         scored: The place of each item, by its key.
         practice: The same, of the items that are kept for practice.
+        per_episode: How many an episode uses, if not one for each round.
     """
 
     name: str
     scored: dict[bytes, int]
     practice: dict[bytes, int]
+    per_episode: int | None = None
 
 
 class Options(Settings):

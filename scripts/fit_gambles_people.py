@@ -1,7 +1,8 @@
 """Rebuild the simulated people of gambles: python scripts/fit_gambles_people.py FOLDER
 
-FOLDER holds technion/{problems,samples,curves}.csv.gz, for the tournament's estimation set, and
-guan_gambles/choices.csv.gz. Each paradigm is fitted to all 60 problems, and five more times with a fifth held out.
+FOLDER holds technion/{problems,samples,curves}.csv.gz, for the tournament's estimation set,
+guan_gambles/choices.csv.gz and choices13k/problems.csv.gz. Each paradigm is fitted to all 60 problems of the
+tournament, and five more times with a fifth held out.
 """
 
 import sys
@@ -27,7 +28,8 @@ from hcai_envs.gambles.rules import MOST_AT_ONCE
 
 FOLDS, PLAYERS, IMAGINED = 5, 400, 256
 REPEATED_PEOPLE = 20  # who played each problem
-GRID = {"decay": (5, 8), "noise": (1.5, 2.2), "hope": (0.25, 0.5, 1), "inertia": (0.45, 0.55, 0.65)}
+GRID = {"decay": (5, 6.5, 8, 10), "noise": (1.5, 1.8, 2.2, 2.7), "hope": (0.25, 0.5), "inertia": (0.47, 0.55)}
+WIDER_WEIGHT = 0.2  # of choices13k beside the tournament, whose narrow problems leave alpha loose
 ALTERNATION_WITHIN = 0.03  # of people's: the settings among which the nearest risky shares win
 OTHERS = {"description": ["cpt"], "sampling": ["natural_mean", "ibl"], "repeated": ["natural_mean", "ibl"]}
 
@@ -49,7 +51,9 @@ def surprise(chance: np.ndarray, chose_a: np.ndarray, person: np.ndarray) -> flo
 
 
 def description_fit(folder: Path, known: Knowledge, shares: np.ndarray) -> Fit:
-    """How people differ comes from single people's choices, and the medians from the tournament's shares."""
+    """How people differ comes from single people's choices, and the medians from groups' shares."""
+    wider = read_choices(folder / "choices13k/problems.csv.gz")[::4]  # the other problems test the fit
+    wider_known = knowledge_of(wider)
     choices = read_choices(folder / "guan_gambles/choices.csv.gz")
     distinct, pairs = pd.factorize(pd.Series(list(zip(choices.a, choices.b, strict=True))))
     theirs, person = described(list(pairs)), pd.factorize(choices.participant)[0]
@@ -69,7 +73,9 @@ def description_fit(folder: Path, known: Knowledge, shares: np.ndarray) -> Fit:
 
     def fit(counted: np.ndarray) -> Described:
         def errors(logs: np.ndarray) -> np.ndarray:
-            return (chances(population(logs), known).mean(axis=0) - shares)[counted]
+            own = (chances(population(logs), known).mean(axis=0) - shares)[counted]
+            others = chances(population(logs), wider_known).mean(axis=0) - wider.chose_a.to_numpy()
+            return np.concatenate([own / np.sqrt(len(own)), others * np.sqrt(WIDER_WEIGHT / len(others))])
 
         return population(optimize.least_squares(errors, np.log([0.9, 0.7, 1.5, 2]), diff_step=1e-4).x)
 
@@ -134,7 +140,7 @@ def main(folder: Path) -> None:
     fits = {
         "description": description_fit(folder, described(pairs), table.description.to_numpy()),
         "sampling": sampling_fit(folder),
-        "repeated": repeated_fit(lambda one: play("repeated", one, 200, 1), table.repeated.to_numpy(), alternation),
+        "repeated": repeated_fit(lambda one: play("repeated", one, 300, 1), table.repeated.to_numpy(), alternation),
     }
     populations, real = {paradigm: rounded(fit(fold >= 0)) for paradigm, fit in fits.items()}, {}
     for paradigm, fit in fits.items():
@@ -149,11 +155,12 @@ def main(folder: Path) -> None:
             cross_validated=deviation(held_out, shares),
             proxy_alternation=round(played.alternation.mean(), 3) if paradigm == "repeated" else None,
         )
-    write(ShippedFits(**populations, real=real))  # the other partners play by it
+    cpt = {name: round(value, 3) for name, value in prospect_of_shares(pairs, table.description.to_numpy()).items()}
+    write(ShippedFits(**populations, cpt=cpt, real=real))  # the other partners play by it
     for paradigm, partner in ((paradigm, one) for paradigm, others in OTHERS.items() for one in others):
         played = shares_of_a(problems, partner, paradigm, PLAYERS)
         real[paradigm].deviations[partner] = deviation(played.chose_a, table[paradigm].to_numpy())
-    write(ShippedFits(**populations, real=real))
+    write(ShippedFits(**populations, cpt=cpt, real=real))
     print(fitted.SHIPPED_FITS.read_text())
 
 

@@ -124,7 +124,8 @@ def extremes(known: Knowledge, game: int) -> tuple[float, float]:
     """The lowest and the highest known outcome, or zeros if none is known."""
     lowest, highest = np.inf, -np.inf
     for option in range(2):
-        if kinds := known.kinds[game, option]:
+        kinds = known.kinds[game, option]
+        if kinds:
             lowest = min(lowest, known.outcomes[game, option, 0])
             highest = max(highest, known.outcomes[game, option, kinds - 1])
     return (lowest, highest) if lowest <= highest else (0.0, 0.0)

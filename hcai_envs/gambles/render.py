@@ -61,7 +61,9 @@ def _draw_side(surface: Surface, side: Side, body: Rect, rows: int, colour: Colo
 def _draw_latest(surface: Surface, scene: Scene, strip: Rect) -> None:
     """The newest is first, so that it is always in the same place."""
     pitch, unit = strip.width / LATEST, strip.height / 5
-    write(surface, "Latest outcomes, newest first", (strip.left, strip.top + 0.8 * unit), 1.6 * unit, kit.MUTED, "midleft")
+    write(
+        surface, "Latest outcomes, newest first", (strip.left, strip.top + 0.8 * unit), 1.6 * unit, kit.MUTED, "midleft"
+    )
     for age, (option, outcome) in enumerate(reversed(scene.latest)):
         colour = kit.mix(_COLOURS[option], kit.BACKDROP, 0.7) if age else _COLOURS[option]
         box = strip.left + age * pitch, strip.top + 1.7 * unit, 0.93 * pitch, 3.3 * unit

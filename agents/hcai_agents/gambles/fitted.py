@@ -86,6 +86,7 @@ class ShippedFits(Settings):
     description: Described
     sampling: Sampled
     repeated: Repeated
+    cpt: dict[str, float]  # the one person who is nearest to the shares from description
     real: dict[str, Summary]  # by paradigm
 
     def population(self, paradigm: str) -> Described | Sampled | Repeated:
@@ -100,6 +101,6 @@ def shipped_fits() -> ShippedFits:
 def deviation_in_words(partner: str, paradigm: str) -> str:
     real = shipped_fits().real[paradigm]
     return (
-        f"On {real.problems} problems of the Technion tournament ({paradigm}), its mean squared deviation from people's "
-        f"risky shares was {real.deviations[partner]:.3f}"
+        f"On {real.problems} problems of the Technion tournament ({paradigm}), its mean squared deviation from "
+        f"people's risky shares was {real.deviations[partner]:.3f}"
     )

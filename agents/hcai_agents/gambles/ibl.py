@@ -68,7 +68,9 @@ class IBLPlayer(Player):
             return "ibl is a theory of learning. Nobody has compared it with people in this game, with these settings."
         if self.options.given_draws(self.seat.index):
             return "Nobody has compared ibl with people who were handed their draws."
-        return f"ibl has settings that were chosen on these problems. {deviation_in_words('ibl', self.options.paradigm)}."
+        return (
+            f"ibl has settings that were chosen on these problems. {deviation_in_words('ibl', self.options.paradigm)}."
+        )
 
     def begin_participant(self, rows: np.ndarray) -> None:
         self.minds.forget(rows)

@@ -101,7 +101,7 @@ class Proxy(People):
 
 
 class CPT(People):
-    """A simulated person who follows cumulative prospect theory. By default all are like the proxy's median person.
+    """A simulated person who follows cumulative prospect theory. All are alike, with parameters fitted to a group.
 
     Args:
         alpha: The power that turns an amount into its value.
@@ -120,14 +120,14 @@ class CPT(People):
         sensitivity: Annotated[float, Field(ge=0, le=1e6)] | None = None,
     ) -> None:
         given = {"alpha": alpha, "gamma": gamma, "loss_aversion": loss_aversion, "sensitivity": sensitivity}
-        traits = {name: getattr(shipped_fits().description, name) if own is None else own for name, own in given.items()}
+        traits = {name: shipped_fits().cpt[name] if own is None else own for name, own in given.items()}
         super().__init__({"description": Crowd(Mind("prospect", traits), np.arange(1))})
         self._is_shipped = all(own is None for own in given.values())
 
     def describe_check(self) -> str:
         if not self._is_shipped:
             return "cpt plays with parameters that you chose. Nobody has compared those with people."
-        return f"cpt is one median person. {deviation_in_words('cpt', 'description')}, in the data it was fitted to."
+        return f"cpt's people are all alike. {deviation_in_words('cpt', 'description')}. It was fitted to those."
 
     def people(self) -> None:
         return None

@@ -40,8 +40,9 @@ def _write_advantage(known: Knowledge, settings: np.ndarray, rows: np.ndarray, o
             alpha, gamma, loss_aversion = settings[0, game], settings[1, game], settings[2, game]
             gained, gains = _areas(known, game, 1, alpha, gamma)
             lost, losses = _areas(known, game, -1, alpha, gamma)
-            if (whole := gains + loss_aversion * losses) > 0:
-                out[game] = np.rint(_DIGITS * (gained - loss_aversion * lost) / whole) / _DIGITS
+            whole = gains + loss_aversion * losses
+            if whole > 0:
+                out[game] = (gained - loss_aversion * lost) / whole
 
 
 @inline
@@ -51,8 +52,9 @@ def _areas(known: Knowledge, game: int, sign: int, alpha: float, gamma: float) -
     passed_a = passed_b = 0
     beyond_a = beyond_b = lead = between = 0.0
     size_a, size_b = _size(known, game, 0, sign, 0), _size(known, game, 1, sign, 0)
-    value = _value(max(size_a, size_b), alpha)
-    while (size := max(size_a, size_b)) > 0:
+    size = max(size_a, size_b)
+    value = _value(size, alpha)
+    while size > 0:
         if size_a == size:
             beyond_a += known.weights[game, 0, _slot(known, game, 0, sign, passed_a)] / total_a
             passed_a += 1
@@ -61,10 +63,16 @@ def _areas(known: Knowledge, game: int, sign: int, alpha: float, gamma: float) -
             beyond_b += known.weights[game, 1, _slot(known, game, 1, sign, passed_b)] / total_b
             passed_b += 1
             size_b = _size(known, game, 1, sign, passed_b)
-        inner = _value(max(size_a, size_b), alpha)
-        gap = weight(np.rint(_DIGITS * beyond_a) / _DIGITS, gamma) - weight(np.rint(_DIGITS * beyond_b) / _DIGITS, gamma)
+        size = max(size_a, size_b)
+        inner = _value(size, alpha)
+        gap = weight(_rounded(beyond_a), gamma) - weight(_rounded(beyond_b), gamma)
         lead, between, value = lead + gap * (value - inner), between + abs(gap) * (value - inner), inner
     return lead, between
+
+
+@inline
+def _rounded(chance: float) -> float:
+    return np.rint(_DIGITS * chance) / _DIGITS
 
 
 @inline

@@ -143,7 +143,9 @@ def _paradigm(cells: pd.DataFrame, people: pd.Series) -> str:
     return "description" if layout else "repeated"
 
 
-def _described(cells: pd.DataFrame, people: pd.Series | str, chose_a: pd.Series, weight: pd.Series | float) -> pd.DataFrame:
+def _described(
+    cells: pd.DataFrame, people: pd.Series | str, chose_a: pd.Series, weight: pd.Series | float
+) -> pd.DataFrame:
     a, b = (pd.Series(side, cells.index, object) for side in problems.gambles_in(cells))
     columns = {"participant": people, "paradigm": "description", "a": a, "b": b, "chose_a": chose_a.astype(float)}
     return pd.DataFrame(columns).assign(weight=weight, seen_option=None, seen_outcome=None)[COLUMNS]
@@ -174,11 +176,15 @@ def _experienced(cells: pd.DataFrame, people: pd.Series, paradigm: str, notes: l
         rows["final"] = _options(cells, _FINAL, "the final choice")
         changed = rows.final != rows.groupby(["person", "problem"]).final.transform("first")
         refuse(cells, changed, _named(cells, _FINAL), "This person's other draws in this problem have another.")
-    kinds = (~rows.duplicated(["person", "problem", "taken", "outcome"])).groupby([people, rows.problem, taken]).cumsum()
+    kinds = (
+        (~rows.duplicated(["person", "problem", "taken", "outcome"])).groupby([people, rows.problem, taken]).cumsum()
+    )
     refuse(cells, kinds > MOST_OUTCOMES, column, f"An option has up to {MOST_OUTCOMES} outcomes. Round them.")
     too_long = rows.groupby(["person", "problem"]).cumcount() >= MOST_DRAWS
     refuse(cells, too_long, column, f"A person sees up to {MOST_DRAWS:,} outcomes in a problem. Remove the rest.")
-    for (person, _), own in _in_order(cells, rows, "draw" if sampled else "trial").groupby(["person", "problem"], sort=False):
+    for (person, _), own in _in_order(cells, rows, "draw" if sampled else "trial").groupby(
+        ["person", "problem"], sort=False
+    ):
         options, outcomes = own.taken.to_numpy(np.int8), own.outcome.to_numpy()
         chosen = [(len(own), own.final.iloc[0])] if sampled else enumerate(options)
         for seen, option in chosen:
@@ -204,7 +210,9 @@ def _in_order(cells: pd.DataFrame, rows: pd.DataFrame, counter: str) -> pd.DataF
     if counter in cells:
         keys[counter] = numbers(cells, counter)
         again = keys[["problem", counter]].duplicated()
-        refuse(cells, again, counter, "This person has had that number in this problem. Give each problem its own name.")
+        refuse(
+            cells, again, counter, "This person has had that number in this problem. Give each problem its own name."
+        )
     return rows.loc[keys.sort_values([*keys.columns, "line"]).index]
 
 
@@ -226,5 +234,7 @@ def _options(cells: pd.DataFrame, columns: dict[str, int | None], what: str) -> 
     words = cells[column].str.lower()
     names = {word: option for word, option in _OPTIONS.items() if not (either_is_risky and word in ("risky", "safe"))}
     yes_or_no = "final_a" if column in _FINAL else "chose_a"
-    refuse(cells, ~words.isin(names), column, f"Write A or B, or left or right. For 1 and 0, name the column {yes_or_no}.")
+    refuse(
+        cells, ~words.isin(names), column, f"Write A or B, or left or right. For 1 and 0, name the column {yes_or_no}."
+    )
     return words.map(names)

@@ -18,7 +18,9 @@ from hcai_bench.study.results import StudyResult
 
 CLASSIC = {"description": "cpt", "sampling": "ibl", "repeated": "ibl"}
 GENERATED, PEOPLE_A_PROBLEM = 120, 40
-_PEOPLE = "The people are those of the Technion tournament's estimation set (Erev et al. 2010), which proxy was fitted to."
+_PEOPLE = (
+    "The people are those of the Technion tournament's estimation set (Erev et al. 2010), which proxy was fitted to."
+)
 
 
 class _Comparison(NamedTuple):
@@ -86,4 +88,11 @@ def _compare(fetched: Path | None, seed: int) -> _Comparison:
 
 def _exhibit(key: str, table: pd.DataFrame) -> Exhibit:
     shown = table.round(3).astype(object)
-    return Exhibit(key, "", [{str(name): cell for name, cell in row.items()} for row in shown.where(table.notna(), None).to_dict("records")])
+    return Exhibit(
+        key,
+        "",
+        [
+            {str(name): cell for name, cell in row.items()}
+            for row in shown.where(table.notna(), None).to_dict("records")
+        ],
+    )

@@ -24,7 +24,9 @@ def _usual_draws(choices: pd.DataFrame) -> list[float]:
     """For each row of the table `people`: the geometric mean of the draws from each option, or 0 if not sampling."""
     sampled = choices.paradigm == "sampling"
     logs = np.log([max(len(seen) / 2, 1) if own else 1 for seen, own in zip(choices.seen_option, sampled, strict=True)])
-    people = pd.DataFrame({"log": logs, "sampled": sampled}).groupby([choices.participant, choices.paradigm], sort=False)
+    people = pd.DataFrame({"log": logs, "sampled": sampled}).groupby(
+        [choices.participant, choices.paradigm], sort=False
+    )
     return (np.exp(people.log.mean()) * people.sampled.mean()).round(3).tolist()
 
 

@@ -44,11 +44,15 @@ def generated_problems(count: int, seed: int) -> list[Problem]:
     table = batch.problems
     assert (table.riskier != NO_ANSWER).all()
     return [
-        Problem(a=table.gamble(item, risky), b=table.gamble(item, 1 - risky)) for item, risky in enumerate(table.riskier)
+        Problem(a=table.gamble(item, risky), b=table.gamble(item, 1 - risky))
+        for item, risky in enumerate(table.riskier)
     ]
 
 
 def by_rarity(problems: Sequence[Problem], shares: Any) -> dict[str, float]:
     """The mean share of A, where its highest outcome is rare, and where its lowest is."""
     lowest, highest = np.array([(one.a[0][1], one.a[-1][1]) for one in problems]).T <= RARE + 1e-9
-    return {"rare_high": float(np.asarray(shares)[highest].mean()), "rare_low": float(np.asarray(shares)[lowest].mean())}
+    return {
+        "rare_high": float(np.asarray(shares)[highest].mean()),
+        "rare_low": float(np.asarray(shares)[lowest].mean()),
+    }

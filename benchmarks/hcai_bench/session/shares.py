@@ -27,14 +27,11 @@ class _Need(NamedTuple):
     items: dict[bytes, int]
     options: Options
     episodes: int
-
-    @property
-    def rounds(self) -> int:
-        return self.options.rounds or 1
+    per_episode: int
 
     @property
     def total(self) -> int:
-        return self.episodes * self.rounds
+        return self.episodes * self.per_episode
 
 
 class ItemShares:
@@ -73,9 +70,9 @@ class ItemShares:
             take(number, need.total)
         for _ in range(MOST_SPARE_EPISODES):
             for number, need in enumerate(needs):
-                take(number, need.rounds if need.episodes else 0)
+                take(number, need.per_episode if need.episodes else 0)
         return {
-            need.stage: Share(need.options.with_items(own), len(own) // need.rounds)
+            need.stage: Share(need.options.with_items(own), len(own) // need.per_episode)
             for need, own in zip(needs, places, strict=True)
         }
 
@@ -85,9 +82,10 @@ class ItemShares:
             if (key := match.options.model_dump_json()) not in self._pools:
                 self._pools[key] = match.options.item_pool()
             if pool := self._pools[key]:
-                yield _Need((number, False), pool.name, pool.scored, match.options, match.episodes)
+                each = pool.per_episode or match.options.rounds or 1
+                yield _Need((number, False), pool.name, pool.scored, match.options, match.episodes, each)
                 episodes = self.practice if pool.practice else 0
-                yield _Need((number, True), pool.name, pool.practice, match.options, episodes)
+                yield _Need((number, True), pool.name, pool.practice, match.options, episodes, each)
 
 
 def _shuffled(items: dict[bytes, int], chance: np.random.Generator) -> Iterator[bytes]:
