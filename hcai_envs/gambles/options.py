@@ -57,6 +57,9 @@ class GamblesOptions(TrialOptions):
         le=MOST_DRAWS // 2,
         description="the AI gets this many private draws of each option, in place of a description or its own drawing",
     )
+    show_history: bool = Field(
+        False, description="a person's screen tallies every outcome that they have seen, and not only the latest"
+    )
     feedback: bool = Field(True, description="the payoff is shown after each choice")
     show_explanation: bool = Field(True, description="it has no effect, since advice on gambles has no explanation")
 
@@ -107,7 +110,7 @@ class GamblesOptions(TrialOptions):
 
     def trained_for(self) -> dict[str, Any]:
         """A trained partner may meet other problems, and a stronger or weaker teammate."""
-        free = ("problems", "a", "b", "ai_samples", "evidence", "most_draws")
+        free = ("problems", "a", "b", "ai_samples", "evidence", "most_draws", "show_history")
         return {key: value for key, value in self.game().items() if key not in free}
 
     def as_arguments(self, **shown: Any) -> list[str]:

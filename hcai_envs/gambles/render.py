@@ -8,7 +8,7 @@ from hcai_envs.gambles.knowledge import LABELS
 from hcai_envs.gambles.scene import LATEST, Scene, Side, amount
 
 _COLOURS = kit.SKY, kit.ORANGE
-_FEWEST_ROWS = 4  # so that two outcomes do not fill a panel
+_FEWEST_ROWS = 3  # so that two outcomes do not fill a panel
 
 
 def picture(scene: Scene) -> np.ndarray:
@@ -33,15 +33,28 @@ PAINTER = kit.Painter(Scene, paint, lambda scene: (1600, 760))
 
 def _draw_options(surface: Surface, scene: Scene, place: Rect) -> None:
     unit, described = place.height / 24, scene.sides[0].described
-    width, height = (place.width - unit) / 2, place.height - (0 if described else 5.5 * unit)
+    width, height = (place.width - unit) / 2, place.height - (5.5 * unit if scene.has_history and not described else 0)
     rows = max(_FEWEST_ROWS, *(len(side.outcomes) for side in scene.sides))
     for option, side in enumerate(scene.sides):
         box = panel(surface, (place.left + option * (width + unit), place.top, width, height), kit.PANEL, unit)
         write(surface, LABELS[option], (box.centerx, box.top + 2.2 * unit), 4 * unit, _COLOURS[option])
         body = Rect(box.left + unit, box.top + 4.2 * unit, box.width - 2 * unit, box.height - 5 * unit)
-        _draw_side(surface, side, body, rows, _COLOURS[option])
-    if scene.latest:
+        if scene.has_history:
+            _draw_side(surface, side, body, rows, _COLOURS[option])
+        else:
+            _draw_outcome(surface, scene, option, body)
+    if scene.latest and scene.has_history:
         _draw_latest(surface, scene, Rect(place.left, place.bottom - 5 * unit, place.width, 5 * unit))
+
+
+def _draw_outcome(surface: Surface, scene: Scene, option: int, body: Rect) -> None:
+    """Its number tells it from the one before, which is often the same amount."""
+    middle = body.centerx, body.top + 0.4 * body.height
+    if not scene.latest or scene.latest[-1][0] != option:
+        write(surface, "?", middle, body.height / 3, kit.MUTED)
+        return
+    write(surface, amount(scene.latest[-1][1]), middle, body.height / 2, kit.WHITE, fit=body.width)
+    write(surface, f"Outcome {scene.seen}", (body.centerx, body.top + 0.8 * body.height), body.height / 7, kit.MUTED)
 
 
 def _draw_side(surface: Surface, side: Side, body: Rect, rows: int, colour: Colour) -> None:

@@ -46,10 +46,17 @@ class Scene(NamedTuple):
     notes: tuple[tuple[str, str], ...]  # the answers that it may see, each with its heading
     last_choice: int | None  # the latest that was paid
     last_payoff: float | None
+    seen: int  # how many outcomes of this problem it has seen
+    has_history: bool = True
 
     @property
     def status(self) -> str:
         return f"Choice {self.trial + 1} of {self.trials}: {self.prompt}" if self.trials > 1 else self.prompt
+
+    def without_history(self) -> "Scene":
+        """Only the latest outcome, as in the classic experiments, where people have to remember the rest."""
+        blank = Side((), False)
+        return self._replace(sides=(blank, blank), latest=self.latest[-1:], has_history=False)
 
     def feedback(self) -> str:
         if self.last_choice is None:
@@ -58,6 +65,11 @@ class Scene(NamedTuple):
         return f"The last choice was {LABELS[self.last_choice]}{paid}."
 
     def knowledge(self) -> str:
+        if not self.has_history:
+            latest = (
+                f"Outcome {self.seen}: {LABELS[option]} gave {amount(outcome)}." for option, outcome in self.latest
+            )
+            return next(latest, "Nothing seen yet.")
         lines = [f"{label}: {side.in_words()}." for label, side in zip(LABELS, self.sides, strict=True)]
         if self.latest:
             seen = ", ".join(f"{LABELS[option]} {amount(outcome)}" for option, outcome in self.latest)

@@ -95,6 +95,7 @@ class Gambles(TrialBatch[GamblesOptions]):
             notes=_notes(sight) if self.seats == 2 else (),
             last_choice=None if choice == NO_ANSWER else choice,
             last_payoff=None if np.isnan(payoff) else payoff,
+            seen=seen,
         )
 
     def picture(self, row: int = 0, seat: int = 0) -> np.ndarray:

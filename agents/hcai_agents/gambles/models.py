@@ -22,7 +22,7 @@ from hcai_envs.gambles.problems import Pairs
 from hcai_envs.seeding import Seeds
 from hcai_envs.validation import Settings
 
-RECALLS = 32  # noisy recalls behind each chance of IBL's
+RECALLS = 128  # noisy recalls behind each chance of IBL's
 # Wide log-normal priors, as (median, sd of the logarithm). They settle what a person's choices leave open.
 PRIORS = {"alpha": (0.9, 0.5), "gamma": (0.8, 0.5), "loss_aversion": (1.5, 0.7), "sensitivity": (2.5, 1.0)}
 SENSITIVITY = Parameter("sensitivity", 0.05, 50)

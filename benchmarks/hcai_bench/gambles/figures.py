@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import pandas as pd
+from scipy import stats
 
 from hcai_agents.gambles.fitted import shipped_fits
 from hcai_agents.gambles.models import prospect_of_shares
@@ -50,6 +51,25 @@ def weighting(result: StudyResult) -> Figure:
     curves = {str(paradigm): (real, simulated) for paradigm, real, simulated in gammas.itertuples()}
     table = gammas.add_prefix("gamma_of_").reset_index()
     return Figure("The weighting of chances", plots.weighting(curves), caption, [_exhibit("weighting", table)])
+
+
+def advisers(result: StudyResult) -> Figure:
+    """In each game, how much more every other team scores than the first, person by person."""
+    rows = []
+    for name, game in result.settings.items():
+        scores = result.scores[(result.scores.setting == name) & (result.scores.role == "team")]
+        first, *others = [arm.name for arm in game.setting.arms_with("team")] or [""]
+        for other in others:
+            means = scores.pivot_table("score", "unit", "arm", observed=True)
+            gains = (means[other] - means[first]).dropna()
+            ends = stats.ttest_1samp(gains, 0).confidence_interval() if gains.nunique() > 1 else None
+            row = {"game": name, "teams": f"{other} less {first}", "people": len(gains), "score": float(gains.mean())}
+            rows.append(row | {"95% interval": ends and (float(ends.low), float(ends.high))})
+    caption = (
+        "A difference above 0 favours the team that is named first. Intervals are paired t intervals over the people "
+        "who played in both. Simulated people take advice as people did in another task, a card game."
+    )
+    return Figure("Which advice does better?", None, caption, [Exhibit("advisers", "", rows)])
 
 
 def _compared(result: StudyResult) -> _Comparison:

@@ -38,8 +38,8 @@ class GamblesControls(TrialControls[Gambles]):
         options = self.batch.options
         learning = _LEARNING[options.paradigm].format(most=options.most_draws, trials=options.rounds)
         if given := options.given_draws(self.seat):
-            handed = f"You are shown {given} random draw{'s' if given > 1 else ''} from each."
-            learning = f"{learning} At the start: {handed}" if self._is_repeated else handed
+            handed = f"You are first shown {given} random draw{'s' if given > 1 else ''} from each."
+            learning = f"{learning} {handed}" if self._is_repeated else handed
         fresh = " Each choice is between new gambles." if options.problems_an_episode > 1 else ""
         task = f"Choose between two gambles, A and B, to win as many points as you can. {learning}{fresh}"
         score = (
@@ -78,15 +78,17 @@ class GamblesControls(TrialControls[Gambles]):
     def trial_view(self) -> View:
         scene, options = self.batch.scene(self.row, self.seat), self.batch.options
         shown = scene._replace(prompt="", notes=(), last_choice=None, last_payoff=None)
-        facts = [Fact(label="Draws left:", value=str(self._draws_left))] if self.looks() else []
+        if not (options.show_history or options.paradigm == "description" or options.given_draws(self.seat)):
+            shown = shown.without_history()
+        facts = [Fact(label="Draws left", value=str(self._draws_left))] if self.looks() else []
         if self._is_repeated and scene.last_choice is not None:
-            facts.append(Fact(label=f"{LABELS[scene.last_choice]} paid:", value=amount(scene.last_payoff or 0.0)))
+            facts.append(Fact(label=f"{LABELS[scene.last_choice]} paid", value=amount(scene.last_payoff or 0.0)))
         return View(
             title=f"Choice {scene.trial + 1} of {options.rounds}" if options.rounds > 1 else "",
             score=self._points(),
             facts=tuple(facts),
             cards=tuple(self.answer_cards()),
-            picture=Drawing(painter="gambles", scene=shown, description=scene.knowledge()),
+            picture=Drawing(painter="gambles", scene=shown, description=shown.knowledge()),
         )
 
     def ended_view(self) -> View:

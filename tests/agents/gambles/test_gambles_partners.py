@@ -68,10 +68,10 @@ def test_recall_agrees_with_the_engine(decay, noise, hope):
     assert 0.1 < ours < 0.9 and ours == pytest.approx(engine.probabilities(samples=4000)[0, 0], abs=0.025)
 
 
-@pytest.mark.parametrize("paradigm", PARADIGMS)
-def test_the_gap_has_the_right_sign(paradigm):
-    gain, loss = (alone("proxy", paradigm, 1000, **problem).chose_a for problem in (RARE_GAIN, RARE_LOSS))
-    assert gain > 0.5 > loss if paradigm == "description" else gain < 0.5 < loss
+@pytest.mark.parametrize(("problem", "sign"), [(RARE_GAIN, 1), (RARE_LOSS, -1)])
+def test_the_gap_has_the_right_sign(problem, sign):
+    described, *experienced = (alone("proxy", paradigm, 1000, **problem).chose_a for paradigm in PARADIGMS)
+    assert (sign * (described - np.array(experienced)) > 0.15).all()
 
 
 @pytest.mark.parametrize("partner", ["proxy", "heuristic", "ibl"])
@@ -118,7 +118,13 @@ def test_bias_aware_advice_is_the_same_option_and_firmer_against_the_bias(paradi
     plain, aware = (advice_on(name, paradigm=paradigm, a="32:0.1 0:0.9", b=3.1) for name in ("heuristic", "bias_aware"))
     assert np.array_equal(plain.advice, aware.advice) and np.array_equal(plain.first, aware.first)
     softened, with_the_bias = plain.advice_confidence - aware.advice_confidence, plain.advice == misled_towards
-    assert softened[with_the_bias].mean() > softened[~with_the_bias].mean() > 0
+    has_room = plain.advice_confidence > 0.65  # no advice is less sure than a guess
+    assert softened[has_room & with_the_bias].mean() > softened[has_room & ~with_the_bias].mean() > 0
+
+
+def test_a_team_can_beat_both_of_its_members():
+    team = match("gambles", ["heuristic:draws=5", "heuristic"], 2000, paradigm="sampling", ai_samples=5).mean()
+    assert team.score > 1.03 * max(team.first_alone, team.advice_alone)
 
 
 def test_the_ways_of_taking_advice():

@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 from scipy.io import savemat
 
+from hcai_agents.gambles.fitted import shipped_fits
 from hcai_agents.gambles.minds import Mind
 from hcai_agents.gambles.models import MODELS
 from hcai_agents.gambles.people import Crowd, People
@@ -30,7 +31,9 @@ def recorded(path, mind, people, episodes, **options):
             turns.append(team.batch.ledger.actions.copy())
         for row, person in enumerate(team.people()[0]):
             start = Start.of(team.batch, [Holder(kind="simulated", name=str(person))], row)
-            played.append(Episode(start, np.array(turns)[:, row], team.batch.ledger.score[row], len(turns)))
+            played.append(
+                Episode(start, np.array(turns)[:, row], team.batch.ledger.score[row], team.batch.options.rounds)
+            )
     write_record(path, played)
     return path
 
@@ -55,8 +58,16 @@ def test_prospect_theory_is_recovered(tmp_path):
 
 
 def test_inertia_and_decay_are_recovered(tmp_path):
-    mind = Mind("recall", {"decay": np.array([0.5, 5]), "noise": 0.75, "inertia": np.array([0.2, 0.8]), "hope": 0.25})
-    found, likelihood = estimates(recorded(tmp_path / "a.jsonl", mind, 2, 40, paradigm="repeated", horizon=40), "ibl")
+    mind = Mind(
+        "recall",
+        {
+            "decay": np.array([0.5, 5]),
+            "noise": 0.75,
+            "inertia": np.array([0.2, 0.8]),
+            "hope": shipped_fits().repeated.hope,
+        },
+    )
+    found, likelihood = estimates(recorded(tmp_path / "a.jsonl", mind, 2, 30, paradigm="repeated"), "ibl")
     assert found.inertia.tolist() == pytest.approx([0.2, 0.8], abs=0.11) and found.decay.tolist() == [0.5, 5]
     assert likelihood["ibl"] > max(likelihood["repeat"], likelihood["natural_mean"])
 

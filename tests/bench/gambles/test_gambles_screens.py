@@ -39,6 +39,14 @@ def test_a_repeated_choice_takes_one_key_and_shows_its_payoff(tmp_path, team):
     assert turns[-1].view.facts[0].value == "7" and "you were paid 35" in end.text
 
 
+@pytest.mark.parametrize(("show_history", "words"), [(False, "Outcome 9: "), (True, " times")])
+def test_earlier_outcomes_stay_on_the_screen_only_if_asked(tmp_path, show_history, words):
+    *_, end = screens(tmp_path / "record", ALONE, paradigm="repeated", horizon=9, a=7, b=8, show_history=show_history)
+    _, _, _, sides, latest, *_ = end.view.picture.scene
+    assert words in end.view.picture.description
+    assert (len(latest), any(outcomes for outcomes, _ in sides)) == ((9, True) if show_history else (1, False))
+
+
 def test_without_feedback_no_screen_has_a_payoff_or_a_score(tmp_path):
     shown = screens(tmp_path / "record", ALONE, horizon=2, feedback=False)
     assert not any("paid" in (text := screen.model_dump_json().lower()) or "score is" in text for screen in shown)
@@ -73,7 +81,13 @@ def test_a_session_gives_each_repeated_problem_once(hcai):
 
 
 def test_the_shipped_study_shows_the_gap_and_says_what_is_borrowed(hcai):
-    hcai("bench", "gambles", "--participants", 8, "--episodes", 2, "--workers", 1, "--out", "out")
+    hcai("bench", "gambles", "--set", "horizon=1", "--workers", 1, "--out", "out")
     report = Path("out/report.html").read_text()
-    for words in ("The description-experience gap", "The weighting of chances", "stored summary", "borrowed from"):
+    for words in (
+        "The description-experience gap",
+        "The weighting of chances",
+        "stored summary",
+        "bias-aware advice less plain advice",
+        "borrowed from",
+    ):
         assert words in report
