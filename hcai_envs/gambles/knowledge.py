@@ -66,7 +66,7 @@ class Knowledge(NamedTuple):
         views = [array.view() for array in self]
         for view in views:
             view.flags.writeable = False
-        return self._make(views)
+        return type(self)(*views)
 
     def moments(self) -> tuple[np.ndarray, np.ndarray]:
         """(games, 2) each: the means and the variances of what is known. Both are 0 for an option not yet seen."""

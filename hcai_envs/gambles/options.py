@@ -124,6 +124,10 @@ class GamblesOptions(TrialOptions):
         hidden = Problems.model_construct(name="hidden", items=(), digest="", episodes=None)
         return self.model_copy(update={"horizon": self.rounds, "a": None, "b": None, "problems": hidden})
 
+    def for_practice(self) -> Self:
+        """Practice on the user's one problem would give it away, so that is played on generated ones."""
+        return self.model_copy(update={"horizon": self.rounds, "a": None, "b": None}) if self.a else self
+
     def item_pool(self) -> ItemPool | None:
         if isinstance(self.problems, str):
             return None

@@ -9,6 +9,7 @@ from collections.abc import Iterable, Sequence
 from numbers import Real
 from typing import Annotated, Any, Self
 
+import numpy as np
 from pydantic import Field, PlainSerializer, PlainValidator, model_validator
 
 from hcai_envs.errors import InputError, quote
@@ -24,7 +25,7 @@ Pairs = tuple[tuple[float, float], ...]
 def as_gamble(given: Any) -> Pairs:
     """(outcome, chance) pairs from the lowest outcome up, each outcome once, and none that cannot happen."""
     pairs = _from_text(given) if isinstance(given, str) else [(given, 1)] if _is_number(given) else given
-    pairs = pairs.tolist() if hasattr(pairs, "tolist") else pairs
+    pairs = pairs.tolist() if isinstance(pairs, np.ndarray) else pairs
     if not (isinstance(pairs, list | tuple) and pairs and all(map(_is_pair, pairs))):
         raise InputError(f"Give each outcome with its chance, {_EXAMPLE}; got {quote(given)}.")
     merged: dict[float, float] = {}
@@ -79,7 +80,7 @@ class Problem(Settings):
 
     a: Gamble
     b: Gamble
-    id: str = Field("", max_length=255)
+    id: str = Field(default="", max_length=255)
 
 
 class Problems(Settings):

@@ -146,13 +146,15 @@ def tell(known: Knowledge, who: Viewpoint, account: Account, state: State, table
         option, payoff = account.choice[game, trial], account.payoff[game, trial]
         known.last_choice[game], known.last_payoff[game] = option, payoff if who.feedback else np.nan
         if who.repeated:
-            see(known, game, np.int64(option), payoff)
+            see(known, game, int(option), payoff)
         elif not ledger.terminated[game]:
             _meet(known, who, table, account.key[game], game, trial + 1, state.item[game, trial + 1])
 
 
 @helper
-def _meet(known: Knowledge, who: Viewpoint, table: ProblemTable, key: int, game: int, trial: int, item: int) -> None:
+def _meet(
+    known: Knowledge, who: Viewpoint, table: ProblemTable, key: np.ndarray, game: int, trial: int, item: int
+) -> None:
     forget(known, game)
     known.described[game], known.draws_left[game] = who.described, who.own_draws
     if who.given_draws:
@@ -166,7 +168,15 @@ def _meet(known: Knowledge, who: Viewpoint, table: ProblemTable, key: int, game:
 
 @inline
 def _draw(
-    known: Knowledge, role: int, table: ProblemTable, key: int, game: int, trial: int, item: int, first: int, count: int
+    known: Knowledge,
+    role: int,
+    table: ProblemTable,
+    key: np.ndarray,
+    game: int,
+    trial: int,
+    item: int,
+    first: int,
+    count: int,
 ) -> None:
     """From each option in turn."""
     for number in range(count):
@@ -176,13 +186,13 @@ def _draw(
 
 
 @inline
-def _first_drawn(key: int, trial: int, role: int) -> int:
+def _first_drawn(key: np.ndarray, trial: int, role: int) -> int:
     """At random, so that neither option is always the more recent."""
     return int(_luck(key, trial, _COIN, role, 1) < 0.5)
 
 
 @inline
-def _luck(key: int, trial: int, source: int, option: int, number: int) -> float:
+def _luck(key: np.ndarray, trial: int, source: int, option: int, number: int) -> float:
     """A number in [0, 1)."""
     place = np.uint64((((trial * 4 + source) * 2 + option) << 16) + number)
     return float(np.int64(scramble(key + _STEP * place) >> np.uint64(11))) * 2.0**-53

@@ -67,7 +67,7 @@ class Gambles(TrialBatch[GamblesOptions]):
         del columns["explanation"]
         for option, name in enumerate("ab"):
             true = (self.problems.gamble(item, option) for item in self.state.item[last])
-            columns[name] = np.array([as_text(known.pairs(game, option)) for game in games], object)
+            columns[name] = np.array([as_text(known.pairs(game, option)) for game in range(self.games)], object)
             columns[f"ended_{name}"] = np.where(ended, np.array([as_text(one) for one in true], object), "")
         return columns | {
             "ended_choice": np.where(ended, np.array(LABELS, object)[self.account.choice[last]], ""),

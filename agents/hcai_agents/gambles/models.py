@@ -72,7 +72,9 @@ class PersonModel(Model):
             return (((logs - np.log(medians)) / sds) ** 2).sum() / 2 - choices.weight @ choices.log_likelihood(chance)
 
         low, high = np.array([parameter[1:] for parameter in self.parameters]).T
-        found = optimize.minimize(loss, np.log(medians), method="L-BFGS-B", bounds=np.log([low, high]).T)
+        found = optimize.minimize(
+            loss, np.log(medians), method="L-BFGS-B", bounds=optimize.Bounds(np.log(low), np.log(high))
+        )
         return dict(zip(names, np.exp(found.x).clip(low, high).tolist(), strict=True))
 
     def fit(self, choices: pd.DataFrame, training: np.ndarray) -> pd.DataFrame:
@@ -207,14 +209,14 @@ def _unless_experienced(choices: pd.DataFrame) -> str:
 def prospect_of_shares(problems: list[tuple[Pairs, Pairs]], shares_of_a: np.ndarray) -> dict[str, float]:
     """The one person of prospect theory who is nearest, by least squares, to a group's choices of true problems."""
     known, model = described(problems), CPTModel()
-    names, low, high = zip(*model.parameters, strict=True)
+    names, (low, high) = [one.name for one in model.parameters], np.array([one[1:] for one in model.parameters]).T
     rows, no_streams = np.ones(len(problems), bool), np.zeros(len(problems), np.uint64)
 
     def errors(values: np.ndarray) -> np.ndarray:
         mind = model.mind(dict(zip(names, values, strict=True)))
         return mind.chance_of_a(known, False, 1, no_streams, rows) - shares_of_a
 
-    found = optimize.least_squares(errors, [1.0, 1.0, 1.0, 2.0], bounds=(low, high), diff_step=1e-5)
+    found = optimize.least_squares(errors, [1.0, 1.0, 1.0, 2.0], bounds=(low, high), diff_step=[1e-5] * 4)
     return dict(zip(names, found.x.tolist(), strict=True))
 
 

@@ -13,6 +13,8 @@ from hcai_envs.gambles.rules import MOST_AT_ONCE
 from hcai_envs.seeding import uniform
 from hcai_envs.trials import Sight, encode_answer
 
+_SHIFT = 997
+
 
 class Player(Chooser):
     """In sampling it takes all its draws in one turn, as many of each option, and chooses in the next."""
@@ -47,7 +49,8 @@ class Player(Chooser):
 
     def by_chance(self, chance_of_a: np.ndarray, rows: np.ndarray) -> np.ndarray:
         """(games,) actions. Its confidence is the chance of its choice, but no less than that of a guess."""
-        takes_a = uniform(self.seat.streams, rows) < chance_of_a
+        # The shift leaves the luck uniform. Without it, one seed would tilt every problem's share the same way.
+        takes_a = (uniform(self.seat.streams, rows) + _SHIFT * chance_of_a) % 1 < chance_of_a
         return encode_answer(~takes_a, np.maximum(np.where(takes_a, chance_of_a, 1 - chance_of_a), 0.5))
 
     def by_lead(self, lead_of_a: np.ndarray, confidence: np.ndarray | float, rows: np.ndarray) -> np.ndarray:

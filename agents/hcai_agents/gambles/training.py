@@ -18,5 +18,5 @@ def recipe(options: GamblesOptions) -> Recipe:
     shared = trial_recipe(options, 2, len(LOOK_NAMES) if options.paradigm == "sampling" else 0)
     # A payoff is mostly luck, which the last reward takes back, so only undiscounted returns are free of it.
     learning = {**shared.defaults[PPOMethod], "gamma": 1.0, "gae_lambda": 1.0, "reward_scale": 2.0}
-    raters = {Rated: {"raters": [CAUTIOUS]}, SeveralRewards: {"raters": [CAUTIOUS, DARING]}}
+    raters: dict[type, dict] = {Rated: {"raters": [CAUTIOUS]}, SeveralRewards: {"raters": [CAUTIOUS, DARING]}}
     return replace(shared, defaults={**shared.defaults, PPOMethod: learning, **raters})

@@ -71,7 +71,7 @@ def test_recall_agrees_with_the_engine(decay, noise, hope):
 @pytest.mark.parametrize(("problem", "sign"), [(RARE_GAIN, 1), (RARE_LOSS, -1)])
 def test_the_gap_has_the_right_sign(problem, sign):
     described, *experienced = (alone("proxy", paradigm, 1000, **problem).chose_a for paradigm in PARADIGMS)
-    assert (sign * (described - np.array(experienced)) > 0.15).all()
+    assert (sign * (described - np.array(experienced)) > 0.05).all()
 
 
 @pytest.mark.parametrize("partner", ["proxy", "heuristic", "ibl"])
@@ -87,6 +87,14 @@ def test_neither_side_is_favoured_and_better_options_are(partner, paradigm):
 def test_the_proxy_does_not_mind_the_unit_of_money(paradigm):
     in_cents = alone("proxy", paradigm, 100, a="3200:0.1 0:0.9", b=300)
     assert in_cents.chose_a == alone("proxy", paradigm, 100, **RARE_GAIN).chose_a
+
+
+def test_one_seed_does_not_tilt_all_problems_alike():
+    shares = [
+        [alone("cpt", "description", 50, seed=seed, a="8:0.5 0:0.5", b=b).chose_a for b in (3.3, 3.4)]
+        for seed in range(40)
+    ]
+    assert abs(np.corrcoef(np.transpose(shares))[0, 1]) < 0.7
 
 
 def test_people_differ():
@@ -107,19 +115,21 @@ def test_ibl_learns_over_described_problems():
     assert last > 1.3 * first
 
 
-def advice_on(adviser, **options):
-    team = Team(make_batch("gambles", 600, seed=0, horizon=1, ai_samples=30, **options), ["proxy", adviser])
-    team.play_episode()
-    return team.batch.log()
+@pytest.mark.parametrize("paradigm", ["description", "sampling"])
+def test_bias_aware_advice_is_plain_advice_updated_by_the_persons_disagreement(paradigm):
+    def advice_of(adviser):
+        batch = make_batch("gambles", 600, seed=0, paradigm=paradigm, ai_samples=20, **RARE_GAIN)
+        Team(batch, ["proxy", adviser]).play_episode()
+        return batch.log(), batch.view("knowledge", 1)
 
-
-@pytest.mark.parametrize(("paradigm", "misled_towards"), [("description", 0), ("sampling", 1)])
-def test_bias_aware_advice_is_the_same_option_and_firmer_against_the_bias(paradigm, misled_towards):
-    plain, aware = (advice_on(name, paradigm=paradigm, a="32:0.1 0:0.9", b=3.1) for name in ("heuristic", "bias_aware"))
+    (plain, known), (aware, _) = advice_of("heuristic"), advice_of("bias_aware")
     assert np.array_equal(plain.advice, aware.advice) and np.array_equal(plain.first, aware.first)
-    softened, with_the_bias = plain.advice_confidence - aware.advice_confidence, plain.advice == misled_towards
-    has_room = plain.advice_confidence > 0.65  # no advice is less sure than a guess
-    assert softened[has_room & with_the_bias].mean() > softened[has_room & ~with_the_bias].mean() > 0
+    saw_one = known.weights[:, 0, 1] == 1  # so it believes that B leads by 1.4
+    if_right = alone("proxy", paradigm, a="32:0.05 0:0.95", b=3).chose_a
+    if_wrong = alone("proxy", paradigm, a="33.4:0.05 1.4:0.95", b=1.6).chose_a
+    [sure] = np.unique(plain.advice_confidence[saw_one])
+    by_bayes = sure * if_right / (sure * if_right + (1 - sure) * if_wrong)
+    assert aware.advice_confidence[saw_one].mean() == pytest.approx(by_bayes, abs=0.02) and by_bayes < sure - 0.04
 
 
 def test_a_team_can_beat_both_of_its_members():

@@ -80,6 +80,17 @@ def test_a_session_gives_each_repeated_problem_once(hcai):
     hcai("export", "out", "--out", "tables")
 
 
+def test_practice_does_not_give_the_one_problem_away(hcai):
+    options = '{ paradigm = "sampling", a = "4:0.8 0:0.2", b = 3 }'
+    Path("study.toml").write_text(STUDY.format(episodes=1, task="gambles", options=options, partner="heuristic"))
+    with Bot():
+        hcai("session", "study.toml", "--participant", "p", "--out", "out")
+    assert [(one.practice, "a" in one.start.options) for one in record_of("p").episodes] == [
+        (True, False),
+        (False, True),
+    ] * 2
+
+
 def test_the_shipped_study_shows_the_gap_and_says_what_is_borrowed(hcai):
     hcai("bench", "gambles", "--set", "horizon=1", "--workers", 1, "--out", "out")
     report = Path("out/report.html").read_text()
