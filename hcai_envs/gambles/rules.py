@@ -114,8 +114,11 @@ def look(known: Knowledge, who: Viewpoint, account: Account, state: State, table
 
 
 @kernel
-def pay(account: Account, state: State, table: ProblemTable, ledger: Ledger, feedback: bool) -> None:
-    """After a turn of the trials' rules. A coin chooses for whoever passes, and the score takes the mean of both."""
+def pay(account: Account, state: State, table: ProblemTable, ledger: Ledger, repeated: bool) -> None:
+    """After a turn of the trials' rules. A coin chooses for whoever passes, and the score takes the mean of both.
+
+    A payoff is a reward only in repeated choice. Over different problems it would be mostly noise.
+    """
     games, trials = state.item.shape
     for game in range(games):
         trial = ledger.round[game] - 1
@@ -130,7 +133,7 @@ def pay(account: Account, state: State, table: ProblemTable, ledger: Ledger, fee
         if trial == trials - 1:
             score = _mean_gain(state, table, game)
         else:
-            score = ledger.score[game] + (payoff / trials if feedback else 0.0)
+            score = ledger.score[game] + (payoff / trials if repeated else 0.0)
         for seat in range(ledger.reward.shape[1]):
             ledger.reward[game, seat] += score - ledger.score[game]
         ledger.score[game] = score

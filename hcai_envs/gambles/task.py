@@ -133,7 +133,7 @@ class Gambles(TrialBatch[GamblesOptions]):
 
     def _play(self) -> None:
         super()._play()
-        rules.pay(self.account, self.state, self.problems, self.ledger, self.options.feedback)
+        rules.pay(self.account, self.state, self.problems, self.ledger, self._viewpoints[0].repeated)
         for known, who in zip(self._known, self._viewpoints, strict=True):
             rules.tell(known, who, self.account, self.state, self.problems, self.ledger)
 

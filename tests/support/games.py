@@ -47,7 +47,7 @@ GAMES = {
     "advice-bank": ("advice", {"horizon": 3, "items": bank(7), "on_request": True, "order": "advice_first"}, "random"),
     "advice-alone": ("advice", {"horizon": 4, "seats": 1}, "proxy"),
     "gambles": ("gambles", {"horizon": 3, "ai_samples": 4}, "heuristic"),
-    "gambles-sampling": ("gambles", {"horizon": 2, "paradigm": "sampling", "problems": "close"}, "proxy"),
+    "gambles-sampling": ("gambles", {"horizon": 2, "paradigm": "sampling", "a": "8:0.5 0:0.5", "b": 3}, "proxy"),
     "gambles-alone": ("gambles", {"horizon": 6, "seats": 1, "paradigm": "repeated", "a": "4:0.8 0:0.2", "b": 3}, "ibl"),
     "pile": ("pile", {}, "random"),
     "pile-alone": ("pile", {"seats": 1}, "random"),

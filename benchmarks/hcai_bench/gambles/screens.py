@@ -78,7 +78,8 @@ class GamblesControls(TrialControls[Gambles]):
     def trial_view(self) -> View:
         scene, options = self.batch.scene(self.row, self.seat), self.batch.options
         shown = scene._replace(prompt="", notes=(), last_choice=None, last_payoff=None)
-        if not (options.show_history or options.paradigm == "description" or options.given_draws(self.seat)):
+        has_history = options.show_history or self.judged_seat is not None  # in clips, players draw many at once
+        if not (has_history or options.paradigm == "description" or options.given_draws(self.seat)):
             shown = shown.without_history()
         facts = [Fact(label="Draws left", value=str(self._draws_left))] if self.looks() else []
         if self._is_repeated and scene.last_choice is not None:
