@@ -54,6 +54,7 @@ nav:
       - Collect ratings: guides/rating.md
       - Fit a model of people: guides/fitting.md
       - Study how people use cues: guides/cues.md
+      - Study risky choice: guides/gambles.md
       - Use public data: guides/public-data.md
       - Add a task: guides/extending.md
       - Give a task screens: guides/screens.md
@@ -63,6 +64,7 @@ nav:
       - CAGE-2: tasks/cage2.md
       - Stopping: tasks/stopping.md
       - Advice: tasks/advice.md
+      - Gambles: tasks/gambles.md
       - Cues: tasks/cues.md
   - Reference:
       - Commands: reference/commands.md
@@ -84,6 +86,7 @@ nav:
       - Demonstrations: results/demonstrations.md
       - Models of people: results/people.md
       - Advice: results/advice.md
+      - Gambles: results/gambles.md
       - Cues: results/cues.md
       - Fidelity: results/fidelity.md
       - Statistics: results/statistics.md

@@ -133,7 +133,7 @@ def _paradigm(cells: pd.DataFrame, people: pd.Series) -> str:
             needs = problems.NEEDS if stated.iloc[0] == "description" else "outcome"
             raise InputError(f"The paradigm {stated.iloc[0]} needs the columns {needs}. Add them.")
         return stated.iloc[0]
-    if has_outcomes and (_named(cells, _FINAL) or "draw" in cells):
+    if has_outcomes and (cells.columns.str.startswith("final").any() or "draw" in cells):
         return "sampling"
     if layout and has_outcomes and cells.groupby([people, *layout]).size().max() >= _OFTEN:
         raise InputError(

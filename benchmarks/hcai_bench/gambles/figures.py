@@ -18,7 +18,8 @@ from hcai_bench.study.exhibits import Exhibit
 from hcai_bench.study.results import StudyResult
 
 CLASSIC = {"description": "cpt", "sampling": "ibl", "repeated": "ibl"}
-GENERATED, PEOPLE_A_PROBLEM = 120, 40
+PLAYERS = {"description": 440, "sampling": 390, "repeated": 60}  # of each problem
+GENERATED = 120
 _PEOPLE = (
     "The people are those of the Technion tournament's estimation set (Erev et al. 2010), which proxy was fitted to."
 )
@@ -89,7 +90,7 @@ def _compare(fetched: Path | None, seed: int) -> _Comparison:
             people["gamma"] = prospect_of_shares(pairs, real[paradigm].to_numpy())["gamma"]
         rows.append({"paradigm": paradigm, "who": "people"} | people)
         for partner in ("proxy", classic):
-            played = shares_of_a(problems, partner, paradigm, PEOPLE_A_PROBLEM, seed)
+            played = shares_of_a(problems, partner, paradigm, PLAYERS[paradigm], seed)
             shares = played.chose_a.to_numpy()
             rows.append(
                 {"paradigm": paradigm, "who": partner, "alternation": played.alternation.mean()}
