@@ -7,7 +7,7 @@ import numpy as np
 from hcai_envs.compiled import inline, kernel
 from hcai_envs.gambles.problems import MOST_OUTCOMES, Pairs
 from hcai_envs.gambles.table import moments
-from hcai_envs.trials import NO_ANSWER
+from hcai_envs.trials.codes import NO_ANSWER
 
 A, B = 0, 1
 LABELS = "A", "B"

@@ -9,8 +9,8 @@ from pydantic import Field, PlainSerializer, PlainValidator, model_validator
 from hcai_envs.errors import InputError, quote
 from hcai_envs.gambles.problems import Gamble, Problem, Problems
 from hcai_envs.options import ItemPool
-from hcai_envs.trials import AI
 from hcai_envs.trials.bank import join_records, shared_by_records
+from hcai_envs.trials.codes import AI
 from hcai_envs.trials.options import MOST_TRIALS, TrialOptions
 
 Paradigm = Literal["description", "sampling", "repeated"]

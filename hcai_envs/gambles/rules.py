@@ -16,8 +16,7 @@ from hcai_envs.gambles.options import GamblesOptions
 from hcai_envs.gambles.table import ProblemTable
 from hcai_envs.ledger import Ledger
 from hcai_envs.seeding import next_bits, scramble
-from hcai_envs.trials import NO_ANSWER, first_look
-from hcai_envs.trials.codes import option_of
+from hcai_envs.trials.codes import NO_ANSWER, first_look, option_of
 from hcai_envs.trials.rules import State
 
 DRAW_A, DRAW_B = first_look(2), first_look(2) + 1

@@ -8,7 +8,7 @@ import numpy as np
 from hcai_envs.compiled import inline, kernel
 from hcai_envs.gambles.problems import Pairs, Problem
 from hcai_envs.seeding import next_below, next_normal, next_uniform
-from hcai_envs.trials import NO_ANSWER
+from hcai_envs.trials.codes import NO_ANSWER
 
 _EQUAL = 1e-12  # means and variances that differ by less, for their size, differ only by rounding
 

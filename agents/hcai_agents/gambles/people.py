@@ -146,12 +146,9 @@ class NaturalMean(People):
         self.draws = draws
         super().__init__(dict.fromkeys(PARADIGMS, Crowd.of(shipped_fits().sampling)))
 
-    def join(self, seat: Seat) -> None:
-        if seat.options.paradigm == "description":
-            raise InputError("It needs outcomes to average. Set paradigm=sampling or repeated, or use expected_value.")
-        super().join(seat)
-
     def describe_check(self) -> str:
+        if self.is_described:
+            return "natural_mean is a model of experience. From a description it takes the higher expected value."
         if self.draws and self.may_draw:
             return "natural_mean draws as often as you chose. Nobody has compared that with people."
         return f"natural_mean makes no errors. {deviation_in_words('natural_mean', self.options.paradigm)}."

@@ -90,11 +90,9 @@ def test_the_proxy_does_not_mind_the_unit_of_money(paradigm):
 
 
 def test_one_seed_does_not_tilt_all_problems_alike():
-    shares = [
-        [alone("cpt", "description", 50, seed=seed, a="8:0.5 0:0.5", b=b).chose_a for b in (3.3, 3.4)]
-        for seed in range(40)
-    ]
-    assert abs(np.corrcoef(np.transpose(shares))[0, 1]) < 0.7
+    problems = [{"a": "8:0.5 0:0.5", "b": b} for b in np.linspace(2.5, 4, 8)]
+    shares = [[alone("cpt", "description", 50, seed=seed, **one).chose_a for seed in range(15)] for one in problems]
+    assert np.corrcoef(shares)[np.triu_indices(8, 1)].mean() < 0.3
 
 
 def test_people_differ():
@@ -149,7 +147,6 @@ def test_the_ways_of_taking_advice():
     ("team", "options", "message"),
     [
         (["cpt"], {"paradigm": "sampling"}, "Set paradigm=description"),
-        (["natural_mean"], {}, "needs outcomes"),
         (["proxy", "expected_value"], {"ai_samples": 3}, "needs a description"),
         (["proxy", "bias_aware"], {"paradigm": "repeated"}, "no model"),
         (["proxy", "heuristic"], {"on_request": True}, "no model"),

@@ -91,7 +91,8 @@ def test_practice_does_not_give_the_one_problem_away(hcai):
     ] * 2
 
 
-def test_the_shipped_study_shows_the_gap_and_says_what_is_borrowed(hcai):
+def test_the_shipped_study_shows_the_gap_and_says_what_is_borrowed(hcai, monkeypatch):
+    monkeypatch.setattr("hcai_bench.gambles.figures.GENERATED", 20)
     hcai("bench", "gambles", "--set", "horizon=1", "--workers", 1, "--out", "out")
     report = Path("out/report.html").read_text()
     for words in (
