@@ -31,7 +31,7 @@ class Projection(SeveralRewards):
 
     specialists: PartnerNames = Field((), max_length=16, description="Folders from rlhf; by default it trains its own")
     specialist_settings: dict[str, Any] = Field({}, description="Further settings of rlhf for those that it trains")
-    scaled: bool = Field(True, description="Measure each reward from 0 for the reference to 1 for its specialist")
+    scaled: bool = Field(True, description="Scale each reward by the worst and best of reference and specialists")
     level: float = Field(0.8, gt=0, description="Without targets, each group asks for this much of its own reward")
     targets: tuple[Target, ...] = Field((), max_length=16, description="What each group accepts: weights, p and level")
     rule: Literal["consensus", "malfare"] = Field(
@@ -149,21 +149,16 @@ class Projection(SeveralRewards):
         return measure
 
     def _scale(self, job: Job, specialists: list[Policy], measure: Any) -> tuple[np.ndarray, np.ndarray]:
-        """Each reward's zero and unit."""
+        """Each reward's zero and unit. The gain from reference to specialist would be no unit: it can be nothing."""
         if not self.scaled:
             return np.zeros(len(specialists)), np.ones(len(specialists))
-        episodes = self.arena(job).test_size
-        zero, *best = (measure(one, episodes, job.seed) for one in (self.reference(job), *specialists))
-        if (unit := np.diagonal(best) - zero).min() <= 0:
-            raise InputError(
-                f"Specialist {unit.argmin() + 1} does no better than the reference at its own reward, which so has no "
-                "scale. Train for more steps, lower kl_coef, or set scaled=false."
-            )
-        return zero, unit
+        values = [measure(one, self.arena(job).test_size, job.seed) for one in (self.reference(job), *specialists)]
+        spans = np.ptp(values, axis=0)
+        return np.min(values, axis=0), np.where(spans > 0, spans, 1.0)
 
     def _report(self, job: Job, values: dict[str, np.ndarray]) -> None:
         distances = {name: self.distance(own) for name, own in values.items()}
-        scale = ", from 0 for the reference to 1 for each one's specialist," if self.scaled else ""
+        scale = ", from 0 for the worst of the reference and the specialists to 1 for the best," if self.scaled else ""
         remarks = [
             f"The rewards{scale} reach {', '.join(f'{value:.3g}' for value in values['projection'])}.",
             "The distance to what the groups accept is {projection:.3f}. At equal weights it is {mod:.3f} for mod and "
