@@ -51,13 +51,14 @@ class LinearReward:
         weights: (objectives,) the most probable weights.
         covariance: (objectives, objectives) of the weights, by Laplace's approximation.
         spread: (objectives,) the typical difference between two clips. Where it is 0, nothing is known of the weight.
+        posterior: What `intervals` are computed from.
     """
 
     objectives: tuple[str, ...]
     weights: np.ndarray
     covariance: np.ndarray
     spread: np.ndarray
-    _posterior: _Posterior
+    posterior: _Posterior
 
     @classmethod
     def fit(cls, comparisons: Comparisons, spread: np.ndarray | None = None) -> Self:
@@ -85,7 +86,7 @@ class LinearReward:
         best, slack, axes = self.weights * self.spread, chi2.ppf(confidence, 1) / 2, np.eye(len(self.weights))
         bounds = np.tile([-np.inf, np.inf], (len(best), 1))
         for k in np.flatnonzero(self.spread):
-            bounds[k] = [self._posterior.farthest(best, way * axes[k], slack)[k] / self.spread[k] for way in (-1, 1)]
+            bounds[k] = [self.posterior.farthest(best, way * axes[k], slack)[k] / self.spread[k] for way in (-1, 1)]
         return bounds
 
     def disagreement(self, differences: np.ndarray, rng: np.random.Generator) -> np.ndarray:

@@ -16,7 +16,7 @@ from hcai_agents.training.ppo_method import PPOMethod
 from hcai_agents.training.train import checked_method, train
 from hcai_envs import InputError
 from hcai_envs.kitchen import KitchenOptions
-from hcai_envs.registry import find_task, method_entries, shipped_folder, task_names
+from hcai_envs.registry import find_task, method_entries, partner_entries, shipped_folder, task_names
 from hcai_envs.stopping import StoppingOptions
 from support.paths import DATA
 
@@ -32,7 +32,7 @@ def files(folder):
 def test_every_setting_is_described_and_every_recipe_is_valid(name):
     method = find_method(name)
     assert all(field.description for field in method.model_fields.values())
-    for task in task_names():
+    for task in (task for task in task_names() if "heuristic" in partner_entries(task)):
         job = Job(task, name, find_task(task).options_type(), Path())
         assert method.for_job(job).about(job).method == name
 

@@ -100,16 +100,17 @@ sys.modules["stable_baselines3"] = None
 from hcai_bench import match
 from hcai_bench.cli import main
 print(match("kitchen", ["human_aware", "proxy"], 4).score.mean())
-sys.argv = ["hcai", "list"]
-with suppress(SystemExit):
-    main()
+for name in ([], ["clone"], ["selfplay"]):
+    sys.argv = ["hcai", "list", *name]
+    with suppress(SystemExit):
+        main()
 assert "torch" not in sys.modules
 sys.argv = ["hcai", "train", "kitchen", "--out", "never"]
 main()
 """
     done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
     assert float(done.stdout.splitlines()[0]) > 100 and done.returncode == 1
-    assert all(words in done.stdout for words in ("Method clone", "gae_lambda", "0.995", "n_steps=30"))
+    assert all(words in done.stdout for words in ("projection", "gae_lambda", "0.995", "n_steps=30"))
     assert done.stderr.startswith("Error: ") and 'pip install ".[train]"' in done.stderr
 
 
