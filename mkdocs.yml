@@ -53,6 +53,8 @@ nav:
       - Teach by demonstration: guides/demonstrations.md
       - Collect ratings: guides/rating.md
       - Fit a model of people: guides/fitting.md
+      - Study how people use cues: guides/cues.md
+      - Study risky choice: guides/gambles.md
       - Use public data: guides/public-data.md
       - Add a task: guides/extending.md
       - Give a task screens: guides/screens.md
@@ -62,6 +64,8 @@ nav:
       - CAGE-2: tasks/cage2.md
       - Stopping: tasks/stopping.md
       - Advice: tasks/advice.md
+      - Gambles: tasks/gambles.md
+      - Cues: tasks/cues.md
       - Phishing: tasks/phishing.md
   - Reference:
       - Commands: reference/commands.md
@@ -83,6 +87,8 @@ nav:
       - Demonstrations: results/demonstrations.md
       - Models of people: results/people.md
       - Advice: results/advice.md
+      - Gambles: results/gambles.md
+      - Cues: results/cues.md
       - Phishing: results/phishing.md
       - Fidelity: results/fidelity.md
       - Statistics: results/statistics.md

@@ -21,11 +21,13 @@ class ItemPool(NamedTuple):
         name: What to call them in a message.
         scored: The place of each item, by its key.
         practice: The same, of the items that are kept for practice.
+        per_episode: How many an episode uses, if not one for each round.
     """
 
     name: str
     scored: dict[bytes, int]
     practice: dict[bytes, int]
+    per_episode: int | None = None
 
 
 class Options(Settings):
@@ -147,6 +149,10 @@ class Options(Settings):
     def for_partners(self) -> Self:
         """These options, less any that would tell a seat what it may not see."""
         return self
+
+    def for_practice(self) -> Self:
+        """These options, less any list of games that are kept for scoring. By default, what a partner is told."""
+        return self.for_partners()
 
     def for_ai_alone(self) -> Self:
         """These options, with the defaults that suit a team with no person in it."""
