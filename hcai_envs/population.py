@@ -97,7 +97,8 @@ class Population(Partner):
         self.caveat = " ".join(sorted({member.caveat for member in self.members} - {""}))
         self.fitted_to = tuple(sorted({name for member in self.members for name in member.fitted_to}))
         self.trained_on = tuple(sorted({name for member in self.members for name in member.trained_on}))
-        self.train_with_instead = next(filter(None, (member.train_with_instead for member in self.members)), "")
+        for name in ("train_with_instead", "own_model", "model_of_partner"):
+            setattr(self, name, next(filter(None, (getattr(member, name) for member in self.members)), ""))
 
     def _playing(self, rows: np.ndarray) -> Iterator[tuple[Partner, np.ndarray]]:
         """Each member that plays some of these rows, with those rows."""

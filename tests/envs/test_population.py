@@ -54,7 +54,9 @@ def test_every_hook_of_a_partner_reaches_the_members(hook):
         calls.append(hook)
         return getattr(Diarist, hook)(self, *arguments)
 
-    play(Population("cyber", [type("Spy", (Diarist,), {hook: spy})()])).people()
+    team = play(Population("cyber", [type("Spy", (Diarist,), {hook: spy})()]))
+    team.people()
+    team.partners[0].overruled(np.ones(GAMES, bool), np.zeros(GAMES, int))
     assert calls, f"Population must forward {hook}"
 
 
