@@ -36,11 +36,12 @@ def _unpacked(items: PackedItems) -> list[dict[str, Any]]:
 class Bank(Settings):
     """Up to 100,000 items. Make one as `Bank(name=..., items=[...])`, from `Item`s or dictionaries of their fields.
 
-    The fields after `items` are worked out from the whole bank, and a part of it keeps them.
+    The fields from `digest` on are worked out from the whole bank, and a part of it keeps them.
 
     Attributes:
         name: What it is called, such as its file's name. It has no folder.
         items: The items that this bank holds, as a sequence of `Item`.
+        language_model: If a language model gave the AI's answers, its name. Results then say so.
         digest: Tells this bank from any other.
         most_options: The largest number of options of any item.
         has_confidence: Whether the AI states its confidence.
@@ -54,6 +55,7 @@ class Bank(Settings):
     items: Annotated[PackedItems, PlainValidator(_packed), PlainSerializer(_unpacked)] = Field(
         (), validate_default=True
     )
+    language_model: str = Field("", max_length=1000, exclude_if=lambda name: not name)
     digest: str = Field(max_length=64)
     most_options: int = Field(ge=2, le=MOST_OPTIONS)
     has_confidence: bool

@@ -4,6 +4,7 @@ import sys
 
 import typer
 
+from hcai_bench.cli.advise import advise
 from hcai_bench.cli.bench import bench
 from hcai_bench.cli.bonus import bonus
 from hcai_bench.cli.br_prox import br_prox
@@ -47,6 +48,7 @@ app.command()(score)
 app.command()(export)
 app.command()(bonus)
 app.command()(data)
+app.command()(advise)
 app.command()(check)
 app.command("list")(list_names)
 

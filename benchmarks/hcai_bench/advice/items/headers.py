@@ -17,6 +17,7 @@ NAMES = {
     "advice": ("advice", "ai_answer", "ai_advice", "ai"),
     "confidence": ("confidence", "advice_confidence", "ai_confidence"),
     "explanation": ("explanation", "ai_explanation", "justification"),
+    "language_model": ("language_model",),
     "people_accuracy": ("people_accuracy",),
     "practice": ("practice",),
 }

@@ -36,17 +36,35 @@ def read_items(path: str | Path) -> Bank:
     Raises:
         InputError: It names each bad row by its line.
     """
+    name = Path(path).name
+    with _reading(path) as file:
+        reader = _Reader(ItemTable(file), file.absolute().parent.resolve())
+        bank = Bank.parse({"name": name, "items": reader.items(), "language_model": reader.language_model()})
+    for note in reader.notes:
+        _say_once(f"{name}: {note}")
+    return bank
+
+
+def read_unadvised(path: str | Path) -> tuple[ItemTable, list[Item]]:
+    """A table whose AI is still to be asked, and an item for each of its rows. Their AI answers mean nothing."""
+    with _reading(path) as file:
+        table = ItemTable(file, advised=False)
+        for row in table.rows:
+            row.cells.update(advice="option A", confidence="", explanation="")
+        items = _Reader(table, file.absolute().parent.resolve()).items()
+        Bank.parse({"items": items})
+    return table, items
+
+
+@contextmanager
+def _reading(path: str | Path) -> Iterator[Path]:
     name, file = Path(path).name, Path(path)
     if str(path) in data_set_names() and not os.path.isfile(path):  # noqa: PTH113 (it never raises)
         file = find_data_set(str(path)).path("items")
     with error_context(name or quote(str(path))):
         if not os.path.isfile(file):  # noqa: PTH113
             raise InputError("There is no such file. Give cards, quiz, or the path of your table of items.")
-        reader = _Reader(ItemTable(file), file.absolute().parent.resolve())
-        bank = Bank.parse({"name": name, "items": reader.items()})
-    for note in reader.notes:
-        _say_once(f"{name}: {note}")
-    return bank
+        yield file
 
 
 @cache
@@ -83,6 +101,10 @@ class _Reader:
             count = [f"{len(self.faults):,} rows need mending."] if len(self.faults) > 1 else []
             raise InputError("\n".join([*count, *named, *more]))
         return items
+
+    def language_model(self) -> str:
+        names = (row.cells["language_model"] for row in self.rows)
+        return " and ".join(dict.fromkeys(name for name in names if not is_missing(name)))
 
     @contextmanager
     def _checking(self, row: ItemRow) -> Iterator[None]:

@@ -4,7 +4,7 @@ import ast
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from string import ascii_lowercase
 
@@ -25,7 +25,10 @@ _WANTED = Wanted(
     layouts=[(name,) for name in ("advice", "ai_answer", "ai answer", "ai_advice", "ai advice", "ai")],
     optional=lambda name: find_roles([name]) or _IN_A_SERIES.fullmatch(plain_header(name)),
     everything=True,
-    hint="That column holds the AI's answer to each item.",
+    hint="That column holds the AI's answer to each item. `hcai advise` can ask a language model for it.",
+)
+_UNADVISED = replace(
+    _WANTED, layouts=[(name,) for name in (*NAMES["text"], "prompt", "stem")], hint="That column holds the questions."
 )
 
 
@@ -35,6 +38,7 @@ class ItemRow:
     cells: dict[str, str]  # by the keys of `NAMES`; empty where the table has no such column
     options: list[str]  # of the option columns
     chances: list[str]
+    typed: dict[str, str]  # every cell, by its header
 
 
 class ItemTable:
@@ -46,8 +50,8 @@ class ItemTable:
         notes: On rows and columns that were left out.
     """
 
-    def __init__(self, path: Path) -> None:
-        (table,) = read_tables(path, _WANTED)
+    def __init__(self, path: Path, advised: bool = True) -> None:
+        (table,) = read_tables(path, _WANTED if advised else _UNADVISED)
         if len(table.cells) > MOST_ITEMS:
             raise InputError(f"A bank holds up to {MOST_ITEMS:,} items; this has {len(table.cells):,}. Use a sample.")
         self.headers = find_roles(table.header)
@@ -62,6 +66,7 @@ class ItemTable:
                 {role: cells.get(self.headers.get(role, ""), "") for role in NAMES},
                 [cells[name] for name in options],
                 [cells[name] for name in chances],
+                cells,
             )
             for line, cells in _as_typed(path, table)
         ]

@@ -1,0 +1,1 @@
+"""Asking a language model: the one client, and a cache of its replies."""
