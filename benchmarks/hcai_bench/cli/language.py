@@ -8,6 +8,9 @@ from hcai_envs.errors import InputError
 
 if TYPE_CHECKING:
     from hcai_bench.language.client import LanguageModel
+    from hcai_bench.live.passages import FeedbackModel
+
+FEEDBACK_TIMEOUT = 20.0  # seconds
 
 
 def _option(metavar: str, words: str) -> Any:
@@ -31,3 +34,12 @@ def language_model(
     from hcai_bench.language.client import LanguageModel
 
     return LanguageModel(url, name, timeout, key_variable, max_tokens)
+
+
+def feedback_model(
+    url: str | None, name: str | None, key_variable: str | None, timeout: float, max_tokens: int
+) -> "FeedbackModel | None":
+    from hcai_bench.live.passages import FeedbackModel
+
+    model = language_model(url, name, key_variable, timeout, max_tokens)
+    return FeedbackModel(model) if model else None

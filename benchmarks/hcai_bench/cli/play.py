@@ -10,6 +10,8 @@ from hcai_bench.cli.front_ends import run_script
 from hcai_bench.cli.serve import require_server
 from hcai_bench.names import DEFAULT_PARENT
 from hcai_bench.study.roles import RoleOptions
+from hcai_bench.cli.language import FEEDBACK_TIMEOUT, LlmKeyEnv, LlmMaxTokens, LlmModel, LlmTimeout, LlmUrl, feedback_model
+from hcai_bench.language.client import MAX_TOKENS
 from hcai_envs import InputError
 from hcai_envs.records import RecordWriter
 from hcai_envs.registry import find_task
@@ -32,11 +34,17 @@ def play(
     correct: Annotated[
         str | None, typer.Option(metavar="PARTNER", help="This partner plays your seat, and you correct it.")
     ] = None,
+    llm_url: LlmUrl = None,
+    llm_model: LlmModel = None,
+    llm_key_env: LlmKeyEnv = None,
+    llm_timeout: LlmTimeout = FEEDBACK_TIMEOUT,
+    llm_max_tokens: LlmMaxTokens = MAX_TOKENS,
 ) -> None:
     """Play a task yourself, and record it."""
     from hcai_bench.live.correcting import CorrectedGame, Corrector
     from hcai_bench.live.game import LiveGame
     from hcai_bench.live.machine import Script
+    from hcai_bench.live.passage_screens import require_matching
 
     if browser:
         require_server()
@@ -51,7 +59,9 @@ def play(
     if correct is not None:  # the seat is an AI's, as it is when that AI is trained
         team[seat], people = Corrector(team[seat].id, correct), set(range(batch.seats)) - {seat}
     seated, kind = by_role.seated(people, batch.seats), LiveGame if correct is None else CorrectedGame
-    game = kind(task, seated, team, int(batch.seeds.seed[0]), step_ms=step_ms, shared_keyboard=not browser)
+    model = feedback_model(llm_url, llm_model, llm_key_env, llm_timeout, llm_max_tokens)
+    require_matching([(task, batch.options)], model)
+    game = kind(task, seated, team, int(batch.seeds.seed[0]), step_ms=step_ms, shared_keyboard=not browser, model=model)
 
     def script() -> Script[None]:
         yield from game.warm_up()

@@ -8,10 +8,13 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from hcai_bench.cli.common import AllowCode, ParticipantsOut, SessionStudy, participants_folder
+from hcai_bench.cli.language import FEEDBACK_TIMEOUT, LlmKeyEnv, LlmMaxTokens, LlmModel, LlmTimeout, LlmUrl, feedback_model
+from hcai_bench.language.client import MAX_TOKENS
 from hcai_envs import InputError
 from hcai_envs.validation import whole_number
 
 if TYPE_CHECKING:
+    from hcai_bench.live.passages import FeedbackModel
     from hcai_bench.study.planning.plan import Plan
     from hcai_bench.web.address import Address
 
@@ -25,6 +28,11 @@ def serve(
     ] = None,
     host: Annotated[str, typer.Option(help="Where to listen, if the proxy is on another computer.")] = "127.0.0.1",
     allow_code: AllowCode = False,
+    llm_url: LlmUrl = None,
+    llm_model: LlmModel = None,
+    llm_key_env: LlmKeyEnv = None,
+    llm_timeout: LlmTimeout = FEEDBACK_TIMEOUT,
+    llm_max_tokens: LlmMaxTokens = MAX_TOKENS,
 ) -> None:
     """Run a study for participants in their browsers, until you press Ctrl-C."""
     require_server()
@@ -32,11 +40,12 @@ def serve(
     from hcai_bench.web.address import Address
 
     address = Address(whole_number("--port", port, 0, 65_535), host, public_url)
+    model = feedback_model(llm_url, llm_model, llm_key_env, llm_timeout, llm_max_tokens)
     plan = plan_study(study, live=True, allow_code=allow_code)
     signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell starts a background job with it ignored
     signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))
     with suppress(KeyboardInterrupt):
-        asyncio.run(_serve(plan, participants_folder(study, out), address))
+        asyncio.run(_serve(plan, participants_folder(study, out), address, model))
     print("Stopped. The same command goes on, and participants' pages reconnect by themselves.")
 
 
@@ -45,12 +54,12 @@ def require_server() -> None:
         raise InputError('Playing in a browser needs the extra `serve`. In the repository, run pip install ".[serve]".')
 
 
-async def _serve(plan: "Plan", folder: Path, address: "Address") -> None:
+async def _serve(plan: "Plan", folder: Path, address: "Address", model: "FeedbackModel | None") -> None:
     from hcai_bench.web.serving import serving, tune_process
 
     recruitment = plan.study.recruitment
     print("Getting the games ready. The first time, this can take a minute.", flush=True)
-    async with serving(plan, folder, address) as running:
+    async with serving(plan, folder, address, model) as running:
         tune_process()
         print(f"Participants: {running.url}{recruitment.query}")
         if recruitment.needs_id:

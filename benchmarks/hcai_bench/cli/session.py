@@ -5,6 +5,8 @@ from typing import Annotated
 import typer
 
 from hcai_bench.cli.common import AllowCode, ParticipantsOut, SessionStudy, participants_folder
+from hcai_bench.cli.language import FEEDBACK_TIMEOUT, LlmKeyEnv, LlmMaxTokens, LlmModel, LlmTimeout, LlmUrl, feedback_model
+from hcai_bench.language.client import MAX_TOKENS
 from hcai_envs import InputError
 
 
@@ -19,6 +21,11 @@ def session(
     ] = None,
     yes: Annotated[bool, typer.Option("--yes", help="With --withdraw: delete a teammate's play unasked.")] = False,
     allow_code: AllowCode = False,
+    llm_url: LlmUrl = None,
+    llm_model: LlmModel = None,
+    llm_key_env: LlmKeyEnv = None,
+    llm_timeout: LlmTimeout = FEEDBACK_TIMEOUT,
+    llm_max_tokens: LlmMaxTokens = MAX_TOKENS,
 ) -> None:
     """Run a participant through a study, or go on with their unfinished session."""
     from hcai_bench.study.planning.from_file import plan_study
@@ -33,8 +40,9 @@ def session(
     from hcai_bench.session.session import Session
     from hcai_bench.window.front_end import run_in_window
 
+    model = feedback_model(llm_url, llm_model, llm_key_env, llm_timeout, llm_max_tokens)
     plan = plan_study(study, live=True, allow_code=allow_code)
-    with Session(plan, participant or [], folder, shared_keyboard=True) as machine:
+    with Session(plan, participant or [], folder, shared_keyboard=True, model=model) as machine:
         run_in_window(machine, plan.study.title)
     if machine.completed:
         print(f"Finished. Record: {machine.record}")

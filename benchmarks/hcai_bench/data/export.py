@@ -7,6 +7,7 @@ from typing import Any
 
 import pandas as pd
 
+from hcai_bench.data.passages import PASSAGE_COLUMNS, passages_in
 from hcai_bench.data.turns import SAW, turn_tables
 from hcai_bench.study.participants.connections import connections_in, is_real_time
 from hcai_bench.study.participants.notes import Answer, QuizAnswer, answers_in, episode_at, opening_of, quiz_answers_in
@@ -28,7 +29,8 @@ def tidy_parts(records: Collection[Record], protocol: Protocol | None = None) ->
     games = {episode.start.batch_key(): episode.start for record in records for episode in record.episodes}
     batches = (start.batch() for start in games.values())
     seen = (SAW + name for batch in batches for seat in range(batch.seats) for name in batch.situation(seat))
-    columns = [*COLUMNS, *dict.fromkeys(seen)]
+    has_passages = any(next(passages_in(record), None) for record in records)
+    columns = [*COLUMNS, *(PASSAGE_COLUMNS if has_passages else ()), *dict.fromkeys(seen)]
     scored = set(scored_episodes(records, protocol))
     for record, reason in zip(records, reasons_to_exclude(records, protocol), strict=True):
         about = _about_session(record) | {"excluded": reason is not None, "why_excluded": reason}
@@ -46,7 +48,8 @@ def _parts_of(record: Record, scored: set[Episode], rows: int) -> Iterator[pd.Da
                 table = table.rename(columns={"ms": "key_ms"})  # the clock asked nothing, so it is no response time
             ends = table.game[table.kind == "episode"]
             yield table.join(about, on="game").join(fared.reindex(ends).set_axis(ends.index))
-    if answers := [*_answer_rows(record), *_quiz_rows(record)]:
+    passages = (_about(episode) | cells | {"scored": episode in scored} for episode, cells in passages_in(record))
+    if answers := [*passages, *_answer_rows(record), *_quiz_rows(record)]:
         yield pd.DataFrame(answers).convert_dtypes()
 
 

@@ -4,7 +4,9 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
 
+from hcai_bench.language.client import Chat
 from hcai_bench.live.inputs import Choice, Entry, Form, Number, Prompt, number_keys
+from hcai_bench.live.passages import Passage
 from hcai_bench.live.views import Image, View
 from hcai_envs.batch import Batch
 from hcai_envs.crashes import located_crashes
@@ -43,12 +45,15 @@ class Controls(ABC, Generic[Game]):
         partner_named: Whether the study gave that name. If it did, say nothing else about who the partner is.
         guided: Whether this is the person's first episode of the game, and is not a study's scored one.
         judged_seat: In a clip that is being rated, the seat of the AI that is judged. Mark it, if the picture has it.
+        passage_text: What to show for the latest `passage`. It is empty while that is being written, and None where
+            nothing has written it, as in a clip.
     """
 
     partner_name: str = PARTNER
     partner_named: bool = False
     guided: bool = False
     judged_seat: int | None = None
+    passage_text: str | None = None
 
     def __init__(self, batch: Game, seat: int, people: Mapping[int, str] | None = None, row: int = 0) -> None:
         self.batch, self.seat, self.row = batch, seat, row
@@ -115,6 +120,23 @@ class Controls(ABC, Generic[Game]):
     def round_outcome(self) -> Outcome | None:
         """What to show after a turn that did not end the game, if anything. The game waits until it has been read."""
         return None
+
+    def passage(self) -> Passage | None:
+        """Written feedback that the `round_outcome` holds. The record keeps it, and a language model may write it."""
+        return None
+
+    def next_chat(self) -> Chat:
+        """The `chat` of the coming passage, if that is known before the person answers. It is then sent at once."""
+        return ()
+
+    @classmethod
+    def asks_model(cls, options: Any) -> bool:
+        """Whether the game needs a language model for its passages.
+
+        Args:
+            options: The game's options.
+        """
+        return False
 
     def require_fair(self) -> None:
         """Raise `InputError` if the options would show a participant what the rules hide. By default none does."""

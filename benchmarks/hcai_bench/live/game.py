@@ -3,6 +3,7 @@
 import copy
 import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from itertools import count
 from math import nan
 from typing import Any
 
@@ -10,6 +11,8 @@ import numpy as np
 
 from hcai_bench.live.controls import Outcome, RealTimeControls, TurnControls, find_controls
 from hcai_bench.live.machine import Script, State, announce_work, ask, offer_instructions, waiting_for
+from hcai_bench.live.passage_screens import Passages
+from hcai_bench.live.passages import FeedbackModel
 from hcai_bench.live.screens import (
     NoticeScreen,
     OutcomeScreen,
@@ -32,6 +35,7 @@ __all__ = ["LiveGame", "Person"]
 WARM_UP_ROUNDS, WARM_UP_SECONDS = 60, 1.0  # at most, in each of its episodes
 QUICK = 0.02  # seconds. An AI that answers within them needs no waiting screen
 _PREPARING = "Getting the game ready. This can take a minute."
+_WRITING = "The explanation is being written..."
 _ROW = np.ones(1, bool)
 THOUGHT = Turn(None, _ROW, None)  # for an AI that has been shown its turn already
 
@@ -48,6 +52,7 @@ class LiveGame:
         step_ms: The length of a step of a real-time task, if not the task's own.
         shared_keyboard: Whether the people sit at one keyboard. If they do not, no screen names another person.
         partner_name: What the screens call the partner, such as "an AI", if not "your partner".
+        model: What writes feedback, in a game whose options ask for a language model.
 
     Attributes:
         tally: The running total that the screens show. It is empty until it is set.
@@ -63,6 +68,7 @@ class LiveGame:
         step_ms: int | None = None,
         shared_keyboard: bool = False,
         partner_name: str = "",
+        model: FeedbackModel | None = None,
     ) -> None:
         task_type = find_task(task)
         parsed = options if isinstance(options, Options) else task_type.options_type.parse(dict(options))
@@ -88,6 +94,7 @@ class LiveGame:
             controls.ai_seats = self._ais.keys() - self._people.keys()
             if partner_name:
                 controls.partner_name, controls.partner_named = partner_name, True
+        self._passages = Passages(self.controls, model)
         self._step_ms = None if step_ms is None else whole_number("step_ms", step_ms, 1, 10_000)
         self._heading = self.tally = ""
         self._partner_name, self._has_played = partner_name, False
@@ -167,11 +174,13 @@ class LiveGame:
         self._has_played = True
         yield from self._reset()
         writer.start(Start.of(self.batch, self._holders, label=label))
+        turns = count()
         while not self.batch.finished[0]:
             self._think()
+            self._passages.ask_ahead()
             self._play_turn((yield from self._collect_replies()), writer)
             if not self.batch.finished[0]:
-                yield from self._show({name: controls.round_outcome() for name, controls in self.controls.items()})
+                yield from self._show_round(writer, next(turns))
         score = float(self.batch.ledger.score[0])
         writer.finish(score, self.batch.ledger.round[0])
         on_stored(score)
@@ -254,6 +263,22 @@ class LiveGame:
     def _outcome(self, name: str) -> Outcome | None:
         text = self.controls[name].outcome()
         return Outcome(self.controls[name].view(), text) if text else None
+
+    def _show_round(self, writer: RecordWriter, turn: int) -> Script[None]:
+        def outcomes() -> dict[str, Outcome | None]:
+            return {name: controls.round_outcome() for name, controls in self.controls.items()}
+
+        def waiting() -> dict[str, Screen]:
+            return self._waiting_for_others() | {
+                name: WaitingScreen(text=_WRITING, **self._shown_by(self.controls[name], outcome.view))
+                for name, outcome in outcomes().items()
+                if outcome
+            }
+
+        shown = outcomes()
+        if readers := [name for name, outcome in shown.items() if outcome]:
+            is_written = yield from self._passages.write(readers, writer, turn, waiting)
+            yield from self._show(outcomes() if is_written else shown)
 
     def _show(self, outcomes: Mapping[str, Outcome | None]) -> Script[None]:
         screens: dict[str, list[Screen]] = {name: [] for name in outcomes}

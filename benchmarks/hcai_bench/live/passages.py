@@ -54,7 +54,7 @@ class PassageNote(Written):
     ms: int  # how long the person waited for it
 
 
-class Writer:
+class FeedbackModel:
     """Asks one model for all the games of a process. Each chat is sent once, unless its request fails.
 
     Args:
@@ -64,7 +64,7 @@ class Writer:
     def __init__(self, model: LanguageModel) -> None:
         if model.timeout > LONGEST_WAIT:
             raise InputError(f"A participant cannot be kept waiting so long. Give --llm-timeout {LONGEST_WAIT} or less.")
-        self.model = model
+        self.name, self._model = public_name(model.name), model
         self._asked: dict[Chat, Pending] = {}
         self._lock = Lock()
 
@@ -77,24 +77,24 @@ class Writer:
         with self._lock:
             pending = self._asked.get(chat)
             if pending is None or (pending.ready() and pending.result().failure):
-                pending = self._asked[chat] = self.model.begin(chat)
+                pending = self._asked[chat] = self._model.begin(chat)
             return pending
 
 
-def settle(passage: Passage, writer: Writer | None, pending: Pending | None) -> Written:
+def settle(passage: Passage, model: FeedbackModel | None, pending: Pending | None) -> Written:
     """What to show, once any reply is ready."""
     template = Written(item=passage.item, text=passage.template, written_by="template")
-    if not (writer and pending):
+    if not (model and pending):
         return template.model_copy(update={"fallback": NO_MODEL}) if passage.chat else template
-    reply, name = pending.result(), public_name(writer.model.name)
+    reply, name = pending.result(), model.name
     text = " ".join(reply.text.split())
     fault = reply.failure or (TOO_LONG if reply.cut_off else passage.fault(text) if text else EMPTY)
     if not fault:
         return Written(item=passage.item, text=passage.frame(text), written_by="model", language_model=name)
-    _warn_once(writer, fault, reply.fix if reply.failure else "")
+    _warn_once(model, fault, reply.fix if reply.failure else "")
     return template.model_copy(update={"language_model": name, "fallback": fault})
 
 
 @cache
-def _warn_once(writer: Writer, fault: str, fix: str) -> None:
+def _warn_once(model: FeedbackModel, fault: str, fix: str) -> None:
     logging.getLogger(__name__).warning(f"The template was shown in place of a model's reply: {fault}. {fix}".strip())

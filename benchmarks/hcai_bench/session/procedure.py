@@ -6,6 +6,7 @@ from typing import Literal
 
 from hcai_bench.live.game import LiveGame, Person
 from hcai_bench.live.machine import Script, announce_work, offer_instructions, tell, waiting_for
+from hcai_bench.live.passages import FeedbackModel
 from hcai_bench.live.screens import NoticeScreen, WaitingScreen
 from hcai_bench.session.assignment import Block, assign
 from hcai_bench.session.briefing import brief, instruction_pages
@@ -41,9 +42,10 @@ class Procedure:
         *,
         warm_up: bool = True,
         after_episode: Callable[[int], None] | None = None,
+        model: FeedbackModel | None = None,
     ) -> None:
         self.plan, self.protocol, self.writer, self.shared_keyboard = plan, protocol, writer, shared_keyboard
-        self._warm_up, self._after_episode = warm_up, after_episode
+        self._warm_up, self._after_episode, self._model = warm_up, after_episode, model
         self.opening = Opening.parse(record.notes[0])
         self._record, self._notes = record, record.notes
         self.people = self.opening.participants
@@ -148,7 +150,7 @@ class Procedure:
         elif label.practice:  # it must not show games that the options list for scoring
             options = type(options).parse(begun[0].start.options) if begun else options.for_practice()
         name = self.protocol.of_arm(block.arm.name).partner_name
-        return LiveGame(match.task, options, team, self.seed, row, self.protocol.step_ms, self.shared_keyboard, name)
+        return LiveGame(match.task, options, team, self.seed, row, self.protocol.step_ms, self.shared_keyboard, name, self._model)
 
     def _count(self, game: LiveGame, label: Label, is_last: bool, score: float) -> None:
         self._episodes, self.played = self._episodes + 1, is_last

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from hcai_bench.live.machine import Script, State, StateMachine, tell, waiting_for
+from hcai_bench.live.passages import FeedbackModel
 from hcai_bench.live.screens import ConsentScreen, NoticeScreen, Screen
 from hcai_bench.session.closing import Closing
 from hcai_bench.session.folder import check_ids
@@ -25,6 +26,7 @@ class Session(StateMachine):
         people: The participants' ids.
         folder: The folder of the study's records.
         shared_keyboard: Whether the people sit at one keyboard. If they do not, no screen names another person.
+        model: What writes feedback, if a game asks for a language model.
 
     Attributes:
         people: The ids. A resumed session has them in the order and letter case of its record.
@@ -34,8 +36,8 @@ class Session(StateMachine):
         completed: Whether everything has been played, answered and stored. The debrief may still be shown.
     """
 
-    def __init__(self, plan: Plan, people: Sequence[str], folder: str | Path, shared_keyboard: bool = False) -> None:
-        self._site, self._shared_keyboard = Site(plan, Path(folder)), shared_keyboard
+    def __init__(self, plan: Plan, people: Sequence[str], folder: str | Path, shared_keyboard: bool = False, model: FeedbackModel | None = None) -> None:
+        self._site, self._shared_keyboard = Site(plan, Path(folder), model=model), shared_keyboard
         check_ids(people)
         self._site.require_playable_by(len(people))
         self.record: Path | None = None
@@ -53,7 +55,7 @@ class Session(StateMachine):
             return
         with site.open_record(people, resuming, consented=dict.fromkeys(people, today())) as (record, writer):
             self.record = writer.path
-            procedure = Procedure(site.plan, site.protocol, record, writer, self._shared_keyboard, site.items)
+            procedure = Procedure(site.plan, site.protocol, record, writer, self._shared_keyboard, site.items, model=site.model)
             if passed := (yield from procedure.run(resuming)):
                 yield from Closing(site.plan, read_outline(writer.path), writer.note).ask(people)
                 writer.note(END)

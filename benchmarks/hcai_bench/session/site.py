@@ -10,7 +10,9 @@ from secrets import token_hex
 from typing import Any, Literal
 
 from hcai_bench.live.controls import find_controls
-from hcai_bench.session.assignment import Block, assign, conditions
+from hcai_bench.live.passage_screens import require_matching
+from hcai_bench.live.passages import FeedbackModel
+from hcai_bench.session.assignment import Block, assign, conditions, live_arms
 from hcai_bench.session.folder import ParticipantFolder
 from hcai_bench.session.shares import ItemShares
 from hcai_bench.study.participants.notes import Opening
@@ -26,12 +28,15 @@ SECRET = ".secret"  # without it, anyone who knew the study's seed could compute
 class Site:
     """Making one checks the study and the folder, and writes nothing."""
 
-    def __init__(self, plan: Plan, folder: Path, front_end: Literal["window", "browser"] = "window") -> None:
+    def __init__(self, plan: Plan, folder: Path, front_end: Literal["window", "browser"] = "window", model: FeedbackModel | None = None) -> None:
         if plan.study.session is None:
             raise InputError("This study has no [session] table. Add one, with at least a consent text.")
         self.plan, self.protocol, self.front_end = plan, plan.study.session, front_end
         for entry in plan.study.tasks:
             find_controls(entry.task)
+        matches = (seating.match for _, arm in live_arms(plan) for seating in arm.seatings)
+        require_matching(((match.task, match.options) for match in matches), model)
+        self.model = model
         check_writable(folder)
         self.records = ParticipantFolder(folder)
         self.items = ItemShares(self.protocol.practice)

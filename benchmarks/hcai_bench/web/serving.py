@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from filelock import Timeout
 
+from hcai_bench.live.passages import FeedbackModel
 from hcai_bench.session.site import Site
 from hcai_bench.study.participants.roster import PRIVATE, Roster, kept_secret
 from hcai_bench.study.participants.withdrawals import require_no_unfinished_withdrawal
@@ -37,9 +38,9 @@ class Running(NamedTuple):
 
 
 @asynccontextmanager
-async def serving(plan: Plan, folder: Path, address: Address, **patience: float) -> AsyncIterator[Running]:
+async def serving(plan: Plan, folder: Path, address: Address, model: FeedbackModel | None = None, **patience: float) -> AsyncIterator[Running]:
     """`patience` replaces some of the usual waits."""
-    site, recruitment = Site(plan, folder, "browser"), plan.study.recruitment
+    site, recruitment = Site(plan, folder, "browser", model), plan.study.recruitment
     recruitment.require_credit()
     if address.public_url and _PLACEHOLDER.search(site.protocol.consent):
         raise InputError("The consent text is a placeholder. Put your approved text in [session] before going public.")
