@@ -171,6 +171,10 @@ class Options(Settings):
         """For a team's game: the measures, under "human" and "ai", that are what each side scores alone in it."""
         return {}
 
+    def said_of_results(self) -> str:
+        """What must be printed beside any result of this game, such as who wrote its items."""
+        return ""
+
     def why_no_rho(self) -> str:
         """For a team's game in which rho would mean nothing: a sentence that says why. Studies then give no rho."""
         return ""

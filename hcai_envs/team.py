@@ -61,7 +61,7 @@ class Team:
     @property
     def caveats(self) -> list[str]:
         """All that must be printed beside this team's results, checks included."""
-        own = {partner.caveat for partner in self.partners.values()} - {""}
+        own = {self.batch.options.said_of_results(), *(one.caveat for one in self.partners.values())} - {""}
         return [*self.checks, *sorted(own), *sorted(set(self._familiar_people())), *self.circularities]
 
     @property

@@ -81,6 +81,12 @@ class AdviceOptions(TrialOptions):
     def explanation_shown(self) -> bool:
         return self.show_explanation and self.bank is not None and self.bank.has_explanations
 
+    def said_of_results(self) -> str:
+        if not (self.bank and (model := self.bank.language_model)):
+            return ""
+        stated = " Its confidence is what it said, and may not be calibrated." if self.bank.has_confidence else ""
+        return f"The AI's answers in {self.bank.name} are those of the language model {model}.{stated}"
+
     def game(self) -> dict[str, Any]:
         return self.model_dump(exclude={"horizon", "items"}) | {"items": self.bank.digest if self.bank else CARDS}
 

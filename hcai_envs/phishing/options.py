@@ -56,8 +56,8 @@ class PhishingOptions(TrialOptions):
     known_emails: int = Field(
         60, ge=0, le=MOST_AT_HAND, description="the most labelled emails that a simulated learner knows beforehand"
     )
-    lesson: Literal["points", "written"] = Field(
-        "points", description="a person's feedback is a point won or lost, or also a written explanation"
+    lesson: Literal["points", "written", "model"] = Field(
+        "points", description="feedback is a point, or also an explanation: written from a template, or by a model"
     )
     ask_action: bool = Field(False, description="a person is first asked what they would do with each email")
     observation: Literal["features", "embedding"] = Field(
@@ -167,6 +167,6 @@ class PhishingOptions(TrialOptions):
                 raise InputError(f"{name} is about advice, and a tutor gives none. Set ai_role=adviser.")
         if self.pool and self.seats == 2 and not self.has_tutor:
             raise InputError("pool is what a tutor picks from. Leave it out, or set ai_role=tutor.")
-        if self.lesson == "written" and not self.feedback:
+        if self.lesson != "points" and not self.feedback:
             raise InputError("A written lesson is feedback. Set feedback=true, or lesson=points.")
         return self

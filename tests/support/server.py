@@ -16,13 +16,13 @@ from hcai_bench.web.address import Address
 
 
 @contextmanager
-def serving(study, folder, public_url=None, **patience):
+def serving(study, folder, public_url=None, model=None, **patience):
     """Gives the `url` at which it listens, the experimenter's `token`, and the `host`."""
     plan, started = plan_study(study, live=True), Future()
 
     async def run():
         try:
-            async with web.serving(plan, Path(folder), Address(public_url=public_url), **patience) as running:
+            async with web.serving(plan, Path(folder), Address(public_url=public_url), model, **patience) as running:
                 stop = Future()
                 started.set_result((running, stop))
                 await asyncio.wrap_future(stop)

@@ -25,11 +25,6 @@ class Player(Partner):
                 "It cannot read the items, so it needs to know how often people get them right. "
                 "Set people_accuracy, such as people_accuracy=0.6, or give the bank a column of that name."
             )
-        if (bank := self.options.bank) and bank.language_model and self.options.role_of(seat.index) == AI:
-            stated = " Its confidence is what it said, and may not be calibrated." if bank.has_confidence else ""
-            self.caveat = (
-                f"The AI's answers in {bank.name} are those of the language model {bank.language_model}.{stated}"
-            )
 
     @property
     def is_advised(self) -> bool:

@@ -2,9 +2,12 @@
 
 from collections.abc import Sequence
 
+from hcai_bench.language.client import Chat
 from hcai_bench.live.inputs import Choice, Entry, Form, Option, Pick, Prompt, number_keys
+from hcai_bench.live.passages import Passage
 from hcai_bench.live.trials import Named, Said, TrialControls
 from hcai_bench.live.views import Fact, Mailbox, Message, Row, Table, View, sentence_case
+from hcai_bench.phishing.explaining import chat_about, passage_on
 from hcai_bench.phishing.feedback import template_feedback
 from hcai_envs.phishing import GENUINE, PHISHING, Email, Phishing, PhishingOptions, Scene
 from hcai_envs.phishing.rules import HANDLINGS, LABELS, NO_HANDLING, TRAINING
@@ -90,20 +93,30 @@ class PhishingControls(TrialControls[Phishing]):
         if scene.feedback:
             email, final = self._last_trial()
             label = "No answer" if final == NO_ANSWER else f"{self._answerer} said {LABELS[final]}"
-            reads = self.batch.options.lesson == "written" and not self._is_tutor
-            said_phishing = not email.phishing if final == NO_ANSWER else final == PHISHING
-            lesson = self.written_lesson(email, said_phishing) if reads else ""
+            passage = self.passage()
+            lesson = "" if not passage else passage.template if self.passage_text is None else self.passage_text
             cards.append(Fact(label=label, value=f"It is {LABELS[email.phishing]}", detail=lesson))
         return self._view(scene, cards)
 
-    def written_lesson(self, email: Email, said_phishing: bool) -> str:
-        """The explanation that is shown after a training email, under `lesson=written`.
+    def passage(self) -> Passage | None:
+        if not self._has_lesson(int(self.batch.ledger.round[self.row]) - 1):
+            return None
+        email, final = self._last_trial()
+        said_phishing = not email.phishing if final == NO_ANSWER else final == PHISHING
+        return passage_on(email, template_feedback(email, said_phishing), self.asks_model(self.batch.options))
 
-        Args:
-            email: The email that was judged.
-            said_phishing: The answer that stood.
-        """
-        return template_feedback(email, said_phishing)
+    def next_chat(self) -> Chat:
+        trial, is_picked = int(self.batch.ledger.round[self.row]), not self.batch.mail.picking[self.row]
+        is_due = self.asks_model(self.batch.options) and is_picked and self._has_lesson(trial)
+        return chat_about(self.batch.email(self.row, trial)) if is_due else ()
+
+    @classmethod
+    def asks_model(cls, options: PhishingOptions) -> bool:
+        return options.lesson == "model"
+
+    def _has_lesson(self, trial: int) -> bool:
+        course = self.batch.course
+        return self.batch.options.lesson != "points" and not self._is_tutor and course.pre <= trial < course.post
 
     def verdict(self) -> str:
         course, ended = self.batch.course, int(self.batch.ledger.round[self.row])
@@ -154,7 +167,7 @@ class PhishingControls(TrialControls[Phishing]):
 
     def _stages(self) -> str:
         options = self.batch.options
-        after = "the right answer and an explanation" if options.lesson == "written" else "the right answer"
+        after = "the right answer and an explanation" if options.lesson != "points" else "the right answer"
         told = f"with {after} after each" if options.feedback else "with no feedback"
         stages = (
             (options.pre_emails, "A first test of {} emails, with no feedback."),

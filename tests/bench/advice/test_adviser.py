@@ -8,6 +8,7 @@ from hcai_bench.advice.adviser.replies import confidence_in, explanation_in, opt
 from hcai_bench.advice.items.reading import read_items
 from hcai_bench.language.client import Completion
 from hcai_envs import make_batch
+from support.bot import Bot
 from support.chat_server import HANG, ChatServer, Raw
 
 TABLE = """\
@@ -43,6 +44,7 @@ def advise(hcai, server):
         *[(text, 1) for text in ("B", "(b)", "**Answer:** B. Lima", "Answer: lima.", "The answer is B.", "B - Lima")],
         *[(text, 1) for text in ('{"answer": "B", "confidence": 80}', "Hm.\nFinal answer:\nB, as it is", "B (Lima)")],
         ("Answer: E. coli", 2),
+        *[('The letter of one option is "A."', 0), ('The letter of one option is "B. Cusco."', None)],
         *[(text, None) for text in ("", "A city in Peru", "I cannot say.", "Answer: D", "Answer: A or B", "Not Lima")],
         *[(text, None) for text in ("Answer: A. Lima", "Answer: A\nAnswer: B", "A. Cusco\nB. Lima", "Answer: A, B")],
         ("Answer: the letter of one option", None),
@@ -56,6 +58,7 @@ def test_an_option_is_read_only_where_one_is_plainly_named(text, option):
     ("text", "share"),
     [
         *[("80%", 0.8), ("80", 0.8), ("0.8", 0.8), ("0.5%", 0.005), ("**95%**", 0.95), ("I am 70% sure.", 0.7)],
+        ("The chance that your answer is right is 100%.", 1),
         *[(text, None) for text in ("high", "120%", "-5%", "1", "7/10", "0% to 100%", "50-60%")],
     ],
 )
@@ -80,6 +83,14 @@ def test_the_table_is_a_labelled_bank_with_the_users_own_cells(advise, hcai):
     batch = make_batch("advice", 1, items=bank)
     batch.restart()
     assert batch.recorded_options(0)["items"]["language_model"] == "small"
+
+
+def test_scored_records_name_the_model_too(advise, hcai):
+    advise()
+    for name in "ab":
+        with Bot(seed=ord(name)):
+            hcai("play", "advice", "--set", "items=advised.csv", "--name", name, "--episodes", 3, "--out", "played")
+    assert "those of the language model small" in " ".join(hcai("score", "played").split())
 
 
 def test_what_is_sent_does_not_depend_on_the_truth_or_on_other_columns(advise, server):

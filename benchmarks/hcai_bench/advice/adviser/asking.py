@@ -41,23 +41,21 @@ def advice_on(questions: Sequence[Question], ask: Ask) -> list[Advice]:
     options = [option_in(reply, question.options) for reply, question in zip(replies, questions, strict=True)]
     confidences, explanations = list(map(confidence_in, replies)), list(map(explanation_in, replies))
 
-    def follow_up(places: list[int], words: str, activity: str) -> list[tuple[int, Completion]]:
-        for place in places:
-            chats[place] += (Message("assistant", replies[place].text or "..."), Message("user", words))
-        for place, reply in zip(places, ask([chats[place] for place in places], activity), strict=True):
-            replies[place] = reply
-        return [(place, replies[place]) for place in places]
+    def follow_up(places: list[int], words: str, activity: str) -> list[tuple[int, Chat, Completion]]:
+        more = [(*chats[one], Message("assistant", replies[one].text or "..."), Message("user", words)) for one in places]
+        return list(zip(places, more, ask(more, activity), strict=True))
 
     def lacking(parts: Sequence[object]) -> list[int]:
         return [place for place, part in enumerate(parts) if part is None and options[place] is not None]
 
     unanswered = [place for place, option in enumerate(options) if option is None]
-    for place, reply in follow_up(unanswered, _WHICH, "Asking again for answers"):
-        options[place] = option_in(reply, questions[place].options)
+    for place, chat, reply in follow_up(unanswered, _WHICH, "Asking again for answers"):
+        chats[place], replies[place], options[place] = chat, reply, option_in(reply, questions[place].options)
         confidences[place] = explanations[place] = None  # they may have been about another option
-    for place, reply in follow_up(lacking(confidences), _HOW_SURE, "Asking again for confidences"):
+    # Each of these follows the answer, or a small model would explain itself by repeating its confidence.
+    for place, _, reply in follow_up(lacking(confidences), _HOW_SURE, "Asking again for confidences"):
         confidences[place] = confidence_in(reply, alone=True)
-    for place, reply in follow_up(lacking(explanations), _WHY, "Asking again for explanations"):
+    for place, _, reply in follow_up(lacking(explanations), _WHY, "Asking again for explanations"):
         explanations[place] = explanation_in(reply, alone=True)
     return list(map(Advice, options, confidences, explanations))
 

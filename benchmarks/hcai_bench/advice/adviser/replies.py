@@ -12,11 +12,15 @@ _LABEL = re.compile(
     r"""(?:^|(?<=[\s{,]))["']?(?:(?:final|correct|my)\ )?(answer|confidence|explanation)["']?\ ?:""", re.IGNORECASE
 )
 _BOLD = re.compile(r"\*\*((?:Final )?(?:Answer|Confidence|Explanation):?|[A-J](?:[.)][^*\n]*)?|[0-9]+%?)\*\*", re.I)
-_ANSWER_IS = re.compile(r"\A(?:the|my) (?:(?:correct|right|best|final) )?(?:answer|option|choice) is:?\s*", re.I)
+_ANSWER_IS = re.compile(
+    r"\A(?:the|my) (?:(?:correct|right|best|final|letter of \w+) )?(?:answer|option|choice|letter) is:?\s*", re.I
+)
+_QUOTED = re.compile(r"[\"'\u201c](.+)[\"'\u201d]\.?")
 _LETTER = re.compile(r"(?:(?:option|choice|letter) )?[(\[]?([A-J])(?:[)\].:,]+(?: |$)| [-\u2013(] ?|$)(.*)", re.I)
 _ANOTHER_LETTER = re.compile(r"(?:^|\b(?:or|and) )\(?[A-J](?:[).,]|$| or )")
 _CONFIDENCE = re.compile(
-    r"(?:I am |I'm )?(?:about |around )?([0-9]{1,3}(?:\.[0-9]+)?) ?(%|percent|/ ?100|out of 100)?"
+    r"(?:I am |I'm |(?:the|my) (?:chance|confidence)(?: that \w+ answer is \w+)? is:? )?"
+    r"(?:about |around )?([0-9]{1,3}(?:\.[0-9]+)?) ?(%|percent|/ ?100|out of 100)?"
     r"(?: (?:sure|confident|certain)\b[^0-9]*)?[.!]?",
     re.IGNORECASE,
 )
@@ -63,6 +67,8 @@ def _first_line(text: str) -> str:
 
 def _option(text: str, options: Sequence[str]) -> int | None:
     first, *others = [line.strip() for line in _ANSWER_IS.sub("", text).split("\n") if line.strip()] or [""]
+    if (quoted := _QUOTED.fullmatch(first)) and _with_text(first, options) is None:
+        first = quoted[1]
     by_text = _with_text(first, options)
     if not (lettered := _LETTER.fullmatch(first)):
         return by_text

@@ -59,7 +59,8 @@ def plan_scoring(
     warnings = dict.fromkeys(
         one for setting in settings for one in (*familiar_people(setting), *weak_baselines(setting))
     )
-    caveats = (*changed_partners(settings), *remarks, *corrected, *left_out, *warnings)
+    of_games = {arm.options.said_of_results() for setting in settings for arm in setting.arms if arm.options} - {""}
+    caveats = (*changed_partners(settings), *remarks, *corrected, *left_out, *warnings, *sorted(of_games))
     if cover_items:
         settings = tuple(covered for setting in settings for covered in with_items_covered(setting))
         caveats += ("The intervals of rho and of its three arms, and the verdicts, cover people and items.",)
