@@ -24,7 +24,7 @@ BAD = Email(
 )
 GOOD = BAD.model_copy(update={"phishing": False})
 EMAILS = {email.id: email for email in starter_emails()}
-GAME = ("--set", "horizon=4", "--set", "pre=1", "--set", "post=1", "--seed", 3, "--out", "played")
+GAME = ("--partner", "random", "--set", "horizon=4", "--set", "pre=1", "--set", "post=1", "--seed", 3, "--out", "played")
 STUDY = """
 episodes = 1
 
