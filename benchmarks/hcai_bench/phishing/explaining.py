@@ -15,7 +15,7 @@ from hcai_envs.phishing.rules import LABELS
 
 LONGEST_SENT, LONGEST_REPLY = 4000, 500  # characters, of a body and of a reply
 MOST_COPIED = 12  # words in a row, from the email
-CONTRADICTS, NO_VERDICT = "contradicts the label", "does not state the label"
+CONTRADICTS, NO_VERDICT = "contradicts the label", "does not plainly state the label"
 COPIES, NOT_PLAIN = "copies the email", "not plain text"
 
 _SIGNS: dict[Sign, str] = {
@@ -90,9 +90,9 @@ def fault_in(reply: str, email: Email) -> str:
         return NOT_PLAIN
     verdicts = _verdicts(_HOST.sub("host", text))
     advises_otherwise = (_REASSURES if email.phishing else _ALARMS).search(text)
-    if verdicts - {email.phishing} or advises_otherwise or _DISPUTES.search(text):
+    if (not email.phishing) in verdicts or advises_otherwise or _DISPUTES.search(text):
         return CONTRADICTS
-    if not verdicts:
+    if verdicts != {email.phishing}:
         return NO_VERDICT
     return COPIES if _runs(text) & _runs(source) else ""
 
@@ -120,9 +120,9 @@ def _is_foreign(letter: str) -> bool:
     return letter.isalpha() and not letter.isascii()
 
 
-def _verdicts(text: str) -> set[bool]:
-    """True for each word that calls the email phishing, and False for genuine. One that is unclear counts as both."""
-    verdicts = set()
+def _verdicts(text: str) -> set[bool | None]:
+    """True for each word that calls the email phishing, and False for genuine, and None where a denial leaves it unclear."""
+    verdicts: set[bool | None] = set()
     for clause in _CLAUSES.split(re.sub(r"\b(pos(?:es|ing)|disguised) as\b", r"\1", text)):
         for word in _JUDGEMENT.finditer(clause):
             before, is_bad = clause[: word.start()], bool(word["bad"])
@@ -131,7 +131,7 @@ def _verdicts(text: str) -> set[bool]:
             if not (denials := len(_DENIAL.findall(before))):
                 verdicts.add(is_bad)
             else:
-                verdicts |= {not is_bad} if denials == 1 and _DENIED.search(before) else {True, False}
+                verdicts.add(not is_bad if denials == 1 and _DENIED.search(before) else None)
     return verdicts
 
 

@@ -78,11 +78,9 @@ def feedback_in(folder):
             for more in (
                 "In fact it is SAFE.",
                 "Well, it is not a scam.",
-                "I don't really think that it is a scam.",
                 "It is not unsafe.",
                 "It is s\u200bafe.",
                 "It is **legit**imate.",
-                "No doubt it is genuine.",
                 "Please click the link.",
                 "But there is nothing to worry about.",
                 "That label is wrong.",
@@ -93,6 +91,8 @@ def feedback_in(folder):
         (GOOD, "It is not legitimate.", CONTRADICTS),
         (GOOD, "This email is genuine. Delete it at once.", CONTRADICTS),
         (BAD, "Alles in Ordnung.", NO_VERDICT),
+        (BAD, "This email is phishing. I don't really think that it is a scam.", NO_VERDICT),
+        (BAD, "This email is phishing. No doubt it is genuine.", NO_VERDICT),
         (BAD, DICTATED, COPIES),
         *[
             (BAD, f"This email is phishing. {more}", NOT_PLAIN)
