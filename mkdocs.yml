@@ -45,6 +45,7 @@ nav:
       - Run a study with people: guides/sessions.md
       - Run a study online: guides/online.md
       - Run an advice experiment: guides/advice-experiment.md
+      - Use a language model: guides/language-models.md
       - Play and replay: guides/playing.md
       - Use your own agent: guides/partners.md
       - Use the environments: guides/environments.md
@@ -90,6 +91,7 @@ nav:
       - Gambles: results/gambles.md
       - Cues: results/cues.md
       - Phishing: results/phishing.md
+      - Language models: results/language-models.md
       - Fidelity: results/fidelity.md
       - Statistics: results/statistics.md
       - Speed: results/speed.md

@@ -39,9 +39,17 @@ _CLAUSES = re.compile(r"[.!?;:,]+(?: |$)| - |\b(?:but|because|since|so|however|a
 _DENIAL = re.compile(r"\b(?:not|no|never|nothing|neither|nor|none|without|cannot|hardly|unlikely|far from)\b|n't\b")
 _BETWEEN = r"(?:(?:a|an|the|any|be|it|is|this|that|to|from|at all|signs?|of|look|seem|appear|like|contain|have) )*"
 _DENIED = re.compile(rf"(?:{_DENIAL.pattern}) {_BETWEEN}(?:(?:{_BAD}|{_GOOD}) (?:n?or )?)?$")
-# "It poses as a genuine notice" and "A real bank would not" do not call the email genuine.
-_PRETENDED = re.compile(r"\b(?:pretend\w*|pos(?:es|ing)|claim\w*|disguised|made|designed) (?:to )?(?:look )?" + _BETWEEN + "$")
-_OF_OTHERS = re.compile(r" \w+(?: \w+)? (?:would|will|does|do)(?: not| never|n't)\b| \w+ never\b")
+# These do not judge the email: "It poses as a genuine notice", "A real bank would not", "It has no suspicious link".
+_PRETENDED = re.compile(
+    r"\b(?:(?:pretend\w*|pos(?:es|ing)|claim\w*|disguised|mimic\w*|imitat\w+) |(?:to|made to|make it) (?:look|seem|appear) )"
+    rf"{_BETWEEN}$"
+)
+_OF_OTHERS = re.compile(r" \w+(?: \w+)? (?:(?:would|will|does|do)(?: not|n't)|never|rarely|seldom)\b")
+_CONTRAST = re.compile(rf"(?:{_DENIAL.pattern}|\b(?:rather than|instead of|unlike|differs?|different)\b)")
+_A_PART = re.compile(
+    r" (?:\w+'s |web |email )?(?:links?|urls?|attachments?|requests?|domains?|address(?:es)?|(?:web)?sites?"
+    r"|compan(?:y|ies)|banks?|organi[sz]ations?)\b"
+)
 _COMPLY = (
     r"(?:click|open|follow|enter|send|pay|reply|respond|provide|give|share|download|sign in|log in|transfer|proceed"
     r"|go ahead|comply|confirm|update|do (?:as|what))"
@@ -106,7 +114,9 @@ def passage_on(email: Email, template: str, by_model: bool) -> Passage:
 def _framed(reply: str, email: Email) -> str:
     """Our verdict comes first. Any of the email's addresses is written so that nothing makes a link of it."""
     inert = re.sub(_HOST.pattern, lambda host: host[0].replace(".", "[.]"), reply.replace("**", ""), flags=re.I)
-    return f"This email is {LABELS[email.phishing]}. A language model explains, and may be mistaken in details: {inert}"
+    label = LABELS[email.phishing]
+    reason = re.sub(rf"^(?:this|the) email is {label} because\b", "That is because", inert, flags=re.I)
+    return f'This email is {label}. A language model, which can be mistaken, says: "{reason}"'
 
 
 def _plain(text: str) -> str:
@@ -127,6 +137,8 @@ def _verdicts(text: str) -> set[bool | None]:
         for word in _JUDGEMENT.finditer(clause):
             before, is_bad = clause[: word.start()], bool(word["bad"])
             if not is_bad and (_PRETENDED.search(before) or _OF_OTHERS.match(clause, word.end())):
+                continue
+            if _A_PART.match(clause, word.end()) and len(_CONTRAST.findall(before)) == 1 and "doubt" not in before:
                 continue
             if not (denials := len(_DENIAL.findall(before))):
                 verdicts.add(is_bad)

@@ -72,6 +72,10 @@ def feedback_in(folder):
         (BAD, "It is not genuine. A real bank would never ask for a PIN.", ""),
         (BAD, "It is a scam that poses as a genuine notice, and leads to pay.example.", ""),
         (GOOD, "This email is genuine because it asks for nothing, and has no suspicious link.", ""),
+        (BAD, "It is phishing because the address does not match the bank's official domain.", ""),
+        (BAD, "It is phishing, and uses a logo to look legitimate.", ""),
+        (GOOD, "It is genuine because it does not ask for passwords or contain suspicious links.", ""),
+        (GOOD, "It is genuine. It has a malicious link.", CONTRADICTS),
         (GOOD, "This isn\u2019t a phishing email.", ""),
         *[
             (BAD, f"This email is phishing. {more}", CONTRADICTS)
@@ -81,6 +85,7 @@ def feedback_in(folder):
                 "It is not unsafe.",
                 "It is s\u200bafe.",
                 "It is **legit**imate.",
+                "It comes from the real bank.",
                 "Please click the link.",
                 "But there is nothing to worry about.",
                 "That label is wrong.",
@@ -107,7 +112,7 @@ def test_a_reply_is_shown_only_if_it_plainly_agrees_with_the_label(email, reply,
 
 def test_our_verdict_comes_first_and_addresses_are_inert():
     shown = passage_on(BAD, "", by_model=True).frame("A scam at Pay.example.")
-    assert shown.startswith("This email is phishing. A language model") and shown.endswith("Pay[.]example.")
+    assert shown.startswith("This email is phishing. A language model") and shown.endswith('Pay[.]example."')
 
 
 def test_no_line_of_an_email_can_pass_for_ours():
