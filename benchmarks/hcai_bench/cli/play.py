@@ -7,11 +7,19 @@ import typer
 
 from hcai_bench.cli.common import Assignments, Task, parse_assignments
 from hcai_bench.cli.front_ends import run_script
+from hcai_bench.cli.language import (
+    FEEDBACK_TIMEOUT,
+    LlmKeyEnv,
+    LlmMaxTokens,
+    LlmModel,
+    LlmTimeout,
+    LlmUrl,
+    feedback_model,
+)
 from hcai_bench.cli.serve import require_server
+from hcai_bench.language.client import MAX_TOKENS
 from hcai_bench.names import DEFAULT_PARENT
 from hcai_bench.study.roles import RoleOptions
-from hcai_bench.cli.language import FEEDBACK_TIMEOUT, LlmKeyEnv, LlmMaxTokens, LlmModel, LlmTimeout, LlmUrl, feedback_model
-from hcai_bench.language.client import MAX_TOKENS
 from hcai_envs import InputError
 from hcai_envs.records import RecordWriter
 from hcai_envs.registry import find_task

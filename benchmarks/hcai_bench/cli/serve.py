@@ -8,7 +8,15 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from hcai_bench.cli.common import AllowCode, ParticipantsOut, SessionStudy, participants_folder
-from hcai_bench.cli.language import FEEDBACK_TIMEOUT, LlmKeyEnv, LlmMaxTokens, LlmModel, LlmTimeout, LlmUrl, feedback_model
+from hcai_bench.cli.language import (
+    FEEDBACK_TIMEOUT,
+    LlmKeyEnv,
+    LlmMaxTokens,
+    LlmModel,
+    LlmTimeout,
+    LlmUrl,
+    feedback_model,
+)
 from hcai_bench.language.client import MAX_TOKENS
 from hcai_envs import InputError
 from hcai_envs.validation import whole_number

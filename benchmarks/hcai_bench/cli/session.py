@@ -5,7 +5,15 @@ from typing import Annotated
 import typer
 
 from hcai_bench.cli.common import AllowCode, ParticipantsOut, SessionStudy, participants_folder
-from hcai_bench.cli.language import FEEDBACK_TIMEOUT, LlmKeyEnv, LlmMaxTokens, LlmModel, LlmTimeout, LlmUrl, feedback_model
+from hcai_bench.cli.language import (
+    FEEDBACK_TIMEOUT,
+    LlmKeyEnv,
+    LlmMaxTokens,
+    LlmModel,
+    LlmTimeout,
+    LlmUrl,
+    feedback_model,
+)
 from hcai_bench.language.client import MAX_TOKENS
 from hcai_envs import InputError
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Mapping
 from hcai_bench.language.client import Chat, Pending
 from hcai_bench.live.controls import Controls, find_controls
 from hcai_bench.live.machine import Script, State
-from hcai_bench.live.passages import PassageNote, FeedbackModel, settle
+from hcai_bench.live.passages import FeedbackModel, PassageNote, settle
 from hcai_bench.live.screens import Screen
 from hcai_envs import InputError, Options
 from hcai_envs.records import RecordWriter

@@ -63,7 +63,9 @@ class FeedbackModel:
 
     def __init__(self, model: LanguageModel) -> None:
         if model.timeout > LONGEST_WAIT:
-            raise InputError(f"A participant cannot be kept waiting so long. Give --llm-timeout {LONGEST_WAIT} or less.")
+            raise InputError(
+                f"A participant cannot be kept waiting so long. Give --llm-timeout {LONGEST_WAIT} or less."
+            )
         self.name, self._model = public_name(model.name), model
         self._asked: dict[Chat, Pending] = {}
         self._lock = Lock()

@@ -41,8 +41,8 @@ _BETWEEN = r"(?:(?:a|an|the|any|be|it|is|this|that|to|from|at all|signs?|of|look
 _DENIED = re.compile(rf"(?:{_DENIAL.pattern}) {_BETWEEN}(?:(?:{_BAD}|{_GOOD}) (?:n?or )?)?$")
 # These do not judge the email: "It poses as a genuine notice", "A real bank would not", "It has no suspicious link".
 _PRETENDED = re.compile(
-    r"\b(?:(?:pretend\w*|pos(?:es|ing)|claim\w*|disguised|mimic\w*|imitat\w+) |(?:to|made to|make it) (?:look|seem|appear) )"
-    rf"{_BETWEEN}$"
+    r"\b(?:(?:pretend\w*|pos(?:es|ing)|claim\w*|disguised|mimic\w*|imitat\w+)"
+    rf"|(?:to|make it) (?:look|seem|appear)) {_BETWEEN}$"
 )
 _OF_OTHERS = re.compile(r" \w+(?: \w+)? (?:(?:would|will|does|do)(?: not|n't)|never|rarely|seldom)\b")
 _CONTRAST = re.compile(rf"(?:{_DENIAL.pattern}|\b(?:rather than|instead of|unlike|differs?|different)\b)")
@@ -131,7 +131,7 @@ def _is_foreign(letter: str) -> bool:
 
 
 def _verdicts(text: str) -> set[bool | None]:
-    """True for each word that calls the email phishing, and False for genuine, and None where a denial leaves it unclear."""
+    """True for a word that calls the email phishing, False for genuine, and None if a denial leaves it unclear."""
     verdicts: set[bool | None] = set()
     for clause in _CLAUSES.split(re.sub(r"\b(pos(?:es|ing)|disguised) as\b", r"\1", text)):
         for word in _JUDGEMENT.finditer(clause):

@@ -150,7 +150,9 @@ class Procedure:
         elif label.practice:  # it must not show games that the options list for scoring
             options = type(options).parse(begun[0].start.options) if begun else options.for_practice()
         name = self.protocol.of_arm(block.arm.name).partner_name
-        return LiveGame(match.task, options, team, self.seed, row, self.protocol.step_ms, self.shared_keyboard, name, self._model)
+        return LiveGame(
+            match.task, options, team, self.seed, row, self.protocol.step_ms, self.shared_keyboard, name, self._model
+        )
 
     def _count(self, game: LiveGame, label: Label, is_last: bool, score: float) -> None:
         self._episodes, self.played = self._episodes + 1, is_last

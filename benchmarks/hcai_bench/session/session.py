@@ -36,7 +36,14 @@ class Session(StateMachine):
         completed: Whether everything has been played, answered and stored. The debrief may still be shown.
     """
 
-    def __init__(self, plan: Plan, people: Sequence[str], folder: str | Path, shared_keyboard: bool = False, model: FeedbackModel | None = None) -> None:
+    def __init__(
+        self,
+        plan: Plan,
+        people: Sequence[str],
+        folder: str | Path,
+        shared_keyboard: bool = False,
+        model: FeedbackModel | None = None,
+    ) -> None:
         self._site, self._shared_keyboard = Site(plan, Path(folder), model=model), shared_keyboard
         check_ids(people)
         self._site.require_playable_by(len(people))
@@ -55,7 +62,9 @@ class Session(StateMachine):
             return
         with site.open_record(people, resuming, consented=dict.fromkeys(people, today())) as (record, writer):
             self.record = writer.path
-            procedure = Procedure(site.plan, site.protocol, record, writer, self._shared_keyboard, site.items, model=site.model)
+            procedure = Procedure(
+                site.plan, site.protocol, record, writer, self._shared_keyboard, site.items, model=site.model
+            )
             if passed := (yield from procedure.run(resuming)):
                 yield from Closing(site.plan, read_outline(writer.path), writer.note).ask(people)
                 writer.note(END)

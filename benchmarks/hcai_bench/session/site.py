@@ -28,7 +28,13 @@ SECRET = ".secret"  # without it, anyone who knew the study's seed could compute
 class Site:
     """Making one checks the study and the folder, and writes nothing."""
 
-    def __init__(self, plan: Plan, folder: Path, front_end: Literal["window", "browser"] = "window", model: FeedbackModel | None = None) -> None:
+    def __init__(
+        self,
+        plan: Plan,
+        folder: Path,
+        front_end: Literal["window", "browser"] = "window",
+        model: FeedbackModel | None = None,
+    ) -> None:
         if plan.study.session is None:
             raise InputError("This study has no [session] table. Add one, with at least a consent text.")
         self.plan, self.protocol, self.front_end = plan, plan.study.session, front_end

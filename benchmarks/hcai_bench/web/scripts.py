@@ -56,7 +56,15 @@ class Sitting:
         with site.open_record(names, resuming, consented, notes) as (record, writer):
             after_episode = partial(self._note_connections, writer)
             self._procedure = procedure = Procedure(
-                site.plan, site.protocol, record, writer, False, site.items, warm_up=False, after_episode=after_episode, model=site.model
+                site.plan,
+                site.protocol,
+                record,
+                writer,
+                False,
+                site.items,
+                warm_up=False,
+                after_episode=after_episode,
+                model=site.model,
             )
             for person in self._party:
                 person.assigned = procedure.opening.assigned

@@ -38,7 +38,9 @@ class Running(NamedTuple):
 
 
 @asynccontextmanager
-async def serving(plan: Plan, folder: Path, address: Address, model: FeedbackModel | None = None, **patience: float) -> AsyncIterator[Running]:
+async def serving(
+    plan: Plan, folder: Path, address: Address, model: FeedbackModel | None = None, **patience: float
+) -> AsyncIterator[Running]:
     """`patience` replaces some of the usual waits."""
     site, recruitment = Site(plan, folder, "browser", model), plan.study.recruitment
     recruitment.require_credit()

@@ -24,7 +24,20 @@ BAD = Email(
 )
 GOOD = BAD.model_copy(update={"phishing": False})
 EMAILS = {email.id: email for email in starter_emails()}
-GAME = ("--partner", "random", "--set", "horizon=4", "--set", "pre=1", "--set", "post=1", "--seed", 3, "--out", "played")
+GAME = (
+    "--partner",
+    "random",
+    "--set",
+    "horizon=4",
+    "--set",
+    "pre=1",
+    "--set",
+    "post=1",
+    "--seed",
+    3,
+    "--out",
+    "played",
+)
 STUDY = """
 episodes = 1
 
@@ -33,12 +46,18 @@ task = "phishing"
 options = { horizon = 4, pre = 1, post = 1, lesson = "model" }
 
 [[arms]]
+role = "human"
+team = ["person"]
+options = { seats = 1 }
+
+[[arms]]
 role = "team"
 team = ["person", "random"]
 
 [session]
 consent = "Placeholder"
 practice = 0
+arms = "between"
 """
 
 
@@ -165,9 +184,11 @@ def test_the_record_and_the_export_hold_what_was_shown(hcai, server, reply, fall
 def test_the_template_is_recorded_too_and_a_model_is_never_a_surprise(hcai, server):
     with Bot() as bot:
         hcai("play", "phishing", *GAME, "--set", "lesson=written")
-    assert [(note["written_by"], note["text"]) for note in feedback_in("played")] == [
-        ("template", text) for text in lessons_seen(bot)
-    ] != []
+    assert (
+        [(note["written_by"], note["text"]) for note in feedback_in("played")]
+        == [("template", text) for text in lessons_seen(bot)]
+        != []
+    )
     Path("study.toml").write_text(STUDY)
     for command in (("play", "phishing", "--set", "lesson=model"), ("session", "study.toml", "--participant", "a")):
         with pytest.raises(SystemExit, match="Give --llm-url"):

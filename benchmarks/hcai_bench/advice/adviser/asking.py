@@ -42,7 +42,9 @@ def advice_on(questions: Sequence[Question], ask: Ask) -> list[Advice]:
     confidences, explanations = list(map(confidence_in, replies)), list(map(explanation_in, replies))
 
     def follow_up(places: list[int], words: str, activity: str) -> list[tuple[int, Chat, Completion]]:
-        more = [(*chats[one], Message("assistant", replies[one].text or "..."), Message("user", words)) for one in places]
+        more = [
+            (*chats[one], Message("assistant", replies[one].text or "..."), Message("user", words)) for one in places
+        ]
         return list(zip(places, more, ask(more, activity), strict=True))
 
     def lacking(parts: Sequence[object]) -> list[int]:
