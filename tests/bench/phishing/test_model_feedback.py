@@ -46,18 +46,12 @@ task = "phishing"
 options = { horizon = 4, pre = 1, post = 1, lesson = "model" }
 
 [[arms]]
-role = "human"
-team = ["person"]
-options = { seats = 1 }
-
-[[arms]]
 role = "team"
 team = ["person", "random"]
 
 [session]
 consent = "Placeholder"
 practice = 0
-arms = "between"
 """
 
 
