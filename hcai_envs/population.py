@@ -69,10 +69,6 @@ class Population(Partner):
         for member, own in self._playing(rows):
             member.overruled(own, actions)
 
-    def overruled(self, rows: np.ndarray, actions: np.ndarray) -> None:
-        for member, own in self._playing(rows):
-            member.overruled(own, actions)
-
     def learn(self, feedback: Feedback) -> None:
         for member, own in self._playing(feedback.rows):
             reward, shaped = (np.where(own, values, 0.0) for values in (feedback.reward, feedback.shaped))
