@@ -22,6 +22,14 @@ def _training(given: Any) -> int | str | None:
     return whole_number(f"Unless it is {ALL}, it", given, 2, MOST_TRAINING)
 
 
+def _numbers(given: str | float) -> list[float]:
+    """As `hcai fit` takes them."""
+    try:
+        return [float(word) for word in str(given).split(",")]
+    except ValueError:
+        raise InputError(f"Give validities as numbers from 0 to 1, such as 0.9,0.8; got {quote(given)}.") from None
+
+
 class CuesOptions(TrialOptions):
     horizon: int = Field(24, ge=1, le=MOST_TRIALS, description="trials in an episode")
     kind: Literal["choose", "classify"] | None = Field(
@@ -122,6 +130,8 @@ class CuesOptions(TrialOptions):
             return data
         if isinstance(data.get("columns"), str):
             data = data | {"columns": [name.strip() for name in data["columns"].split(",")]}
+        if isinstance(data.get("validities"), str | int | float):
+            data = data | {"validities": _numbers(data["validities"])}
         if not isinstance(data.get("objects"), str | Path):
             return data
         criterion, columns = data.get("criterion") or "criterion", data.get("columns") or ()

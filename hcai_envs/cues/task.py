@@ -13,6 +13,7 @@ from hcai_envs.seeding import Seeds
 from hcai_envs.trials import AI, NO_ANSWER, PERSON, Sight, TrialBatch
 from hcai_envs.trials.codes import DECIDING, OVER
 from hcai_envs.trials.measures import OBJECTIVE_MEANINGS
+from hcai_envs.trials.observe import answers_in_words
 from hcai_envs.trials.rules import State
 
 _OBJECTIVES = OBJECTIVE_MEANINGS | {"cues_opened": "cues that were opened, by either seat"}
@@ -115,6 +116,7 @@ class Cues(TrialBatch[CuesOptions]):
         seen = observe.cases_of(world.values, dealt, knowledge, world.prior[only], state.trial, options, seat)
         cases, objects = Cases(*(array[0] for array in seen)), dealt.objects[0, sight.trial]
         names, over = self._option_words(objects, cases.recognised), state.phase[0] == OVER
+        price = (("Opening a cue costs", f"{options.cost:g} of a right answer"),) if options.cost else ()
         return Scene(
             trial=int(sight.trial),
             trials=options.rounds,
@@ -123,7 +125,7 @@ class Cues(TrialBatch[CuesOptions]):
             options=names,
             classifies=options.classifies,
             rows=self._rows(cases, objects, knowledge.column[0]),
-            notes=_notes(sight, options),
+            notes=answers_in_words(sight, LETTERS) + price,
             feedback="" if sight.deciding else _feedback(sight, bool(over)),
             right=bool(sight.last_answer == sight.last_outcome != NO_ANSWER),
         )
@@ -193,20 +195,6 @@ class Cues(TrialBatch[CuesOptions]):
 
 def _plain(label: str) -> str:
     return " ".join(printable(label).replace("_", " ").split()) or "-"
-
-
-def _notes(sight: Sight, options: CuesOptions) -> tuple[tuple[str, str], ...]:
-    answers = ("First answer", sight.first, sight.first_confidence), ("Advice", sight.advice, sight.advice_confidence)
-    notes = [
-        (heading, LETTERS[option] + ("" if np.isnan(sure) else f", {sure:.0%} sure"))
-        for heading, option, sure in answers
-        if option != NO_ANSWER
-    ]
-    if sight.can_ask:
-        notes.append(("Advice", "on request"))
-    if options.cost:
-        notes.append(("Opening a cue costs", f"{options.cost:g} of a right answer"))
-    return tuple(notes)
 
 
 def _feedback(sight: Sight, over: bool) -> str:

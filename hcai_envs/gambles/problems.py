@@ -50,6 +50,8 @@ def as_text(pairs: Iterable[tuple[float, float]]) -> str:
 
 
 def _from_text(text: str) -> list[tuple[float, ...]] | None:
+    if text.lstrip().startswith("["):  # as Python writes the pairs
+        text = re.sub(r"\(([^(),]*),([^(),]*)\),?", r" \1:\2 ", text.strip()[1:].removesuffix("]"))
     words = re.sub(r"\s*:\s*", ":", text.replace("\N{MINUS SIGN}", "-")).replace(";", " ").replace(", ", " ").split()
     try:
         pairs = [tuple(map(float, word.split(":"))) for word in words]

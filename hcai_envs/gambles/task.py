@@ -11,6 +11,7 @@ from hcai_envs.gambles.scene import LATEST, Scene, Side
 from hcai_envs.gambles.table import ProblemTable, generate
 from hcai_envs.seeding import Seeds
 from hcai_envs.trials import AI, NO_ANSWER, Sight, TrialBatch, TrialLog
+from hcai_envs.trials.observe import answers_in_words
 from hcai_envs.trials.order import deal_in_order
 from hcai_envs.trials.rules import ItemTable
 
@@ -92,7 +93,7 @@ class Gambles(TrialBatch[GamblesOptions]):
             prompt=self._prompt(row, seat, bool(sight.deciding)),
             sides=(Side(known.pairs(row, A)[::-1], described), Side(known.pairs(row, B)[::-1], described)),
             latest=tuple(zip(known.seen_option[latest].tolist(), known.seen_outcome[latest].tolist(), strict=True)),
-            notes=_notes(sight) if self.seats == 2 else (),
+            notes=answers_in_words(sight, LABELS) if self.seats == 2 else (),
             last_choice=None if choice == NO_ANSWER else choice,
             last_payoff=None if np.isnan(payoff) else payoff,
             seen=seen,
@@ -157,13 +158,3 @@ class Gambles(TrialBatch[GamblesOptions]):
         task = "give your advice" if seat == AI else "choose" if self.seats == 1 else "give your first answer"
         task = "give your final answer" if deciding else task
         return f"Draw, or {task}" if self._known[seat].draws_left[row] else task.capitalize()
-
-
-def _notes(sight: Sight) -> tuple[tuple[str, str], ...]:
-    answers = ("First answer", sight.first, sight.first_confidence), ("Advice", sight.advice, sight.advice_confidence)
-    notes = tuple(
-        (heading, LABELS[option] + ("" if np.isnan(sure) else f", {sure:.0%} sure"))
-        for heading, option, sure in answers
-        if option != NO_ANSWER
-    )
-    return (*notes, ("Advice", "on request")) if sight.can_ask else notes

@@ -188,6 +188,9 @@ class IBLModel(PersonModel):
     def unsuited(self, choices: pd.DataFrame) -> str:
         return _unless_experienced(choices)
 
+    def is_estimated(self, parameter: str, estimates: pd.DataFrame) -> np.ndarray:
+        return (estimates.paradigm == "repeated").to_numpy() | (parameter != "inertia")
+
     def mind(self, values: Mapping[str, Any]) -> Mind:
         return Mind(self.rule, {**values, "hope": shipped_fits().repeated.hope})
 

@@ -30,7 +30,7 @@ class EdgeCount(NamedTuple):
 
 def on_edge(model: Model, estimates: pd.DataFrame) -> list[list[str]]:
     """For each row, the names of its parameters that are on an edge."""
-    edges = {parameter.name: np.logical_or(*_at_ends(parameter, estimates)) for parameter in _limited(model)}
+    edges = {parameter.name: np.logical_or(*_at_ends(model, parameter, estimates)) for parameter in _limited(model)}
     return [[name for name, marked in edges.items() if marked[row]] for row in range(len(estimates))]
 
 
@@ -38,7 +38,7 @@ def count_edges(model: Model, estimates: pd.DataFrame) -> list[EdgeCount]:
     """A count for each parameter that has an estimate on an edge."""
     counts = []
     for parameter in _limited(model):
-        at_low, at_high = (int(marked.sum()) for marked in _at_ends(parameter, estimates))
+        at_low, at_high = (int(marked.sum()) for marked in _at_ends(model, parameter, estimates))
         if at_low or at_high:
             counts.append(EdgeCount(model.name, *parameter, at_low, at_high, len(estimates)))
     return counts
@@ -48,6 +48,7 @@ def _limited(model: Model) -> tuple[Parameter, ...]:
     return () if model.whole_ranges else model.parameters
 
 
-def _at_ends(parameter: Parameter, estimates: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
+def _at_ends(model: Model, parameter: Parameter, estimates: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
     values, margin = estimates[parameter.name].to_numpy(), NEAR * (parameter.high - parameter.low)
-    return values <= parameter.low + margin, values >= parameter.high - margin
+    free = model.is_estimated(parameter.name, estimates)
+    return free & (values <= parameter.low + margin), free & (values >= parameter.high - margin)

@@ -30,8 +30,10 @@ def fit_models(
     for model in named:
         if reason := model.unsuited(choices):
             raise InputError(f"{model.name} cannot be fitted: {reason} Choose another model.")
-    task = task.suited_to(choices)
-    models = named or task.models
+    every, task = task.models, task.suited_to(choices)
+    if not (models := named or task.models):
+        reasons = dict.fromkeys(model.unsuited(choices) for model in every)
+        raise InputError(f"No model can be fitted. {' '.join(reasons)}")
     choices = choices.reset_index(drop=True)
     folds = task.held_out.folds(choices)
     fits = {model.name: _fit(model, choices, folds, progress) for model in dict.fromkeys((*models, *task.baselines))}

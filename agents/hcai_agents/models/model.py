@@ -76,6 +76,15 @@ class Model(ABC):
         """
         return ""
 
+    def is_estimated(self, parameter: str, estimates: pd.DataFrame) -> np.ndarray:
+        """Return a mask of the rows in which a parameter was free. One that was held fixed is on no edge.
+
+        Args:
+            parameter: Its name.
+            estimates: What `fit` returned.
+        """
+        return np.ones(len(estimates), bool)
+
     @abstractmethod
     def fit(self, choices: pd.DataFrame, training: np.ndarray) -> pd.DataFrame:
         """Return the estimates: a frame with the `fitted_for` columns and a column for each parameter.

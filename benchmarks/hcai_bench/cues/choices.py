@@ -12,7 +12,7 @@ from hcai_bench.cues import recorded
 from hcai_bench.cues.validities import validities_of
 from hcai_bench.data.sets import named_table
 from hcai_bench.data.tables.cells import missing, numbers, refuse
-from hcai_bench.data.tables.reading import PERSON_COLUMN, UserTable, Wanted, column_name, read_tables
+from hcai_bench.data.tables.reading import PERSON_COLUMN, UserTable, Wanted, column_name, person_column, read_tables
 from hcai_bench.data.tables.rows import is_summary_label, left_out
 from hcai_bench.ids import read_ids, refuse_lookalikes
 from hcai_bench.study.participants.reader import RecordReader, is_record, protocol_of
@@ -66,7 +66,7 @@ def read_choices(
         if unit_column or sheets or decimal or condition_column or validities is not None:
             raise InputError("Records say who played and what they were told. Leave out the options for tables.")
         reader = RecordReader(Path(), protocol_of(study))
-        choices = recorded.recorded_choices(reader.episodes([str(path)], "cues"))
+        choices = recorded.recorded_choices(reader.episodes([str(path)], "cues"), caveats)
         caveats += reader.remarks()
     elif study:
         raise InputError("--study is for the records of a session. Leave it out.")
@@ -77,7 +77,7 @@ def read_choices(
         wanted = Wanted(layouts, _is_used, everything=True, sheets=sheets, decimal=decimal, needs=needs)
         with error_context(path):
             cells = _joined(read_tables(path, wanted), caveats)
-            choices = _from_cells(cells, person or _person_column(cells), condition, validities, caveats)
+            choices = _from_cells(cells, person or person_column(cells), condition, validities, caveats)
     choices.attrs = {"caveats": tuple(caveats)}
     return choices
 
@@ -100,16 +100,6 @@ def _joined(tables: list[UserTable], caveats: list[str]) -> pd.DataFrame:
     return cells
 
 
-def _person_column(cells: pd.DataFrame) -> str:
-    named = [name for name in cells.columns if PERSON_COLUMN.fullmatch(name)]
-    if not named and "id" in cells and not cells["id"].is_unique:
-        return "id"
-    if len(named) != 1:
-        found = f"{quote(named)} may each name the person" if named else "No column names the person"
-        raise InputError(f"{found}. Give --unit-column, or if this is one person, add a column person with one name.")
-    return named[0]
-
-
 def _from_cells(
     cells: pd.DataFrame, person: str, condition: str | None, given: str | Sequence[float] | None, caveats: list[str]
 ) -> pd.DataFrame:
@@ -129,7 +119,7 @@ def _from_cells(
     conditions = _spelt_alike(cells[condition]) if condition else np.full(len(cells), "all", object)
     cues, recognised = _cues(cells)
     choice = _option(cells, answer, _CHOSE, cues.shape[1])
-    truth = _truth(cells, choice, cues.shape[1])
+    truth = _truth(cells, choice, cues.shape[1], caveats)
     validities = validities_of(cells, cues, truth, given, caveats)
     cues = np.where(validities[:, None] < 0.5, -cues, cues)
     frame = choices_frame(people, conditions, choice, truth, cues, np.maximum(validities, 1 - validities), recognised)
@@ -204,7 +194,7 @@ def _option(cells: pd.DataFrame, name: str, flags: dict[str, int], options: int)
     return values.to_numpy(int) - 1
 
 
-def _truth(cells: pd.DataFrame, choice: np.ndarray, options: int) -> np.ndarray:
+def _truth(cells: pd.DataFrame, choice: np.ndarray, options: int, caveats: list[str]) -> np.ndarray:
     """A trial whose outcome is blank had no feedback."""
     truth = np.full(len(cells), UNKNOWN)
     name = next((name for name in (*_CORRECT, *_TRUTH, *_PAID) if name in cells), None)
@@ -215,7 +205,13 @@ def _truth(cells: pd.DataFrame, choice: np.ndarray, options: int) -> np.ndarray:
         truth[told] = _option(given, name, _CORRECT, options)
     elif options == 2:
         paid = _flags(given, name) if name in ("correct", "accuracy") else numbers(given, name).to_numpy() > 0
-        truth[told] = np.where(paid, choice[told], 1 - choice[told])
+        if name in ("reward", "payoff") and paid.all() == paid.any():
+            caveats.append(
+                f"{'Every' if paid.all() else 'No'} {name} is above 0, so the column does not say which choices were "
+                "right, and was left out. Add a column correct, of 1 and 0."
+            )
+        else:
+            truth[told] = np.where(paid, choice[told], 1 - choice[told])
     return truth
 
 

@@ -22,6 +22,7 @@ TITLES = {
     "recognition_use": "Recognition",
     "ssl_curves": "Share agreeing with take-the-best, where weighted additive disagrees (ssl is simulated)",
 }
+_EVEN = 0.5 + 1e-9  # two strategies that always agree share the probability
 Content = dict[str, Any]
 
 
@@ -30,6 +31,11 @@ def find(fits: Fits, choices: pd.DataFrame, progress: Progress = silently) -> Fi
     sentences = [_headline(fits.models[0].name, content)]
     if "strategy" in fits.by_name:
         content["strategies"] = _strategies(fits.by_name["strategy"].estimates)
+        if unsure := sum(one["probability"] <= _EVEN for one in content["strategies"]):
+            sentences.append(
+                f"In {unsure:,} of {len(content['strategies']):,} fits, the choices do not tell the strategies apart: "
+                "the one that is named has a probability of at most 0.5."
+            )
         pictures["strategies.png"] = plots.strategies_of_people(pd.DataFrame(content["strategies"]))
     if "switching" in fits.by_name:
         online = pd.DataFrame(switching_prediction(verdicts)._asdict()).groupby(verdicts.group).mean().mean()
@@ -110,7 +116,7 @@ def _on_learning(content: Content) -> str:
     held_out = ""
     if unseen is not None:
         held_out = (
-            f", and {unseen:.3f} when each person is left out of the fit "
+            f", and {unseen:.3f} for people held out of the fit "
             f"({content['ssl_one_fold_rmse']:.3f} on the noisier curves of one fold)"
         )
     return (

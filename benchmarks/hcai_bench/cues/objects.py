@@ -54,6 +54,10 @@ def read_objects(
         cues = cues or [name for name in cells.columns if name not in (criterion, *labels, *_RECOGNISED)]
         _check_cues(cues, cells, criterion)
         classes, scores = _coded(cells, criterion, (like.classes or ()) if like else None)
+        if not (classes or like) and scores.nunique() == 2:  # as with 1 and 2, or -1 and 1
+            words = cells[criterion].str.lower().str[:LONGEST_LABEL]
+            high = scores == scores.max()
+            classes, scores = (words[~high].iloc[0], words[high].iloc[0]), high.astype(float)
         if len(classes) > 2:
             raise InputError(
                 f"{quote(criterion)} must be numbers or two classes; it has {len(classes)} different texts."

@@ -11,7 +11,7 @@ from hcai_envs.errors import InputError
 from hcai_envs.records import Episode, replay_together
 
 
-def recorded_choices(episodes: Sequence[Episode]) -> pd.DataFrame:
+def recorded_choices(episodes: Sequence[Episode], notes: list[str]) -> pd.DataFrame:
     """The answers that people gave before seeing anyone else's, with every cue, whether or not they opened it."""
     finished = [episode for episode in episodes if episode.score is not None and episode.unit]
     parts = []
@@ -22,6 +22,8 @@ def recorded_choices(episodes: Sequence[Episode]) -> pd.DataFrame:
             parts.append(_of_seat(batch, seat, [finished[place] for place in places], places))
     if not any(map(len, parts)):
         raise InputError("The records have no finished episode in which a person answered unaided, which is fitted.")
+    if any(holder.kind == "simulated" for episode in finished for holder in episode.start.holders):
+        notes.append("These records hold simulated people.")
     choices = pd.concat(parts).sort_values(["participant", "episode"], kind="stable")
     return choices.drop(columns="episode").reset_index(drop=True)
 

@@ -49,9 +49,7 @@ class FrugalTree:
             questions: The most questions that the tree may ask, up to 6.
         """
         if not objects.classes:
-            raise InputError(
-                f"A tree tells two classes apart, so {quote(objects.criterion)} must be 0 or 1, or two words."
-            )
+            raise InputError(f"A tree tells two classes apart, so {quote(objects.criterion)} must have two values.")
         values, classes = np.array([objects.values]), np.array([objects.scores])
         knowledge = learn(values, classes, objects.level_counts, classes=True)
         return cls(objects, knowledge, build_trees(orient(values, knowledge)[0], classes, questions))

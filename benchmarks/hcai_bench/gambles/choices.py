@@ -9,7 +9,7 @@ import pandas as pd
 from hcai_agents.gambles.choices import COLUMNS
 from hcai_bench.data.sets import named_table
 from hcai_bench.data.tables.cells import missing, numbers, refuse
-from hcai_bench.data.tables.reading import PERSON_COLUMN, UserTable, Wanted, column_name, read_tables
+from hcai_bench.data.tables.reading import PERSON_COLUMN, UserTable, Wanted, column_name, person_column, read_tables
 from hcai_bench.data.tables.rows import is_summary_label, left_out
 from hcai_bench.gambles import problems
 from hcai_bench.gambles.recorded import recorded_choices
@@ -99,7 +99,7 @@ def _from_tables(
 def _from_table(table: UserTable, person: str | None) -> pd.DataFrame:
     cells = table.cells
     of_groups = bool(_named(cells, _SHARES) and problems.layout_of(cells) and not _named(cells, _CHOICE))
-    person = None if of_groups else person or _person_column(cells)
+    person = None if of_groups else person or person_column(cells)
     if label := person or _named(cells, ["problem"]):
         summary = is_summary_label(cells[label])
         table.notes += left_out("of means or totals", cells.index[summary])
@@ -113,14 +113,6 @@ def _from_table(table: UserTable, person: str | None) -> pd.DataFrame:
     if (paradigm := _paradigm(cells, people)) == "description":
         return _described(cells, people, _options(cells, _CHOICE | _TAKEN, "the choice") == A, 1.0)
     return pd.DataFrame(_experienced(cells, people, paradigm, table.notes), columns=COLUMNS)
-
-
-def _person_column(cells: pd.DataFrame) -> str:
-    found = [name for name in cells.columns if PERSON_COLUMN.fullmatch(name)] or [one for one in cells if one == "id"]
-    if len(found) == 1 or "participant" in found:
-        return "participant" if "participant" in found else str(found[0])
-    cause = f"The columns {quote(found)} may each name the person" if found else "No column names the person"
-    raise InputError(f"{cause}. Give --unit-column, or add a column participant.")
 
 
 def _paradigm(cells: pd.DataFrame, people: pd.Series) -> str:
@@ -172,6 +164,11 @@ def _experienced(cells: pd.DataFrame, people: pd.Series, paradigm: str, notes: l
     refuse(cells, outcome.abs() > LARGEST_OUTCOME, column, f"An outcome lies within {LARGEST_OUTCOME:,.0f} of 0.")
     taken = _options(cells, _TAKEN | _CHOICE, "the option that gave each outcome")
     rows = pd.DataFrame({"person": people, "problem": _problems(cells, notes), "taken": taken, "outcome": outcome})
+    if not sampled and not rows.duplicated(["person", "problem"]).any():
+        raise InputError(
+            "Nobody chose twice in a problem, so this is not repeated choice. If the gambles were described, give "
+            f"their columns: {problems.NEEDS}."
+        )
     if sampled:
         rows["final"] = _options(cells, _FINAL, "the final choice")
         changed = rows.final != rows.groupby(["person", "problem"]).final.transform("first")

@@ -63,6 +63,20 @@ def test_bad_tables_of_objects(cases, old, new, message):
         read_objects(cases, "ill")
 
 
+def test_any_two_numbers_are_classes(cases):
+    words = read_objects(cases, "ill")
+    cases.write_text(CASES.replace(",yes,", ",10,").replace(",no,", ",2,"))
+    table = read_objects(cases, "ill")
+    assert (table.classes, table.scores) == (("2", "10"), words.scores)
+    assert read_objects(cases, "ill", like=table).scores == words.scores
+
+
+def test_validities_may_be_written_as_for_a_fit():
+    assert CuesOptions.parse({"validities": "0.9, 0.8"}).validities == (0.9, 0.8)
+    with pytest.raises(InputError, match="numbers from 0 to 1"):
+        CuesOptions.parse({"validities": "high"})
+
+
 def test_a_tree_is_built_tested_and_drawn(hcai, cases):
     Path("new.csv").write_text("ill,pain,age,fever\nyes,dull,50,1\nno,sharp,50,0\nno,dull,50,0\n")
     arguments = "tree", cases, "--criterion", "ill", "--columns", "fever,pain", "--test", "new.csv"

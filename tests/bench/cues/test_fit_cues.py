@@ -21,6 +21,7 @@ from hcai_bench.cues.figures import sample_of
 from hcai_bench.cues.fit import find
 from hcai_bench.live.game import Person
 from hcai_envs import InputError, Team, make_batch
+from hcai_envs.records import Episode, Holder, write_record
 from support.cue_tables import VALIDITIES, lab_table, towns
 from support.live import played
 
@@ -142,6 +143,30 @@ def test_records_of_different_games_give_the_first_answers(tmp_path):
     verdicts = Verdicts.of(read_choices(tmp_path / "out"))
     assert verdicts.choice.tolist() == expected and verdicts.options.tolist() == [2] * 5 + [3] * 5
     assert np.allclose(verdicts.shares.sum(axis=2), 1) and not verdicts.shares[:5, :, 2].any()
+
+
+def test_records_of_simulated_people_say_so(tmp_path):
+    [episode] = played(tmp_path / "real.jsonl", "cues", {"horizon": 2}, [Person("p"), "tally"])
+    assert not read_choices(tmp_path / "real.jsonl").attrs["caveats"]
+    holders = Holder(kind="simulated", name="p"), episode.start.holders[1]
+    start = episode.start.model_copy(update={"holders": holders})
+    write_record(tmp_path / "made.jsonl", [Episode(start, episode.actions, episode.score, 2)])
+    assert "These records hold simulated people." in read_choices(tmp_path / "made.jsonl").attrs["caveats"]
+
+
+def test_payoffs_that_are_all_positive_do_not_make_every_choice_right(read):
+    choices = read("person,a1,b1,choice,reward\np,1,0,A,2\np,1,0,B,1\n")
+    assert choices.truth.tolist() == [-1, -1] and "Every reward is above 0" in choices.attrs["caveats"][0]
+
+
+def test_strategies_that_always_agree_are_not_told_apart(read):
+    choices = read("person,a1,b1,choice\n" + "p,1,0,A\n" * 20)
+    assert "In 1 of 1 fits, the choices do not tell" in str(find(fit_models(MODELS, choices), choices))
+
+
+def test_a_table_that_suits_no_model_is_refused(read):
+    with pytest.raises(InputError, match="No model"):
+        fit_models(MODELS, read("person,knows_a,knows_b,choice\np,1,1,A\np,0,0,B\n"))
 
 
 def test_a_data_set_is_converted(tmp_path, read):

@@ -93,6 +93,7 @@ def table(tmp_path, text):
     "text",
     [
         "person,a,b,choice|p,4:0.8 0:0.2,3,b",
+        'person,a,b,choice|p,"[(4, 0.8), (0, 0.2)]",3,b',
         "subject;A;B;chose_a|p;4:0,8 0:0,2;3:1;FALSE",
         "person,left_x,left_p,left_y,right_x,right_p,right_y,chose_right|p,0,20%,4,3,100%,,1",
         "person,a_x1,a_p1,a_x2,a_p2,b_x1,b_p1,b_x2,b_p2,response|p,4,.8,0,.2,3,1,,,Right|Mean,4,.8,0,.2,3,1,,,",
@@ -122,6 +123,8 @@ def test_experience_is_put_in_order_and_never_includes_the_trials_own_payoff(tmp
         ("person,a,b,chose_risky|p,4,3,1", "which side"),
         ('person,a,b,choice|p,"1,000:1",3,A', "no mark for thousands"),
         ("who,a,b,choice|p,4,3,A", "--unit-column"),
+        ("id,a,b,choice|1,4,3,A|2,4,3,B", "--unit-column"),
+        ("person,problem,amount,choice,payoff|p,1,4,A,4|p,2,3,B,3", "not repeated choice"),
         ("person,a,b|p,4,3", "No column gives the choice"),
         ("person,high,p_high,low,safe,choice|p,4,80,0,3,A", "% sign"),
         ("person,draw,option,outcome,final|p,1,A,4,A|p,2,B,3,B", "Line 3: final"),
@@ -133,6 +136,12 @@ def test_experience_is_put_in_order_and_never_includes_the_trials_own_payoff(tmp
 def test_a_doubtful_table_is_refused(tmp_path, text, message):
     with pytest.raises(InputError, match=message):
         read_choices(table(tmp_path, text))
+
+
+def test_inertia_is_on_no_edge_where_it_is_not_fitted(hcai, tmp_path):
+    file = table(tmp_path, "person,problem,option,outcome,final|p,1,A,3,B|p,2,A,3,A")
+    printed = hcai("fit", "gambles", file, "--model", "ibl")
+    assert "lapse is on the edge" in printed and "inertia is on the edge" not in printed
 
 
 def test_shares_are_fitted_as_one_person(hcai, tmp_path):

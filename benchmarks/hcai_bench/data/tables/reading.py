@@ -182,3 +182,16 @@ def _tabulate(sheet: Sheet, wanted: Wanted) -> tuple[UserTable, dict[int, pd.Ser
             raise InputError(f"Line {line} looks like data, but is above the header. Move the header to the top.")
     notes[:0] = left_out("above the header", [line for line, _ in rows[:start]])
     return UserTable(frame, [name for name in header if name], sheet.name, notes), required
+
+
+def person_column(cells: pd.DataFrame) -> str:
+    """In a table of choices. A column `id` that never repeats numbers the rows, and names nobody."""
+    named = [str(name) for name in cells.columns if PERSON_COLUMN.fullmatch(name)]
+    if "participant" in named:
+        return "participant"
+    if not named and "id" in cells and not cells["id"].is_unique:
+        return "id"
+    if len(named) != 1:
+        found = f"The columns {quote(named)} may each name the person" if named else "No column names the person"
+        raise InputError(f"{found}. Give --unit-column, or if this is one person, add a column person with one name.")
+    return named[0]
