@@ -53,10 +53,11 @@ class Chooser(Partner):
         self.check = self.describe_check()
         if self.pattern and not self.is_advised and seat.options.answerers == 2:
             raise InputError("It is a way of taking advice, so it needs seat 0 and decider=person.")
-        if self.is_advised and (self.pattern or self.simulates_person):
+        decides = seat.seats == 2 and seat.index == (AI if seat.options.decider == "ai" else PERSON)
+        if decides and (self.pattern or self.simulates_person):
             self.check = f"{self.check} {self._advice_check()}".lstrip()
-            if not self.pattern:
-                require_plain_advice(seat.options)
+        if self.is_advised and self.simulates_person and not self.pattern:
+            require_plain_advice(seat.options)
 
     def act(self, turn: Turn) -> np.ndarray:
         """Under `advice_first` it still makes up its own mind, and then weighs the advice."""
