@@ -80,6 +80,7 @@ class FittedLearner(Chooser):
     view = ("sight", "inbox")
     simulates_person = True
     carries = ()
+    _own_check = ""
 
     def __init__(
         self, weights: Mapping[str, float], count: int, memory: Memory | None, acquaintance: Acquaintance | None
@@ -87,7 +88,8 @@ class FittedLearner(Chooser):
         self.weights, self.count, self.memory, self.acquaintance = weights, count, memory, acquaintance
 
     def describe_check(self) -> str:
-        return self.check  # the folder gave it
+        self._own_check = self._own_check or self.check  # the folder gave it, and a seat may add to it
+        return self._own_check
 
     def people(self) -> np.ndarray:
         return self.seat.participant % self.count
@@ -102,14 +104,12 @@ class FittedLearner(Chooser):
         self._sums = np.zeros((seat.games, 2))
         if self.acquaintance:
             self._rates, self._labels, new = self.acquaintance.rates_and_labels(self._library, stock.about.model)
-            self.caveat += "" if self.memory else " They do not learn from feedback, so only the emails can matter."
-            self.caveat += (
-                f" {new:,} of these {len(self._library):,} emails are not from the bank that they judged. The crowd "
-                "rates of those are guessed from embeddings alone, which nobody has checked."
-                if new
-                else ""
-            )
-            self.caveat = self.caveat.strip()
+            notes = {
+                "They do not learn from feedback, so only the emails can matter.": not self.memory,
+                f"{new:,} of these {len(self._library):,} emails are not from the bank that they judged. The crowd "
+                "rates of those are guessed from embeddings alone, which nobody has checked.": new > 0,
+            }
+            self.caveat = " ".join(note for note, applies in notes.items() if applies)
 
     def begin_episode(self, rows: np.ndarray) -> None:
         self._emails[rows], self._sums[rows] = -1, 0

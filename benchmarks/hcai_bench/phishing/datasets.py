@@ -75,7 +75,8 @@ PHISHING = DataSet(
     ),
     licence=(
         "The MIT License, Copyright (c) 2024 Tyler Malloy, Cleotilde Gonzalez. The repository had that licence at this "
-        "commit and has since dropped it. The same files are under it in github.com/TylerJamesMalloy/cognitive-similarity."
+        "commit and has since dropped it. The same files are under it in "
+        "github.com/TylerJamesMalloy/cognitive-similarity."
     ),
     url=(
         "https://raw.githubusercontent.com/TailiaReganMalloy/PhishingConversations/"

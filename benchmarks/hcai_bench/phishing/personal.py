@@ -32,7 +32,8 @@ _NOT_A_NAME = re.compile(
     rf"\b(?:{_ROLES}|all|applicant|bank|card|cardholder|cardmember|citizen|client|colleagues?|customers|department"
     "|dear|employees?|everyone|friends?|holder|madam|members?|office|our|owner|parents?|participant|patient|recipient"
     "|residents?|shopper|sir|staff|students?|subscriber|taxpayer|the|there|users?|valued|we|winner|your"
-    "|us|now|here|policy|center|reserved|more|thank|you|regards|best|please|inc|unsubscribe|preferences)\\b",
+    "|us|now|here|policy|center|reserved|more|thank|you|regards|best|please|inc|unsubscribe|preferences"
+    "|university|reader|visitor|candidate|sincerely|revenue|resources|parking|libraries|email|company|click)\\b",
     re.IGNORECASE,
 )
 _MAILBOX = re.compile(r"(?<![\w+-])((?:[\w+-]|\[\.\]){1,64})\[at\]((?:[\w-]|\[\.\]){0,255})")

@@ -45,7 +45,7 @@ def draw_pooled(rows: Sequence[Row], save: Callable[[Plot], bytes]) -> bytes:
         lines = ("people", "human", "People alone", ":"), ("classifier", "ai", "Classifier alone", "s--")
         for key, role, label, style in (*lines, ("pooled", "team", "Pooled", "o-")):
             scores.plot(places, [row[key] for row in rows], style, color=COLOURS[role], label=label, linewidth=2)
-        scores.legend(loc="lower right")
+        scores.legend(loc="best", frameon=True, edgecolor="none", framealpha=1)
         ratios.vlines(places, [row["ci"][0] for row in rows], [row["ci"][1] for row in rows], color=COLOURS["team"])
         ratios.plot(places, [row["rho"] for row in rows], "o", color=COLOURS["team"])
         ratios.axhline(1, color=GREY, linestyle="--", linewidth=1)

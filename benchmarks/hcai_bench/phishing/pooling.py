@@ -69,7 +69,7 @@ def pooled_rho(
 
 
 def classifier_logits(bank: EmailBank, folds: np.ndarray, amount: int, random: np.random.Generator) -> np.ndarray:
-    """(emails,) the log odds of phishing, from a classifier that was trained on at most `amount` of other folds' emails.
+    """(emails,) the log odds of phishing, from a classifier trained on at most `amount` of other folds' emails.
 
     The labels take turns in the training emails while both last, as they do for the task's own classifier.
     """
@@ -85,7 +85,7 @@ def classifier_logits(bank: EmailBank, folds: np.ndarray, amount: int, random: n
 
 
 def confidence_levels(confidence: pd.Series) -> np.ndarray:
-    """(trials, levels) indicators. A finer scale is cut into five by its quantiles, and no confidence is a level too."""
+    """(trials, levels) indicators. A finer scale is cut into five by its quantiles. A blank is a level too."""
     levels = confidence if confidence.nunique() <= LEVELS else np.ceil(LEVELS * confidence.rank(pct=True))
     codes = pd.factorize(levels, use_na_sentinel=False)[0]
     return np.eye(codes.max() + 1)[codes]

@@ -13,8 +13,8 @@ from hcai_bench.phishing.banks import table
 from hcai_bench.phishing.banks.columns import read_cells, renamed, verdicts
 from hcai_envs.errors import InputError, quote
 
-SAID = ("said_phishing", "answer", "response", "decision", "judgement", "judgment")
-_EMAIL = ("email", "email_id", "emailid")
+SAID = ("said_phishing", "said phishing", "answer", "response", "decision", "judgement", "judgment")
+_EMAIL = ("email", "email_id", "email id", "emailid")
 _OPTIONAL = {"condition", "phase", "trial", "confidence", "fold", *table.COLUMNS} - {"id"}
 _PHASES = {"pre": "pre", "pretest": "pre", "pretraining": "pre", "train": "train", "training": "train"}
 _PHASES |= {"post": "post", "posttest": "post", "posttraining": "post"}

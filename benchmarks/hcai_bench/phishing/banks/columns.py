@@ -8,11 +8,13 @@ import pandas as pd
 from hcai_bench.data.tables.cells import TRUTH_VALUES, refuse
 from hcai_bench.data.tables.reading import UserTable, Wanted, read_tables
 from hcai_envs.errors import InputError
+from hcai_envs.phishing.emails import SIGNS
 
 LABEL = ("phishing", "is_phishing", "label", "type", "truth")
 LABELS = dict.fromkeys(("phishing", "phish", "phishing email"), True) | dict.fromkeys(
     ("ham", "legitimate", "legit", "genuine", "safe", "benign", "safe email", "not phishing", "not_phishing"), False
 )
+SIGN_SPELLINGS: dict[str, tuple[str, ...]] = {sign: (sign, sign.replace("_", " ")) for sign in SIGNS}
 _SUFFIXES = (".csv", ".csv.gz", ".tsv", ".tsv.gz", ".parquet", ".xlsx", ".ods")
 _VERDICTS = (
     LABELS
@@ -39,7 +41,7 @@ def read_cells(path: Path, wanted: Wanted) -> UserTable:
 def renamed(cells: pd.DataFrame, spellings: Mapping[str, Sequence[str]]) -> pd.DataFrame:
     """Each column under our name for it. Of several spellings, the earliest listed is read."""
     for name, others in spellings.items():
-        if found := [other for other in others if other in cells]:
+        if found := [other for other in dict.fromkeys(others) if other in cells]:
             cells = cells.drop(columns=found[1:]).rename(columns={found[0]: name})
     return cells
 

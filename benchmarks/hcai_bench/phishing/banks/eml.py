@@ -1,6 +1,8 @@
 """A folder of `.eml` files, as a table of emails. Only the sender, the subject and the text are read."""
 
 import os
+from contextlib import suppress
+from email.errors import CharsetError, HeaderParseError
 from email import message_from_bytes, policy
 from email.header import decode_header, make_header
 from email.message import Message
@@ -10,7 +12,7 @@ import pandas as pd
 
 from hcai_bench.data.tables.cells import refuse
 from hcai_bench.data.tables.reading import Wanted
-from hcai_bench.phishing.banks.columns import LABEL, LABELS, beside, read_cells, renamed, verdicts
+from hcai_bench.phishing.banks.columns import LABEL, LABELS, SIGN_SPELLINGS, beside, read_cells, renamed, verdicts
 from hcai_bench.phishing.banks.inert import from_html, inert
 from hcai_envs.errors import InputError, quote
 from hcai_envs.files import decoded
@@ -19,7 +21,7 @@ from hcai_envs.validation import error_context
 
 LARGEST_FILE = 30_000_000  # bytes, with its attachments
 LONGEST_MARKUP = 1_000_000  # characters
-_LABELLED = {"email": ("file", "filename", "email", "id"), "phishing": LABEL}
+_LABELLED = {"email": ("file", "filename", "email", "id"), "phishing": LABEL} | SIGN_SPELLINGS
 
 
 def eml_files(folder: Path) -> list[Path]:
@@ -88,10 +90,8 @@ def _text(part: Message) -> str:
 def _header(message: Message, name: str) -> str:
     raw = next((value for key, value in message.raw_items() if key.lower() == name), "")[:10_000]
     text = decoded(raw.encode("ascii", "surrogateescape")) if not raw.isascii() else raw
-    try:
+    with suppress(HeaderParseError, CharsetError, LookupError, ValueError):  # a broken encoded word is shown as it is
         text = str(make_header(decode_header(text))) if text.isascii() else text
-    except Exception:  # an encoded word that is broken, in any of several ways, is shown as it is
-        pass
     return inert(" ".join(text.split()))
 
 
@@ -108,7 +108,7 @@ def _from_folders(folder: Path, file: Path) -> bool:
 def _from_table(table: Path, ids: pd.Series) -> pd.DataFrame:
     """A file is named by its path in the folder or, if no other has it, by its name alone."""
     layouts = [(file, label) for file in _LABELLED["email"] for label in LABEL]
-    wanted = Wanted(layouts, {"family", *SIGNS}.__contains__, needs="file, phishing")
+    wanted = Wanted(layouts, {"family"}.union(*SIGN_SPELLINGS.values()).__contains__, needs="file, phishing")
     cells = renamed(read_cells(table, wanted).cells, _LABELLED)
     names = cells.email.str.replace("\\", "/").str.replace(r"(?i)^\./|\.eml$", "", regex=True)
     short = ids.str.rpartition("/")[2]

@@ -31,8 +31,8 @@ def plain_text(text: str) -> str:
 def from_html(html: str) -> str:
     """What a reader would see, with `[link: host]` after each link. Pictures and scripts are dropped."""
     reader = _Reader()
-    reader.feed(html.replace("<![", "<! ["))  # before Python 3.13.4, an unknown marked section is an error
-    reader.close()
+    # In older Pythons, an unknown marked section is an error, and `close` takes quadratic time over unfinished tags.
+    reader.feed(html.replace("<![", "<! [") + "<br>")
     reader.end_link()
     return inert("".join(reader.parts))
 

@@ -9,16 +9,16 @@ import pandas as pd
 from hcai_bench.data.tables.cells import missing, numbers, refuse
 from hcai_bench.data.tables.reading import Wanted
 from hcai_bench.ids import plain_name
-from hcai_bench.phishing.banks.columns import LABEL, read_cells, renamed, verdicts
+from hcai_bench.phishing.banks.columns import LABEL, SIGN_SPELLINGS, read_cells, renamed, verdicts
 from hcai_bench.phishing.banks.eml import LONGEST_MARKUP
 from hcai_bench.phishing.banks.inert import inert, plain_text
 from hcai_envs.errors import InputError, quote
 from hcai_envs.phishing.emails import MINILM, MOST_EMAILS, SIGNS
 
-EMAIL = ("email", "email_id", "emailid", "id")
+EMAIL = ("email", "email_id", "email id", "emailid", "id")
 BODY = ("body", "text", "email text", "email_text", "message", "content")
-SPELLINGS = {"email": EMAIL, "phishing": LABEL, "body": BODY, "sender": ("sender", "from")}
-COLUMNS = {*EMAIL, *LABEL, *BODY, "sender", "from", "subject", "family", "base", *SIGNS}
+SPELLINGS = {"email": EMAIL, "phishing": LABEL, "body": BODY, "sender": ("sender", "from")} | SIGN_SPELLINGS
+COLUMNS = {"subject", "family", "base"}.union(*SPELLINGS.values())
 _MINILM_SIZE = 384
 _DIMENSION = re.compile(r"e[0-9]{1,4}")
 
