@@ -55,6 +55,7 @@ nav:
       - Collect ratings: guides/rating.md
       - Fit a model of people: guides/fitting.md
       - Study how people use cues: guides/cues.md
+      - Study phishing training: guides/phishing.md
       - Study risky choice: guides/gambles.md
       - Use public data: guides/public-data.md
       - Add a task: guides/extending.md

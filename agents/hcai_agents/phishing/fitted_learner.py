@@ -136,7 +136,7 @@ class FittedLearner(Chooser):
         labels, start = np.full(self._emails.shape, NO_ANSWER), self.seat.options.pre_emails
         labels[:, start : start + inbox.taught_labels.shape[1]] = inbox.taught_labels
         cosines = self._library.cosines(inbox.email, self._emails, rows)
-        ages = np.maximum(trial[:, None] - np.arange(labels.shape[1]), 1.0)
+        ages = np.maximum(trial[:, None] - np.arange(self.seat.options.horizon), 1.0)
         recency = np.where(self._emails >= 0, ages**-memory.decay, 0)
         ham, phishing = (
             memory.blend(cosines, recency * (own != 0), own, trial + 1.0)

@@ -2,8 +2,8 @@
 
 import os
 from contextlib import suppress
-from email.errors import CharsetError, HeaderParseError
 from email import message_from_bytes, policy
+from email.errors import CharsetError, HeaderParseError
 from email.header import decode_header, make_header
 from email.message import Message
 from pathlib import Path

@@ -32,7 +32,7 @@ def from_html(html: str) -> str:
     """What a reader would see, with `[link: host]` after each link. Pictures and scripts are dropped."""
     reader = _Reader()
     # In older Pythons, an unknown marked section is an error, and `close` takes quadratic time over unfinished tags.
-    reader.feed(html.replace("<![", "<! [") + "<br>")
+    reader.feed(html.replace("<![", "<! [") + "<wbr>")
     reader.end_link()
     return inert("".join(reader.parts))
 
