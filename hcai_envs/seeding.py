@@ -62,6 +62,14 @@ class Seeds:
         """Set the chosen rows of `streams` to the start of that seat's stream in the current episode."""
         _open_streams(self.seed, self.row, self.episode, seat, rows, streams)
 
+    def game(self, row: int) -> tuple[int, int, int]:
+        """The seed, row and episode that name the game in one row of the batch."""
+        return int(self.seed[row]), int(self.row[row]), int(self.episode[row])
+
+    def games(self) -> tuple[tuple[int, int, int], ...]:
+        """The same, for every row."""
+        return tuple(zip(self.seed.tolist(), self.row.tolist(), self.episode.tolist(), strict=True))
+
     def participants(self) -> np.ndarray:
         """A number for each row, consecutive from a start that the seed picks: it indexes a population."""
         return (scramble(self._first_seed + _GOLDEN) >> np.uint64(32)).astype(np.int64) + self.row

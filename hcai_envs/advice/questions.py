@@ -22,7 +22,7 @@ def item_table(bank: Bank) -> ItemTable:
 
 def recorded_items(bank: Bank, seeds: Seeds, trials: int) -> np.ndarray:
     """(games, trials). A record's items are no sample of its bank, so they serve only for replay."""
-    games = tuple(zip(seeds.seed.tolist(), seeds.row.tolist(), seeds.episode.tolist(), strict=True))
+    games = seeds.games()
     if bank.episodes != games or len(bank.items) != len(games) * trials:
         raise InputError(
             f"A record holds only the items that were shown, so no other game of {quote(bank.name)} can be played "

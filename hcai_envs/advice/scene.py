@@ -3,11 +3,7 @@
 from typing import NamedTuple
 
 from hcai_envs.advice.questions import LETTERS
-
-
-class Answer(NamedTuple):
-    option: int
-    percent: int | None  # of confidence; None if it is not shown
+from hcai_envs.trials.scene import Notes, Said, as_notes
 
 
 class Result(NamedTuple):
@@ -28,9 +24,9 @@ class Scene(NamedTuple):
     is_cards: bool
     cards: tuple[int, ...]  # the colours that the seat sees
     picture: str | None  # the file's content in Base64; empty if a record names a picture that is not at hand
-    opinion: Answer | None  # the AI's evidence, for the seat that has it
-    first: Answer | None
-    advice: Answer | None
+    opinion: Said | None  # the AI's evidence, for the seat that has it
+    first: Said | None
+    advice: Said | None
     explanation: str
     can_ask: bool
     over: bool  # this trial has had its final answer
@@ -44,15 +40,10 @@ class Scene(NamedTuple):
         """A short name for an option."""
         return self.options[option] if self.is_cards else LETTERS[option]
 
-    def notes(self) -> list[tuple[str, str]]:
+    def notes(self) -> Notes:
         """Each answer that the seat may see, with its heading."""
-        answers = (("The AI's own answer", self.opinion), ("First answer", self.first), ("Advice", self.advice))
-        notes = [
-            (heading, self.label(answer.option) + ("" if answer.percent is None else f", {answer.percent}% sure"))
-            for heading, answer in answers
-            if answer
-        ]
-        return [*notes, ("Advice", "on request")] if self.can_ask else notes
+        answers = {"The AI's own answer": self.opinion, "First answer": self.first, "Advice": self.advice}
+        return as_notes(answers, self.options if self.is_cards else LETTERS, self.can_ask)
 
     def feedback(self) -> str:
         if self.result is None:

@@ -5,13 +5,13 @@ import numpy as np
 
 from hcai_envs.advice import cards, questions
 from hcai_envs.advice.options import AdviceOptions
-from hcai_envs.advice.scene import Answer, Result, Scene
+from hcai_envs.advice.scene import Result, Scene
 from hcai_envs.errors import InputError, printable, quote
 from hcai_envs.seeding import Seeds
 from hcai_envs.trials import AI, NO_ANSWER, PERSON, Item, Sight, TrialBatch
 from hcai_envs.trials.codes import OVER
 from hcai_envs.trials.order import deal_in_order
-from hcai_envs.trials.rules import State
+from hcai_envs.trials.scene import Said
 
 _PILE = Item(
     text=f"One card will be drawn from a pile of {cards.PILE}. Which colour will it be?",
@@ -42,9 +42,8 @@ class Advice(TrialBatch[AdviceOptions]):
     def recorded_options(self, row: int) -> dict[str, Any]:
         if (bank := self.options.bank) is None:
             return super().recorded_options(row)
-        row, seeds = self.checked_row(row), self.seeds
-        episode = int(seeds.seed[row]), int(seeds.row[row]), int(seeds.episode[row])
-        shown = bank.for_record(self.state.item[row].tolist(), episode)
+        row = self.checked_row(row)
+        shown = bank.for_record(self.state.item[row].tolist(), self.seeds.game(row))
         return self.options.model_copy(update={"items": shown}).model_dump(exclude_none=True)
 
     def situation(self, seat: int) -> dict[str, np.ndarray]:
@@ -63,12 +62,7 @@ class Advice(TrialBatch[AdviceOptions]):
             ended: Show the latest trial that has ended, with its feedback, in place of the current one.
         """
         row, seat = self.checked_row(row), self.checked_seat(seat)
-        state = State(*(array[row : row + 1].copy() for array in self.state))
-        if ended:
-            if not self.ledger.round[row]:
-                raise InputError("No trial has ended yet. Ask for the current one.")
-            state.trial[0], state.phase[0] = self.ledger.round[row] - 1, OVER
-        sight = Sight(*(array[0] for array in self._sight(state, seat)))
+        state, sight = self._moment(row, seat, ended)
         trial, over, has_ai_evidence = int(sight.trial), bool(state.phase[0] == OVER), self.options.role_of(seat) == AI
         item, is_cards = self._item(row, trial), self.options.bank is None
         stated = sight.opinion_confidence if self.options.ai_has_confidence else np.nan
@@ -81,9 +75,9 @@ class Advice(TrialBatch[AdviceOptions]):
             is_cards=is_cards,
             cards=self._cards(row, sight) if is_cards and not has_ai_evidence else (),
             picture=base64.b64encode(item.picture.content() or b"").decode() if item.picture else None,
-            opinion=_answer(sight.opinion, stated) if has_ai_evidence else None,
-            first=_answer(sight.first, sight.first_confidence),
-            advice=_answer(sight.advice, sight.advice_confidence),
+            opinion=Said.of(sight.opinion, stated) if has_ai_evidence else None,
+            first=Said.of(sight.first, sight.first_confidence),
+            advice=Said.of(sight.advice, sight.advice_confidence),
             explanation=printable(item.explanation) if sight.explained else "",
             can_ask=bool(sight.can_ask),
             over=over,
@@ -122,20 +116,10 @@ class Advice(TrialBatch[AdviceOptions]):
     def _item(self, row: int, trial: int) -> Item:
         return self.options.bank.items[int(self.state.item[row, trial])] if self.options.bank else _PILE
 
-    def _prompt(self, row: int, seat: int, deciding: bool) -> str:
-        if not self.ledger.to_act[row, seat]:
-            return "Wait for the other player"
-        if deciding:
-            return "Give your final answer"
-        if seat == AI:
-            return "Give your advice"
-        return "Give your first answer" if self.seats == 2 and self.options.decider == "person" else "Give your answer"
-
     def _cards(self, row: int, sight: Sight) -> tuple[int, ...]:
         """They lie in an order that says nothing of the pile, and is the same each time that it is drawn."""
         reds = round(cards.CARDS_SEEN * sight.evidence[cards.RED])
-        key = [int(part) for part in (self.seeds.seed[row], self.seeds.row[row], self.seeds.episode[row], sight.trial)]
-        places = np.random.default_rng(key).permutation(cards.CARDS_SEEN)
+        places = np.random.default_rng([*self.seeds.game(row), int(sight.trial)]).permutation(cards.CARDS_SEEN)
         return tuple(np.where(places < reds, cards.RED, cards.BLACK).tolist())
 
     def _result(self, row: int, trial: int, sight: Sight) -> Result | None:
@@ -144,9 +128,3 @@ class Advice(TrialBatch[AdviceOptions]):
             return None
         names = [printable(option) for option in self._item(row, trial).options]
         return Result(trial, None if answer == NO_ANSWER else names[answer], names[truth], answer == truth)
-
-
-def _answer(option: Any, confidence: Any) -> Answer | None:
-    if option == NO_ANSWER:
-        return None
-    return Answer(int(option), None if np.isnan(confidence) else round(100 * confidence))

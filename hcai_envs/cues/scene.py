@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+from hcai_envs.trials.scene import Notes
+
 LETTERS = tuple("ABCDEF")
 CLOSED, UNKNOWN = "closed", "?"
 FOR, AGAINST = "+", "\N{EN DASH}"
@@ -27,7 +29,7 @@ class Scene(NamedTuple):
     options: tuple[str, ...]  # what each is, or its letter again
     classifies: bool
     rows: tuple[CueRow, ...]  # most valid first
-    notes: tuple[tuple[str, str], ...]  # the answers that the seat may see, and what opening costs, with headings
+    notes: Notes  # the answers that the seat may see, and what opening costs, with headings
     feedback: str  # on the latest trial that has ended
     right: bool
 

@@ -11,10 +11,9 @@ from hcai_envs.cues.world import World
 from hcai_envs.errors import InputError, printable
 from hcai_envs.seeding import Seeds
 from hcai_envs.trials import AI, NO_ANSWER, PERSON, Sight, TrialBatch
-from hcai_envs.trials.codes import DECIDING, OVER
+from hcai_envs.trials.codes import OVER
 from hcai_envs.trials.measures import OBJECTIVE_MEANINGS
-from hcai_envs.trials.observe import answers_in_words
-from hcai_envs.trials.rules import State
+from hcai_envs.trials.scene import answers_in_words
 
 _OBJECTIVES = OBJECTIVE_MEANINGS | {"cues_opened": "cues that were opened, by either seat"}
 
@@ -105,13 +104,7 @@ class Cues(TrialBatch[CuesOptions]):
             ended: Show the latest trial that has ended, with its feedback, in place of the current one.
         """
         row, seat, options, world = self.checked_row(row), self.checked_seat(seat), self.options, self.world
-        only = slice(row, row + 1)
-        state = State(*(array[only].copy() for array in self.state))
-        if ended:
-            if not self.ledger.round[row]:
-                raise InputError("No trial has ended yet. Ask for the current one.")
-            state.trial[0], state.phase[0] = self.ledger.round[row] - 1, OVER
-        sight = Sight(*(array[0] for array in self._sight(state, seat)))
+        (state, sight), only = self._moment(row, seat, ended), slice(row, row + 1)
         dealt, knowledge = rules.Dealt(*(a[only] for a in self.dealt)), Knowledge(*(a[only] for a in world.knowledge))
         seen = observe.cases_of(world.values, dealt, knowledge, world.prior[only], state.trial, options, seat)
         cases, objects = Cases(*(array[0] for array in seen)), dealt.objects[0, sight.trial]
@@ -120,7 +113,7 @@ class Cues(TrialBatch[CuesOptions]):
         return Scene(
             trial=int(sight.trial),
             trials=options.rounds,
-            prompt="Done" if over else self._prompt(row, seat),
+            prompt="Done" if over else self._prompt(row, seat, bool(sight.deciding)),
             question=self._question(names),
             options=names,
             classifies=options.classifies,
@@ -182,15 +175,6 @@ class Cues(TrialBatch[CuesOptions]):
             name = _plain(cue.name) if self.options.objects else f"cue {rank + 1}"  # its true place is not known
             rows.append(CueRow(name, float(cases.validity[rank]), closed, tuple(values)))
         return tuple(rows)
-
-    def _prompt(self, row: int, seat: int) -> str:
-        if not self.ledger.to_act[row, seat]:
-            return "Wait for the other player"
-        if self.state.phase[row] == DECIDING:
-            return "Give your final answer"
-        if seat == AI:
-            return "Give your advice"
-        return "Give your first answer" if self.seats == 2 and self.options.decider == "person" else "Give your answer"
 
 
 def _plain(label: str) -> str:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hcai_envs.gambles.knowledge import LABELS
+from hcai_envs.trials.scene import Notes
 
 LATEST = 12  # outcomes that a scene lists in order
 
@@ -43,7 +44,7 @@ class Scene(NamedTuple):
     prompt: str  # what the seat is to do now
     sides: tuple[Side, Side]
     latest: tuple[tuple[int, float], ...]  # the latest options and outcomes that it saw, the newest last
-    notes: tuple[tuple[str, str], ...]  # the answers that it may see, each with its heading
+    notes: Notes  # the answers that it may see, each with its heading
     last_choice: int | None  # the latest that was paid
     last_payoff: float | None
     seen: int  # how many outcomes of this problem it has seen

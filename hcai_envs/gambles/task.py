@@ -10,10 +10,10 @@ from hcai_envs.gambles.problems import Problems, as_text
 from hcai_envs.gambles.scene import LATEST, Scene, Side
 from hcai_envs.gambles.table import ProblemTable, generate
 from hcai_envs.seeding import Seeds
-from hcai_envs.trials import AI, NO_ANSWER, Sight, TrialBatch, TrialLog
-from hcai_envs.trials.observe import answers_in_words
+from hcai_envs.trials import AI, NO_ANSWER, TrialBatch, TrialLog
 from hcai_envs.trials.order import deal_in_order
 from hcai_envs.trials.rules import ItemTable
+from hcai_envs.trials.scene import answers_in_words
 
 
 class Gambles(TrialBatch[GamblesOptions]):
@@ -58,7 +58,7 @@ class Gambles(TrialBatch[GamblesOptions]):
     def recorded_options(self, row: int) -> dict[str, Any]:
         if not isinstance(problems := self.options.problems, Problems):
             return super().recorded_options(row)
-        shown = problems.part(self._dealt[self.checked_row(row)].tolist(), self._episodes()[row])
+        shown = problems.part(self._dealt[self.checked_row(row)].tolist(), self.seeds.game(row))
         return self.options.model_copy(update={"problems": shown}).model_dump(exclude_none=True)
 
     def situation(self, seat: int) -> dict[str, np.ndarray]:
@@ -83,7 +83,7 @@ class Gambles(TrialBatch[GamblesOptions]):
             seat: Whose view. The scene holds only what this seat may see.
         """
         row, known = self.checked_row(row), self._known[self.checked_seat(seat)]
-        sight = Sight(*(array[row] for array in self.view("sight", seat)))
+        _, sight = self._moment(row, seat)
         seen, described = int(known.draws[row].sum()), bool(known.described[row])
         latest = row, slice(max(seen - LATEST, 0), seen)
         choice, payoff = int(known.last_choice[row]), float(known.last_payoff[row])
@@ -115,7 +115,7 @@ class Gambles(TrialBatch[GamblesOptions]):
             raise InputError("These options name a table of problems, but lack its rows. Set problems to its file.")
         elif isinstance(problems, str) or not problems.episodes:
             deal_in_order(np.arange(count), self.seeds, rows, dealt)
-        elif problems.episodes != self._episodes() or count != dealt.size:
+        elif problems.episodes != self.seeds.games() or count != dealt.size:
             raise InputError(
                 f"A record holds only the problems that were met, so no other game of {quote(problems.name)} can be "
                 "played from it. Set problems to the table's file."
@@ -148,9 +148,6 @@ class Gambles(TrialBatch[GamblesOptions]):
 
     def _riskier(self) -> np.ndarray:
         return self.problems.riskier[self.state.item]
-
-    def _episodes(self) -> tuple[tuple[int, int, int], ...]:
-        return tuple(zip(self.seeds.seed.tolist(), self.seeds.row.tolist(), self.seeds.episode.tolist(), strict=True))
 
     def _prompt(self, row: int, seat: int, deciding: bool) -> str:
         if not self.ledger.to_act[row, seat]:

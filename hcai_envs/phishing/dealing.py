@@ -88,7 +88,7 @@ class Replayer:
                     raise InputError(DAMAGED)
 
     def deal(self, mail: Mail, seeds: Seeds, streams: np.ndarray, rows: np.ndarray) -> None:
-        if list(zip(seeds.seed.tolist(), seeds.row.tolist(), seeds.episode.tolist(), strict=True)) != self._games:
+        if list(seeds.games()) != self._games:
             raise InputError("A record holds only the emails of its own episodes. To play others, set emails.")
         mail.order[:], mail.pool[:], mail.classifier[:] = self._order, self._pool, self._classifier
 

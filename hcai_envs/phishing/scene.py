@@ -5,7 +5,7 @@ from typing import NamedTuple, Self
 
 from hcai_envs.errors import printable
 from hcai_envs.phishing.emails import Email
-from hcai_envs.phishing.rules import LABELS
+from hcai_envs.trials.scene import Notes
 
 STAGE_TITLES = ("First test", "Training", "Final test")
 _ADDRESS = re.compile(r"(?:://|\bwww\.)\S+", re.IGNORECASE)
@@ -40,7 +40,7 @@ class Scene(NamedTuple):
         prompt: What the seat is to do now.
         letter: The open email, if the seat sees one.
         offers: For a tutor who is to pick: each unseen email's slot, and the email.
-        answers: Each answer that the seat may see: its heading, its label, and its percent if that is shown.
+        answers: Each answer that the seat may see, with its heading.
         feedback: On the latest trial that has ended, if it was in training.
     """
 
@@ -50,7 +50,7 @@ class Scene(NamedTuple):
     prompt: str
     letter: Letter | None
     offers: tuple[tuple[int, Letter], ...]
-    answers: tuple[tuple[str, int, int | None], ...]
+    answers: Notes
     feedback: str
 
     @property
@@ -58,10 +58,8 @@ class Scene(NamedTuple):
         return f"{STAGE_TITLES[self.stage]}: email {self.number} of {self.length}"
 
     def notes(self) -> list[str]:
-        return [
-            f"{heading}: {LABELS[label]}" + ("" if percent is None else f", {percent}% sure")
-            for heading, label, percent in self.answers
-        ] + ([self.feedback] if self.feedback else [])
+        answers = [f"{heading}: {words}" for heading, words in self.answers]
+        return [*answers, self.feedback] if self.feedback else answers
 
     def text(self) -> str:
         lines = [f"{self.title}. {self.prompt}"]

@@ -16,6 +16,7 @@ from hcai_envs.trials import AI, NO_ANSWER, PERSON, Sight, TrialBatch
 from hcai_envs.trials.codes import OVER
 from hcai_envs.trials.observe import sight_of
 from hcai_envs.trials.rules import ItemTable, State
+from hcai_envs.trials.scene import Notes, Said, answers_in, as_notes
 
 
 class Phishing(TrialBatch[PhishingOptions]):
@@ -96,10 +97,10 @@ class Phishing(TrialBatch[PhishingOptions]):
         }
 
     def recorded_options(self, row: int) -> dict[str, Any]:
-        row, seeds, mail, stock = self.checked_row(row), self.seeds, self.mail, self.options.emails
+        row, mail, stock = self.checked_row(row), self.mail, self.options.emails
         pools = [pool[pool != NO_EMAIL] for pool in mail.pool[row]]
         deal = {
-            "game": [int(seeds.seed[row]), int(seeds.row[row]), int(seeds.episode[row])],
+            "game": list(self.seeds.game(row)),
             "emails": stock.recorded_emails(np.unique(np.concatenate([mail.order[row], *pools]))),
             "order": self._ids[mail.order[row]].tolist(),
             "pool": [self._ids[pool].tolist() for pool in pools],
@@ -117,13 +118,10 @@ class Phishing(TrialBatch[PhishingOptions]):
             ended: Show the latest trial that has ended, with its feedback, in place of the current one.
         """
         row, seat, course = self.checked_row(row), self.checked_seat(seat), self.course
-        state = State(*(array[row : row + 1].copy() for array in self.state))
-        mail = Mail(*(array[row : row + 1].copy() for array in self.mail))
+        state, sight = self._moment(row, seat, ended)
+        mail, over = Mail(*(array[row : row + 1].copy() for array in self.mail)), bool(state.phase[0] == OVER)
         if ended:
-            if not self.ledger.round[row]:
-                raise InputError("No trial has ended yet. Ask for the current one.")
-            state.trial[0], state.phase[0], mail.picking[0] = self.ledger.round[row] - 1, OVER, False
-        sight, over = Sight(*(array[0] for array in self._sight(state, seat))), bool(state.phase[0] == OVER)
+            mail.picking[0] = False
         stage, bounds = int(course.stage_of(sight.trial)), (0, course.pre, course.post, self.options.horizon)
         email, label = observe.open_emails(state, mail, course, seat)[0], state.outcome[0, sight.trial]
         slots = np.flatnonzero(mail.unseen[0, label]).tolist() if mail.picking[0] and seat == AI else []
@@ -223,17 +221,10 @@ class Phishing(TrialBatch[PhishingOptions]):
         return "Give your final answer" if deciding else "Is it phishing?"
 
 
-def _answers(sight: Sight, has_ai_evidence: bool) -> tuple[tuple[str, int, int | None], ...]:
-    answers = (
-        ("The classifier", sight.opinion if has_ai_evidence else NO_ANSWER, sight.opinion_confidence),
-        ("First answer", sight.first, sight.first_confidence),
-        ("Advice", sight.advice, sight.advice_confidence),
-    )
-    return tuple(
-        (heading, int(label), None if np.isnan(sure) else round(100 * float(sure)))
-        for heading, label, sure in answers
-        if label != NO_ANSWER
-    )
+def _answers(sight: Sight, has_ai_evidence: bool) -> Notes:
+    opinion = Said.of(sight.opinion, sight.opinion_confidence) if has_ai_evidence else None
+    first, advice = answers_in(sight)
+    return as_notes({"The classifier": opinion, "First answer": first, "Advice": advice}, LABELS)
 
 
 def _feedback(sight: Sight, over: bool) -> str:

@@ -1,6 +1,5 @@
 """What a seat may see. Observations, scenes and exports are all made from its `Sight`."""
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -53,17 +52,6 @@ class Sight(NamedTuple):
     explained: np.ndarray
     last_answer: np.ndarray
     last_outcome: np.ndarray
-
-
-def answers_in_words(sight: Sight, labels: Sequence[str]) -> tuple[tuple[str, str], ...]:
-    """For the scene of one game: each answer that the seat may see, under its heading."""
-    answers = ("First answer", sight.first, sight.first_confidence), ("Advice", sight.advice, sight.advice_confidence)
-    notes = tuple(
-        (heading, labels[int(option)] + ("" if np.isnan(sure) else f", {sure:.0%} sure"))
-        for heading, option, sure in answers
-        if option != NO_ANSWER
-    )
-    return (*notes, ("Advice", "on request")) if sight.can_ask else notes
 
 
 def sight_of(state: State, table: ItemTable, protocol: Protocol, seat: int, role: int) -> Sight:

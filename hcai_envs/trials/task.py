@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from hcai_envs.batch import Batch, Observation
+from hcai_envs.errors import InputError
 from hcai_envs.seeding import Seeds
 from hcai_envs.trials import codes, observe, rules
 from hcai_envs.trials.log import TrialLog, log_of
@@ -112,6 +113,28 @@ class TrialBatch(Batch[TaskOptions]):
 
     def _sight(self, state: rules.State, seat: int) -> observe.Sight:
         return observe.sight_of(state, self.table, self.protocol, seat, self.options.role_of(seat))
+
+    def _moment(self, row: int, seat: int, ended: bool = False) -> tuple[rules.State, observe.Sight]:
+        """For a scene: a copy of one game as a batch of one, and what a seat sees of it, with no axis of games.
+
+        With `ended`, the copy is turned back to the end of its latest trial.
+        """
+        state = rules.State(*(array[row : row + 1].copy() for array in self.state))
+        if ended:
+            if not self.ledger.round[row]:
+                raise InputError("No trial has ended yet. Ask for the current one.")
+            state.trial[0], state.phase[0] = self.ledger.round[row] - 1, codes.OVER
+        return state, observe.Sight(*(array[0] for array in self._sight(state, seat)))
+
+    def _prompt(self, row: int, seat: int, deciding: bool) -> str:
+        """For a scene: what a seat is to do now."""
+        if not self.ledger.to_act[row, seat]:
+            return "Wait for the other player"
+        if deciding:
+            return "Give your final answer"
+        if seat == codes.AI:
+            return "Give your advice"
+        return "Give your first answer" if self.seats == 2 and self.options.decider == "person" else "Give your answer"
 
     def _start(self, rows: np.ndarray) -> None:
         self._deal(rows)

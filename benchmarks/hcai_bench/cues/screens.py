@@ -4,33 +4,25 @@ from collections.abc import Sequence
 from itertools import zip_longest
 
 from hcai_bench.live.inputs import Choice, Prompt
-from hcai_bench.live.trials import Named, TrialControls
-from hcai_bench.live.views import Cell, Colour, Fact, Row, Table, View, sentence_case
-from hcai_envs.cues import Cues, CuesOptions, Scene
+from hcai_bench.live.questions import QuestionControls
+from hcai_bench.live.trials import Named
+from hcai_bench.live.views import Cell, Colour, Fact, Row, Table, View
+from hcai_envs.cues import Cues, Scene
 from hcai_envs.cues.scene import AGAINST, FOR, LETTERS
-from hcai_envs.trials import NO_ANSWER
 
 OPENING_KEYS = "qwrtyuiopghjlzxv"  # the letters A to F answer, K keeps, S asks, and digits give a confidence
 _LONGEST_COLUMN = 7
 POINTS = 100  # for a right answer
 
 
-class CuesControls(TrialControls[Cues]):
+class CuesControls(QuestionControls[Cues]):
     @property
     def title(self) -> str:
         return "Judge by the cues" if self.batch.options.classifies else "Choose by the cues"
 
     @property
-    def episode_noun(self) -> str:
-        return "Question" if self.batch.options.rounds == 1 else "Round"
-
-    @property
     def asks_confidence(self) -> bool:
         return self.batch.seats == 2
-
-    @classmethod
-    def shows_score(cls, options: CuesOptions) -> bool:
-        return options.feedback
 
     @classmethod
     def total(cls, scores: Sequence[float]) -> str:
@@ -47,7 +39,7 @@ class CuesControls(TrialControls[Cues]):
         return f"Click, or press an answer's letter{answer}.{opening}"
 
     def choices(self) -> list[Named]:
-        return [Named(*named) for named in zip(LETTERS, self._scene().options, strict=False)]
+        return _named(self._scene())
 
     def looks(self) -> list[Choice]:
         """A cue's button keeps its place and its key once it is open."""
@@ -67,27 +59,15 @@ class CuesControls(TrialControls[Cues]):
         return self._view(self._scene(), self.answer_cards())
 
     def ended_view(self) -> View:
-        scene, (final, truth) = self.batch.scene(self.row, self.seat, ended=True), self._last_trial()
-        whose = "Your answer" if self.seat == self.decider else f"{sentence_case(self.other)} decided"
-        cards = [Fact(label=whose, value="No answer" if final == NO_ANSWER else scene.in_full(final))]
-        if self.batch.options.feedback:
-            cards.append(Fact(label="The right answer", value=scene.in_full(truth)))
-        return self._view(scene, cards)
-
-    def verdict(self) -> str:
-        final, truth = self._last_trial()
-        if self.batch.options.feedback:
-            return "Right!" if final == truth else "There was no answer." if final == NO_ANSWER else "Wrong."
-        return "" if self.seat == self.decider else f"{sentence_case(self.other)} has decided."
+        scene = self.batch.scene(self.row, self.seat, ended=True)
+        return self._view(scene, self.result_cards(_named(scene)))
 
     def outcome(self) -> str:
         options = self.batch.options
-        if options.rounds == 1:
-            return self.verdict()
-        if not options.feedback:
-            return f"{self.verdict()} That was the last question.".strip()
-        points = f" After costs, that is {POINTS * self.batch.ledger.score[self.row]:.0f} points a question."
-        return f"{self.verdict()} In all, {self._right_so_far()} were right.{points if options.cost else ''}"
+        if not (options.cost and options.feedback and options.rounds > 1):
+            return super().outcome()
+        points = POINTS * self.batch.ledger.score[self.row]
+        return f"{super().outcome()} After costs, that is {points:.0f} points a question."
 
     def _scene(self) -> Scene:
         return self.batch.scene(self.row, self.seat)
@@ -120,24 +100,18 @@ class CuesControls(TrialControls[Cues]):
 
     def _view(self, scene: Scene, cards: list[Fact]) -> View:
         options = self.batch.options
-        tally = self._right_so_far() if options.feedback and scene.trials > 1 else ""
         price = Fact(label="Opening a cue costs", value=f"{self._price} of {POINTS} points")
         return View(
-            title=f"Question {scene.trial + 1} of {scene.trials}" if scene.trials > 1 else "",
-            score=Fact(label="Right:", value=tally) if tally else None,
+            title=self.heading(scene.trial),
+            score=self.tally(),
             facts=(price,) if options.cost else (),
             tables=(_table(scene),),
             cards=tuple(cards),
         )
 
-    def _last_trial(self) -> tuple[int, int]:
-        """Its final answer and its truth."""
-        log, trial = self.batch.log(), self.batch.ledger.round[self.row] - 1
-        return int(log.final[self.row, trial]), int(log.truth[self.row, trial])
 
-    def _right_so_far(self) -> str:
-        log, ended = self.batch.log(), self.batch.ledger.round[self.row]
-        return f"{(log.final == log.truth)[self.row, :ended].sum()} of {ended}" if ended else ""
+def _named(scene: Scene) -> list[Named]:
+    return [Named(*named) for named in zip(LETTERS, scene.options, strict=False)]
 
 
 def _table(scene: Scene) -> Table:

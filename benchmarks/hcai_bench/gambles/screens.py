@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from hcai_bench.live.inputs import Choice, Prompt
 from hcai_bench.live.trials import Named, TrialControls
 from hcai_bench.live.views import Drawing, Fact, View, sentence_case
-from hcai_envs.gambles import DRAW_A, DRAW_B, Gambles, GamblesOptions
+from hcai_envs.gambles import DRAW_A, DRAW_B, Gambles
 from hcai_envs.gambles.knowledge import LABELS
 from hcai_envs.gambles.scene import Side, amount
 
@@ -121,10 +121,6 @@ class GamblesControls(TrialControls[Gambles]):
             return f"{self.verdict()} {'That was the last choice.' if options.rounds > 1 else ''}".strip()
         total = f" In all, you were paid {self._total()}." if options.rounds > 1 else ""
         return f"{self.verdict()}{total} Your score is {_short(self.batch.ledger.score[self.row])}.".strip()
-
-    @classmethod
-    def shows_score(cls, options: GamblesOptions) -> bool:
-        return options.feedback
 
     @classmethod
     def total(cls, scores: Sequence[float]) -> str:

@@ -3,14 +3,14 @@
 from abc import abstractmethod
 from collections.abc import Sequence
 from functools import lru_cache
-from math import isnan
 from typing import NamedTuple, TypeVar
 
 from hcai_bench.live.controls import Outcome, TurnControls
 from hcai_bench.live.inputs import Choice, Entry, Form, Number, Option, Pick, Prompt
 from hcai_bench.live.views import Fact, View, sentence_case
-from hcai_envs.trials import AI, ASK, NO_ANSWER, PERSON, Sight, TrialBatch, encode_answer
+from hcai_envs.trials import AI, ASK, PERSON, Sight, TrialBatch, TrialOptions, encode_answer
 from hcai_envs.trials.codes import ANSWERING, DECIDING
+from hcai_envs.trials.scene import Said, answers_in
 
 _KEEP, _SHOW = "k", "s"  # options have the letters A to J
 Trials = TypeVar("Trials", bound=TrialBatch)
@@ -30,18 +30,6 @@ class Named(NamedTuple):
     @property
     def in_full(self) -> str:
         return sentence_case(self.words) if self.label == self.words else f"{self.label}: {self.words}"
-
-
-class Said(NamedTuple):
-    """An answer that a seat may see.
-
-    Attributes:
-        option: Which one.
-        percent: Its confidence, if that is shown.
-    """
-
-    option: int
-    percent: int | None
 
 
 class TrialControls(TurnControls[Trials]):
@@ -76,6 +64,10 @@ class TrialControls(TurnControls[Trials]):
         """If not, one key gives an answer, and its confidence is recorded as that of a guess."""
         return True
 
+    @classmethod
+    def shows_score(cls, options: TrialOptions) -> bool:
+        return options.feedback
+
     def view(self) -> View:
         return self.ended_view() if self.batch.finished[self.row] else self.trial_view()
 
@@ -87,7 +79,7 @@ class TrialControls(TurnControls[Trials]):
             text = "What is your answer?"
         elif self.phase == DECIDING:
             text = "What is your final answer?"
-            if own := self._answers()[self.seat]:
+            if own := answers_in(self._sight())[self.seat]:
                 text = f"You said {names[own.option].label}. {text}"
                 buttons.append(_repeat("Keep", names, own))
         elif self.seat == AI:
@@ -116,7 +108,7 @@ class TrialControls(TurnControls[Trials]):
         Args:
             explanation: The AI's, if the seat is shown it.
         """
-        cards, names, (first, advice) = [], self.choices(), self._answers()
+        cards, names, (first, advice) = [], self.choices(), answers_in(self._sight())
         if opinion := self.opinion():
             cards.append(Fact(label="An AI thinks", value=_in_words(names, opinion), detail=explanation))
         if self.phase == DECIDING and self.seat == self.decider == AI:
@@ -157,15 +149,6 @@ class TrialControls(TurnControls[Trials]):
 
     def _sight(self) -> Sight:
         return Sight(*(array[self.row] for array in self.batch.view("sight", self.seat)))
-
-    def _answers(self) -> tuple[Said | None, ...]:
-        """The first answer and the advice, as far as this seat may see them."""
-        sight = self._sight()
-        answers = (sight.first, sight.first_confidence), (sight.advice, sight.advice_confidence)
-        return tuple(
-            None if option == NO_ANSWER else Said(int(option), None if isnan(sure) else round(100 * float(sure)))
-            for option, sure in answers
-        )
 
 
 def _in_words(names: Sequence[Named], answer: Said | None) -> str:

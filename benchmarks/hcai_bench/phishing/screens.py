@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from hcai_bench.language.client import Chat
 from hcai_bench.live.inputs import Choice, Entry, Form, Option, Pick, Prompt, number_keys
 from hcai_bench.live.passages import Passage
-from hcai_bench.live.trials import Named, Said, TrialControls
+from hcai_bench.live.trials import Named, TrialControls
 from hcai_bench.live.views import Fact, Mailbox, Message, Row, Table, View, sentence_case
 from hcai_bench.phishing.explaining import chat_about, passage_on
 from hcai_bench.phishing.feedback import template_feedback
@@ -13,6 +13,7 @@ from hcai_envs.phishing import GENUINE, PHISHING, Email, Phishing, PhishingOptio
 from hcai_envs.phishing.rules import HANDLINGS, LABELS, NO_HANDLING, TRAINING
 from hcai_envs.phishing.scene import Letter
 from hcai_envs.trials import AI, NO_ANSWER, PERSON, decode_answer, encode_answer
+from hcai_envs.trials.scene import Said
 
 CONFIDENCES = (0.55, 0.65, 0.75, 0.85, 0.95)  # how the five points of the scale are recorded
 _POINTS = ("Guessing", "Unsure", "Fairly sure", "Sure", "Certain")
@@ -57,9 +58,7 @@ class PhishingControls(TrialControls[Phishing]):
 
     def opinion(self) -> Said | None:
         sight = self._sight()
-        if self.batch.options.role_of(self.seat) == PERSON or sight.opinion == NO_ANSWER:
-            return None
-        return Said(int(sight.opinion), round(100 * float(sight.opinion_confidence)))
+        return Said.of(sight.opinion, sight.opinion_confidence) if self.batch.options.role_of(self.seat) == AI else None
 
     def prompt(self) -> Prompt:
         batch = self.batch
@@ -139,10 +138,6 @@ class PhishingControls(TrialControls[Phishing]):
             f"{measures[key][self.row] * size:g} of {size} in the {name} test" for name, key, size in tests if size
         ]
         return f"{self._answerer} judged {', and '.join(counts)} correctly."
-
-    @classmethod
-    def shows_score(cls, options: PhishingOptions) -> bool:
-        return options.feedback
 
     @classmethod
     def total(cls, scores: Sequence[float]) -> str:
