@@ -66,6 +66,11 @@ def find_extension(group: Literal["fitters", "controls"], task: str) -> Any:
     return entries[task].load()
 
 
+def find_loader(name: str) -> Any:
+    """A reader that lives above the core, such as that of a user's table of items."""
+    return _entries("hcai.loaders")[name].load()
+
+
 def partner_entries(task: str) -> dict[str, EntryPoint]:
     """The partners that serve a task. Its own take precedence over those for every task."""
     entries = _entries("hcai.partners")
@@ -124,7 +129,7 @@ def make_partner(task: str, partner: Any) -> Partner:
         or hasattr(partner, "predict")
         or (isinstance(partner, str) and is_path(task, partner))
     ):
-        return _entries("hcai.loaders")["trained"].load()(partner)
+        return find_loader("trained")(partner)
     if isinstance(partner, str):
         return _named_partner(task, partner)
     if isinstance(partner, type) and issubclass(partner, Partner):

@@ -1,6 +1,5 @@
 import hashlib
 from collections.abc import Sequence
-from importlib.metadata import entry_points
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
@@ -9,6 +8,7 @@ from pydantic import Field, PlainSerializer, PlainValidator, model_validator
 from hcai_envs.advice.cards import KINDS, PILE
 from hcai_envs.errors import InputError, quote
 from hcai_envs.options import ItemPool
+from hcai_envs.registry import find_loader
 from hcai_envs.trials.bank import Bank, join_records, shared_by_records
 from hcai_envs.trials.options import MOST_TRIALS, TrialOptions
 
@@ -19,7 +19,7 @@ def _loaded(items: Any) -> Bank | str:
     if isinstance(items, Bank) or (isinstance(items, str) and items == CARDS):
         return items
     if isinstance(items, str | Path):
-        return entry_points(group="hcai.loaders")["items"].load()(str(items))
+        return find_loader("items")(str(items))
     if isinstance(items, list | tuple | dict):
         return Bank.parse(items if isinstance(items, dict) else {"items": items})
     raise InputError(f"Give {CARDS}, the path of a table of items, or a Bank; got {quote(items)}.")

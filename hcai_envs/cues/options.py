@@ -1,4 +1,3 @@
-from importlib.metadata import entry_points
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
@@ -6,6 +5,7 @@ from pydantic import Field, PlainValidator, model_validator
 
 from hcai_envs.cues.objects import MOST_CUES, Cue, Objects
 from hcai_envs.errors import InputError, quote
+from hcai_envs.registry import find_loader
 from hcai_envs.trials.codes import AI
 from hcai_envs.trials.options import MOST_TRIALS, TrialOptions
 from hcai_envs.validation import Chance, whole_number
@@ -137,8 +137,7 @@ class CuesOptions(TrialOptions):
         criterion, columns = data.get("criterion") or "criterion", data.get("columns") or ()
         if not (isinstance(columns, list | tuple) and all(isinstance(name, str) for name in (criterion, *columns))):
             raise InputError("criterion is a column's name, and columns is a list of such names.")
-        read = entry_points(group="hcai.loaders")["objects"].load()
-        return data | {"objects": read(data["objects"], criterion, columns)}
+        return data | {"objects": find_loader("objects")(data["objects"], criterion, columns)}
 
     @model_validator(mode="after")
     def _check_world(self) -> Self:

@@ -1,6 +1,5 @@
 import hashlib
 from collections.abc import Sequence
-from importlib.metadata import entry_points
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
@@ -9,6 +8,7 @@ from pydantic import Field, PlainSerializer, PlainValidator, model_validator
 from hcai_envs.errors import InputError, quote
 from hcai_envs.gambles.problems import Gamble, Problem, Problems
 from hcai_envs.options import ItemPool
+from hcai_envs.registry import find_loader
 from hcai_envs.trials.bank import join_records, shared_by_records
 from hcai_envs.trials.codes import AI
 from hcai_envs.trials.options import MOST_TRIALS, TrialOptions
@@ -24,7 +24,7 @@ def _loaded(problems: Any) -> Problems | str:
     if isinstance(problems, Problems) or (isinstance(problems, str) and problems in GENERATED):
         return problems
     if isinstance(problems, str | Path):
-        return entry_points(group="hcai.loaders")["problems"].load()(str(problems))
+        return find_loader("problems")(str(problems))
     if isinstance(problems, list | tuple | dict):
         return Problems.parse(problems if isinstance(problems, dict) else {"items": problems})
     raise InputError(f"Give {' or '.join(GENERATED)}, the path of a table, or a list; got {quote(problems)}.")

@@ -73,7 +73,7 @@ class Replayer:
 
     def __init__(self, bank: EmailBank, options: PhishingOptions) -> None:
         places, deals = {email.id: place for place, email in enumerate(bank.emails)}, options.emails.deals
-        self._games = [deal.game for deal in deals]
+        self._games = tuple(deal.game for deal in deals)
         self._order = np.zeros((len(deals), options.horizon), np.int32)
         self._pool = np.full((len(deals), 2, options.slots), NO_EMAIL, np.int32)
         self._classifier = np.zeros(self._order.shape, np.int8)
@@ -88,7 +88,7 @@ class Replayer:
                     raise InputError(DAMAGED)
 
     def deal(self, mail: Mail, seeds: Seeds, streams: np.ndarray, rows: np.ndarray) -> None:
-        if list(seeds.games()) != self._games:
+        if seeds.games() != self._games:
             raise InputError("A record holds only the emails of its own episodes. To play others, set emails.")
         mail.order[:], mail.pool[:], mail.classifier[:] = self._order, self._pool, self._classifier
 

@@ -1,5 +1,4 @@
 from collections.abc import Sequence
-from importlib.metadata import entry_points
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
@@ -8,10 +7,10 @@ from pydantic import Field, PlainSerializer, PlainValidator, ValidationInfo, mod
 from hcai_envs.errors import InputError, quote
 from hcai_envs.phishing.emails import MINILM, STARTER, EmailBank
 from hcai_envs.phishing.stock import DAMAGED, Stock, starter_stock
-from hcai_envs.trials.options import MOST_TRIALS, TrialOptions
+from hcai_envs.registry import find_loader
+from hcai_envs.trials.options import MOST_TRIALS, OF_ADVICE, TrialOptions
 
 USUAL_HORIZON, USUAL_POOL, MOST_AT_HAND = 60, 60, 500
-_OF_ADVICE = ("order", "show_confidence", "show_explanation", "on_request", "decider")
 _OF_TEAMS = ("ai_role", "pool")
 
 
@@ -29,7 +28,7 @@ def _loaded(emails: Any, info: ValidationInfo) -> Stock:
         return starter_stock()
     if emails == STARTER:
         raise InputError(f"The starter emails come embedded by {MINILM}. Leave embedding_model out.")
-    return Stock.of(entry_points(group="hcai.loaders")["emails"].load()(str(emails), model))
+    return Stock.of(find_loader("emails")(str(emails), model))
 
 
 class PhishingOptions(TrialOptions):
@@ -99,6 +98,9 @@ class PhishingOptions(TrialOptions):
     def explanation_shown(self) -> bool:
         return False
 
+    def said_of_results(self) -> str:
+        return self.emails.about.caveat
+
     def game(self) -> dict[str, Any]:
         left_out = {"horizon", "observation", "emails", "embedding_model"}
         return self.model_dump(exclude=left_out) | {"emails": self.emails.about.digest}
@@ -162,7 +164,7 @@ class PhishingOptions(TrialOptions):
             raise InputError(f"The tests have {tests} emails, and the horizon is {self.horizon}. Raise the horizon.")
         if self.has_tutor and 2 * self.slots < self.training_emails:
             raise InputError(f"Training needs {(self.training_emails + 1) // 2} emails of each label. Raise pool.")
-        for name in _OF_ADVICE if self.has_tutor else ():
+        for name in OF_ADVICE if self.has_tutor else ():
             if getattr(self, name) != type(self).model_fields[name].default:
                 raise InputError(f"{name} is about advice, and a tutor gives none. Set ai_role=adviser.")
         if self.pool and self.seats == 2 and not self.has_tutor:

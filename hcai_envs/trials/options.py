@@ -9,7 +9,7 @@ from hcai_envs.options import Options
 from hcai_envs.trials.codes import AI, PERSON
 
 MOST_TRIALS = 1000
-_OF_TEAMS = ("order", "show_confidence", "show_explanation", "on_request", "decider")
+OF_ADVICE = ("order", "show_confidence", "show_explanation", "on_request", "decider")
 
 
 class TrialOptions(Options):
@@ -65,7 +65,7 @@ class TrialOptions(Options):
 
     def solo(self, seat: int) -> Self:
         """The seat keeps its own evidence."""
-        defaults = {name: type(self).model_fields[name].default for name in _OF_TEAMS}
+        defaults = {name: type(self).model_fields[name].default for name in OF_ADVICE}
         evidence = "ai" if self.role_of(seat) == AI else "person"
         return self.model_copy(update=defaults | {"seats": 1, "evidence": evidence})
 

@@ -2,15 +2,13 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import Annotated
 
 import numpy as np
-from pydantic import Field
 
 from hcai_agents.advice.player import Player
 from hcai_agents.advice.ways import require_plain_way
 from hcai_agents.ibl import IBL, Feature
-from hcai_agents.ibl.checks import Decay, Noise, OptimizedLearning
+from hcai_agents.ibl.checks import Decay, MismatchPenalty, Noise, OptimizedLearning
 from hcai_envs import Feedback, InputError, Seat
 from hcai_envs.seeding import uniform
 from hcai_envs.trials import NO_ANSWER, Sight, encode_answer
@@ -39,7 +37,7 @@ class IBLPlayer(Player):
         self,
         decay: Decay = 0.5,
         noise: Noise = 0.25,
-        mismatch_penalty: Annotated[float, Field(ge=0, le=1000)] = 2.0,
+        mismatch_penalty: MismatchPenalty = 2.0,
         optimized_learning: OptimizedLearning = False,
     ) -> None:
         self._make_minds = partial(

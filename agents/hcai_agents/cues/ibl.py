@@ -1,15 +1,14 @@
 """An Instance-Based Learning player. It starts by guessing, and learns from feedback which cues to trust."""
 
 from functools import partial
-from typing import Annotated, Any
+from typing import Any
 
 import numpy as np
-from pydantic import Field
 
 from hcai_agents.cues import strategies
 from hcai_agents.cues.player import Decision, Learner
 from hcai_agents.ibl import IBL, Feature
-from hcai_agents.ibl.checks import Decay, Noise, OptimizedLearning
+from hcai_agents.ibl.checks import Decay, MismatchPenalty, Noise, OptimizedLearning
 from hcai_envs import Seat
 from hcai_envs.cues import Cases
 
@@ -33,7 +32,7 @@ class IBLPlayer(Learner):
         self,
         decay: Decay = 0.5,
         noise: Noise = 0.25,
-        mismatch_penalty: Annotated[float, Field(ge=0, le=1000)] = 1.0,
+        mismatch_penalty: MismatchPenalty = 1.0,
         optimized_learning: OptimizedLearning = False,
     ) -> None:
         self._make_minds = partial(

@@ -1,7 +1,5 @@
 """How players of the cues task are trained."""
 
-from dataclasses import replace
-
 from hcai_agents.advice.training import trial_recipe
 from hcai_agents.training.rated import Rated
 from hcai_agents.training.rated_rewards import SeveralRewards
@@ -17,8 +15,6 @@ def recipe(options: CuesOptions) -> Recipe:
     shared = trial_recipe(options, options.alternatives, options.cue_count if options.closed else 0)
     if not options.closed:
         return shared
-    raters: dict[type, dict[str, list]] = {
-        Rated: {"raters": [WANTS_FRUGALITY]},
-        SeveralRewards: {"raters": [WANTS_FRUGALITY, WANTS_ACCURACY]},
-    }
-    return replace(shared, defaults={**shared.defaults, **raters})
+    return shared.with_defaults(
+        {Rated: {"raters": [WANTS_FRUGALITY]}, SeveralRewards: {"raters": [WANTS_FRUGALITY, WANTS_ACCURACY]}}
+    )

@@ -17,17 +17,13 @@ CAUTIOUS, DARING = ({"weights": {"score": 10.0, "risks_taken": liking}, "mistake
 
 
 def recipe(options: GamblesOptions) -> Recipe:
-    shared = trial_recipe(options, 2)
     if options.paradigm == "repeated":  # rewards are payoffs, of about 10 each, over the number of trials
         returns = {"gamma": 0.7, "reward_scale": options.rounds / 10}
     else:  # the score comes at the end
         returns = {"gamma": 1.0, "gae_lambda": 1.0, "reward_scale": 1.0}
-    own: dict[type, dict] = {
-        PPOMethod: {**shared.defaults[PPOMethod], **returns},
-        Rated: {"raters": [CAUTIOUS]},
-        SeveralRewards: {"raters": [CAUTIOUS, DARING]},
-    }
-    found = replace(shared, defaults={**shared.defaults, **own})
+    found = trial_recipe(options, 2).with_defaults(
+        {PPOMethod: returns, Rated: {"raters": [CAUTIOUS]}, SeveralRewards: {"raters": [CAUTIOUS, DARING]}}
+    )
     return _with_sample(found, min(DRAWS, options.most_draws // 2)) if options.paradigm == "sampling" else found
 
 

@@ -15,6 +15,7 @@ Shape = tuple[int, ...]
 # For partners' settings, as in "ibl:decay=0.3".
 Decay = Annotated[float, Field(ge=0, le=20)]
 Noise = Annotated[float, Field(gt=0, le=100)]
+MismatchPenalty = Annotated[float, Field(ge=0, le=1000)]
 OptimizedLearning = Annotated[int, Field(ge=1, le=MOST_LATEST)] | bool
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from pydantic import Field
 
 from hcai_agents.ibl import IBL, Feature
-from hcai_agents.ibl.checks import Decay, Noise
+from hcai_agents.ibl.checks import Decay, MismatchPenalty, Noise
 from hcai_agents.phishing.player import Player
 from hcai_agents.phishing.tutoring import BLENDING, Tutoring, WorstPredicted
 from hcai_envs import Feedback, InputError, Seat
@@ -32,20 +32,17 @@ class IBLPlayer(Player):
     """
 
     carries = ("_minds",)
-    check = "ibl is a theory of learning. It begins knowing nothing about emails, unlike real people."
+    own_check = "ibl is a theory of learning. It begins knowing nothing about emails, unlike real people."
 
     def __init__(
         self,
         decay: Decay = 0.0,
         noise: Noise = 0.25,
-        mismatch_penalty: Annotated[float, Field(ge=0, le=1000)] = 4.0,
+        mismatch_penalty: MismatchPenalty = 4.0,
         sharpness: Sharpness = 8.0,
     ) -> None:
         self._make_minds = partial(IBL, decay=decay, noise=noise, mismatch_penalty=mismatch_penalty, seed=0)
         self.sharpness = sharpness
-
-    def describe_check(self) -> str:
-        return type(self).check
 
     def tutoring(self) -> Tutoring:
         return WorstPredicted(self.sharpness)

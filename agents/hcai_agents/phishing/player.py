@@ -24,7 +24,7 @@ class Player(Chooser):
         if stock and stock.library is None:
             raise InputError(f"These options lack the emails of {stock.about.name}. Set emails to its file.")
         super().join(seat)
-        self.library, self.caveat = seat.options.emails.library, seat.options.emails.about.caveat
+        self.library = seat.options.emails.library
         self._tutoring = self.tutoring() if self.is_tutor else None
         self.view = ("pool", "inbox") if self.is_tutor else ("sight", "inbox")
         if self._tutoring:

@@ -1,7 +1,6 @@
 """How players of the phishing task are trained."""
 
 from dataclasses import replace
-from typing import Any
 
 from hcai_agents.advice.training import trial_recipe
 from hcai_agents.training.methods.dagger import DAgger
@@ -23,16 +22,20 @@ def recipe(options: PhishingOptions) -> Recipe:
     """A network is not asked what it would do with an email. Answers are learned from the hints of training."""
     handlings = range(FIRST_LOOK, FIRST_LOOK + Course.of(options).handlings)
     shared = trial_recipe(options, len(LABELS), len(handlings) + (options.slots if options.has_tutor else 0))
-    ppo = {**shared.defaults[PPOMethod], "reward_scale": float(options.post_emails)}
-    ppo["shaping"] = options.horizon / options.post_emails  # a hint is then worth as much as a test's email
-    own: dict[type, dict[str, Any]] = {
-        PPOMethod: ppo,
-        Rated: {"raters": [FEARS_PHISHING]},
-        SeveralRewards: {"raters": [FEARS_PHISHING, FEARS_FALSE_ALARMS]},
-    }
+    shaping = options.horizon / options.post_emails  # a hint is then worth as much as a test's email
+    found = shared.with_defaults(
+        {
+            PPOMethod: {"reward_scale": float(options.post_emails), "shaping": shaping},
+            Rated: {"raters": [FEARS_PHISHING]},
+            SeveralRewards: {"raters": [FEARS_PHISHING, FEARS_FALSE_ALARMS]},
+        }
+    )
     if options.has_tutor:
-        own[SelfPlay] = {"gamma": ppo["gamma"]}  # or its learner never learns to answer
-        ppo["gamma"] = 1.0  # a pick pays only at the end
-        own[DAgger] = {**shared.defaults[DAgger], "expert": "ibl"}  # the observation shows what that tutor goes by
-    actions = tuple(action for action in shared.actions or () if action not in handlings)
-    return replace(shared, defaults={**shared.defaults, **own}, actions=actions)
+        found = found.with_defaults(
+            {
+                PPOMethod: {"gamma": 1.0},  # a pick pays only at the end
+                SelfPlay: {"gamma": shared.defaults[PPOMethod]["gamma"]},  # or its learner never learns to answer
+                DAgger: {"expert": "ibl"},  # the observation shows what that tutor goes by
+            }
+        )
+    return replace(found, actions=tuple(action for action in shared.actions or () if action not in handlings))

@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 from pydantic import Field
 
 from hcai_agents.ibl import IBL, Feature
-from hcai_agents.ibl.checks import Decay, Noise, OptimizedLearning
+from hcai_agents.ibl.checks import Decay, MismatchPenalty, Noise, OptimizedLearning
 from hcai_agents.stopping.player import Player, margin_over
 from hcai_envs import Feedback, Seat
 from hcai_envs.stopping import Sight
@@ -80,7 +80,7 @@ class IBLPlayer(Player):
         self,
         decay: Decay = DECAY,
         noise: Noise = NOISE,
-        mismatch_penalty: Annotated[float, Field(ge=0, le=1000)] = MISMATCH_PENALTY,
+        mismatch_penalty: MismatchPenalty = MISMATCH_PENALTY,
         to_come_weight: Annotated[float, Field(ge=0, le=100)] = TO_COME_WEIGHT,
         first_utility: Annotated[float, Field(ge=-100, le=100)] = FIRST_UTILITY,
         optimized_learning: OptimizedLearning = False,

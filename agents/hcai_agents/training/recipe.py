@@ -1,8 +1,8 @@
 """How a task is best learned."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
-from typing import Any
+from dataclasses import dataclass, field, replace
+from typing import Any, Self
 
 import numpy as np
 
@@ -41,6 +41,15 @@ class Recipe:
     errands: ErrandSet | None = None
     stand_ins: Callable[[np.ndarray], np.ndarray] | None = None
     overrides: Callable[[Batch, np.ndarray], np.ndarray] | None = None
+
+    def with_defaults(self, changes: Mapping[type, Mapping[str, Any]]) -> Self:
+        """The same recipe, with some settings added or replaced.
+
+        Args:
+            changes: Like `defaults`. A method keeps the settings that they do not name.
+        """
+        merged = {method: {**self.defaults.get(method, {}), **settings} for method, settings in changes.items()}
+        return replace(self, defaults={**self.defaults, **merged})
 
 
 def recipe_for(task: str, options: Options) -> Recipe:

@@ -1,12 +1,10 @@
 """Predicted rho beside real rho."""
 
-import io
-import warnings
 from typing import Any
 
 from matplotlib.axes import Axes
 
-from hcai_bench.report.plots import COLOURS, FAINT, GREY, INK, figure
+from hcai_bench.report.plots import COLOURS, FAINT, GREY, INK, as_png, figure, legend_above
 
 LONGEST_LABEL = 30
 Row = dict[str, Any]
@@ -21,16 +19,13 @@ def predicted_and_real(found: Row) -> bytes:
         title = f"Conditions that {people[0]['model']} had not seen"
         panels[title] = [(row["condition"], row) for row in conditions]
     heights = [len(rows) + 1 for rows in panels.values()]
-    with figure(7, 1.3 + 0.36 * sum(heights)) as plot, warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing")
+    with figure(7, 1.3 + 0.36 * sum(heights)) as plot:
         grid = plot.subplots(len(panels), sharex=True, squeeze=False, height_ratios=heights)[:, 0]
         for axes, (title, rows) in zip(grid, panels.items(), strict=True):
             _draw(axes, title, rows)
         grid[-1].set_xlabel("rho (above 1, the team beats the better of the two alone)")
-        plot.legend(*grid[0].get_legend_handles_labels(), loc="outside upper center", ncols=2)
-        content = io.BytesIO()
-        plot.savefig(content, format="png", dpi=110, metadata={"Software": None})
-        return content.getvalue()
+        legend_above(plot, 2)
+        return as_png(plot, dpi=110)
 
 
 def _draw(axes: Axes, title: str, rows: list[tuple[str, Row]]) -> None:

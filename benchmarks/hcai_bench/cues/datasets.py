@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from scipy import io
 
-from hcai_bench.data.sets import DataSet
+from hcai_bench.data.sets import NO_LICENCE, DataSet
 
 _URL = "https://raw.githubusercontent.com/mdlee/switchingStrategies/06d8416dacec68233d306d1635db7b249ba6241e"
 _COLLECTED = "Collected for Lee and Gluck (2021), Modeling strategy switches in multi-attribute decision making."
@@ -55,7 +55,7 @@ def _data_set(
         task="cues",
         summary=summary,
         citation=f"{citation} {_COLLECTED}",
-        licence="None is stated. Ask the authors before you pass the data on.",
+        licence=NO_LICENCE,
         url=_URL,
         originals={f"data/{file}": digest},
         convert=partial(_convert, file, own_columns),

@@ -10,7 +10,7 @@ from matplotlib.colors import CenteredNorm
 from matplotlib.ticker import MaxNLocator
 
 from hcai_agents.cues.strategies import STRATEGIES
-from hcai_bench.report.plots import COLOURS, FAINT, LINE_COLOURS, as_png, as_svg, figure
+from hcai_bench.report.plots import COLOURS, FAINT, LINE_COLOURS, as_png, as_svg, figure, legend_above
 
 MOST_PANELS = 12
 
@@ -46,7 +46,7 @@ def learning_curves(curves: pd.DataFrame) -> bytes:
             axes.set(title=fill(str(name), 30), xlabel="block", ylim=(0, 1))
             axes.xaxis.set_major_locator(MaxNLocator(integer=True))
         plot.supylabel("share agreeing with take-the-best", fontsize=10)
-        plot.legend(*plot.axes[0].get_legend_handles_labels(), loc="outside upper center", ncols=3)
+        legend_above(plot, 3)
         return as_png(plot)
 
 
@@ -61,7 +61,7 @@ def accuracy_curves(worlds: Mapping[str, pd.DataFrame]) -> bytes:
             axes.minorticks_off()
             axes.grid(axis="y", color=FAINT)
         plot.supylabel("share right, on other objects", fontsize=10)
-        plot.legend(*plot.axes[0].get_legend_handles_labels(), loc="outside upper center", ncols=4)
+        legend_above(plot, 4)
         return as_svg(plot)
 
 

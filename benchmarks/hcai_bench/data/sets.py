@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
 CACHE_VARIABLE = "HCAI_DATA"
 TIMEOUT = 30  # seconds of silence from the server
+NO_LICENCE = "None is stated. Ask the authors before you pass the data on."
 _MANIFEST = "hcai-data-set.json"
 
 

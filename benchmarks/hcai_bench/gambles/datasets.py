@@ -7,11 +7,10 @@ import numpy as np
 import pandas as pd
 from scipy import io
 
-from hcai_bench.data.sets import DataSet
+from hcai_bench.data.sets import NO_LICENCE, DataSet
 from hcai_envs.gambles.problems import as_text
 
 _WORKBOOK = "HumanRawDataSampleTbyTGrp1Gp2AndFinalChoiceComp&Est.xlsx"
-_NO_LICENCE = "None is stated. Ask the authors before you pass the data on."
 _PROBLEMS = {
     "Problem": "problem",
     "High": "high",
@@ -75,7 +74,7 @@ TECHNION = DataSet(
         "Erev, Ert, Roth et al. (2010). A choice prediction competition: choices from experience and from "
         "description. Journal of Behavioral Decision Making 23(1). The file is a third party's copy."
     ),
-    licence=_NO_LICENCE,
+    licence=NO_LICENCE,
     url="https://raw.githubusercontent.com/suj97/decisions-from-experience/eb4941f51980946350f8e7ef577a93fed216192a",
     originals={f"data/{_WORKBOOK}": "83dae82832237064f809cd71d3689abb98bd093072f9158305aa94dc0ad7edc5"},
     convert=_convert_technion,
@@ -89,7 +88,7 @@ GUAN_GAMBLES = DataSet(
         "Guan, Stokes, Vandekerckhove and Lee (2020). A cognitive modeling analysis of risk in sequential choice "
         "tasks. Judgment and Decision Making 15(5)."
     ),
-    licence=_NO_LICENCE,
+    licence=NO_LICENCE,
     url="https://raw.githubusercontent.com/maimeguan/RiskProject/12bf8595acf29e27a5562c853bb0bc04ecfcd2bb",
     originals={"Data/Gambling.mat": "6ce91505e34b92c79c2885346ef7ec26c03c696dc7197a7c3da1afd03a073825"},
     convert=_convert_guan,
@@ -103,7 +102,7 @@ CHOICES13K = DataSet(
         "Peterson, Bourgin, Agrawal, Reichman and Griffiths (2021). Using large-scale experiments and machine "
         "learning to discover theories of human decision-making. Science 372."
     ),
-    licence=_NO_LICENCE,
+    licence=NO_LICENCE,
     url="https://raw.githubusercontent.com/jcpeterson/choices13k/582d85521f3b0f246401ddb5cbb2682c84257652",
     originals={
         "c13k_selections.csv": "e21941718b83fd97a5997545489a66ce27bec3b3f62700a0774fb5f997fea5c7",

@@ -7,7 +7,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from hcai_agents.gambles.prospect import weight
-from hcai_bench.report.plots import COLOURS, FAINT, GREY, INK, MOST_DOTS, as_png, as_svg, figure
+from hcai_bench.report.plots import COLOURS, FAINT, GREY, INK, MOST_DOTS, as_png, as_svg, figure, legend_above
 
 _CHANCES = (1 - np.cos(np.linspace(0, np.pi, 101))) / 2  # closer together at the ends, where curves are steep
 _TITLES = {"rare_high": "The high outcome is rare", "rare_low": "The low outcome is rare"}
@@ -31,7 +31,7 @@ def gap(shares: pd.DataFrame) -> bytes:
             axes.axhline(0.5, color=FAINT, zorder=0)
             axes.set(title=title, xticks=range(len(paradigms)), xticklabels=paradigms, ylim=(0, 1))
         plot.axes[0].set(ylabel="share of risky choices")
-        plot.legend(*plot.axes[0].get_legend_handles_labels(), loc="outside upper center", ncols=3)
+        legend_above(plot, 3)
         return as_svg(plot)
 
 
@@ -43,7 +43,7 @@ def weighting(gammas: Mapping[str, tuple[float, float]]) -> bytes:
             axes.plot(_CHANCES, _curve(real), color=COLOURS["human"], linewidth=3.5, label="people")
             axes.plot(_CHANCES, _curve(simulated), "--", color=COLOURS["ai"], label="proxy (simulated)")
         plot.axes[0].set(ylabel="weight")
-        plot.legend(*plot.axes[0].get_legend_handles_labels(), loc="outside upper center", ncols=2)
+        legend_above(plot, 2)
         return as_svg(plot)
 
 

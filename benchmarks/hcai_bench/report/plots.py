@@ -54,6 +54,11 @@ def figure(width: float, height: float) -> Iterator[Figure]:
         yield Figure(figsize=(width, height))
 
 
+def legend_above(plot: Figure, columns: int) -> None:
+    """One legend for all panels, from the first."""
+    plot.legend(*plot.axes[0].get_legend_handles_labels(), loc="outside upper center", ncols=columns)
+
+
 def as_svg(plot: Figure) -> bytes:
     content = io.BytesIO()
     with warnings.catch_warnings():
@@ -62,11 +67,11 @@ def as_svg(plot: Figure) -> bytes:
     return printable(content.getvalue().decode()).encode()
 
 
-def as_png(plot: Figure) -> bytes:
+def as_png(plot: Figure, dpi: int = 150) -> bytes:
     content = io.BytesIO()
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")
-        plot.savefig(content, format="png", dpi=150, metadata={"Software": None})
+        plot.savefig(content, format="png", dpi=dpi, metadata={"Software": None})
     return content.getvalue()
 
 

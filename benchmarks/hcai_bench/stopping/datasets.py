@@ -5,7 +5,7 @@ from pathlib import Path
 import pandas as pd
 
 from hcai_agents.stopping.problems import CONDITION
-from hcai_bench.data.sets import DataSet
+from hcai_bench.data.sets import NO_LICENCE, DataSet
 from hcai_bench.stopping.choices import read_choices
 
 _FILE = "optimalStoppingGuanEtAl2020.mat"
@@ -34,7 +34,7 @@ GUAN2020 = DataSet(
         "Guan, Stokes, Vandekerckhove and Lee (2020). A cognitive modeling analysis of risk in sequential choice "
         "tasks. Judgment and Decision Making 15(5)."
     ),
-    licence="None is stated. Ask the authors before you pass the data on.",
+    licence=NO_LICENCE,
     # The default branch lacks the file. This commit belongs to the repository's first pull request.
     url="https://raw.githubusercontent.com/maimeguan/RiskProject/f51d06c4a516f30ee18e18d56c474602a04502e0",
     originals={f"Data/{_FILE}": "4eedfc2c708f690ff404b6530b7fe353d4477351b434b8edbb0289a5323e493d"},

@@ -1,6 +1,5 @@
 """Thresholds and learning curves, with a column for each condition."""
 
-import io
 from collections.abc import Mapping
 
 import numpy as np
@@ -10,7 +9,7 @@ from matplotlib.ticker import MaxNLocator
 
 from hcai_agents.stopping import bfo
 from hcai_agents.stopping.problems import CONDITION
-from hcai_bench.report.plots import COLOURS, FAINT, INK, MOST_DOTS, figure
+from hcai_bench.report.plots import COLOURS, FAINT, INK, MOST_DOTS, as_png, figure, legend_above
 from hcai_envs.stopping import optimal_thresholds
 
 PEOPLE, IBL, OPTIMAL = "people", "IBL (simulated)", "optimal"
@@ -61,7 +60,5 @@ def learning(outcomes: Mapping[str, pd.DataFrame]) -> bytes:
 
 
 def _with_legend(plot: Figure) -> bytes:
-    plot.legend(*plot.axes[0].get_legend_handles_labels(), loc="outside upper center", ncols=3)
-    content = io.BytesIO()
-    plot.savefig(content, format="png", dpi=110, metadata={"Software": None})
-    return content.getvalue()
+    legend_above(plot, 3)
+    return as_png(plot, dpi=110)
