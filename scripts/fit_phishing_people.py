@@ -12,11 +12,11 @@ from scipy import special
 
 from hcai_agents.models.fitter import fit_models
 from hcai_agents.phishing.crowd import crowd_signals
+from hcai_agents.phishing.fitted import SHIPPED_FITS, CrowdRegression, ShippedFits
 from hcai_agents.phishing.judgements import Judgements, signed
 from hcai_agents.phishing.logistic import FAINT_PENALTY, fit_logistic, logits_of
 from hcai_agents.phishing.models import MODELS
 from hcai_agents.phishing.ranking import ranking_auc
-from hcai_agents.phishing.real_people import REAL_PEOPLE, CrowdRegression, RealPeople
 from hcai_agents.phishing.tracing import PUBLISHED, traced
 from hcai_bench.phishing.choices import read_choices
 from hcai_bench.phishing.fit import held_out_people
@@ -86,8 +86,8 @@ def main(folder: Path) -> None:
         for row in pooled_rho(choices, people)
     ]
     print(pd.DataFrame(pooled))
-    fitted = RealPeople(people=choices.participant.nunique(), crowd=crowd, pooled=pooled)
-    REAL_PEOPLE.write_text(fitted.model_dump_json() + "\n")
+    fitted = ShippedFits(people=choices.participant.nunique(), crowd=crowd, pooled=pooled)
+    SHIPPED_FITS.write_text(fitted.model_dump_json() + "\n")
 
 
 if __name__ == "__main__":

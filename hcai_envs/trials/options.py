@@ -54,6 +54,14 @@ class TrialOptions(Options):
         """
         return AI if seat == AI or self.evidence == "ai" else PERSON
 
+    def is_advised(self, seat: int) -> bool:
+        """Whether a seat is given advice, and then decides.
+
+        Args:
+            seat: The seat's number.
+        """
+        return self.answerers == 2 and seat == PERSON and self.decider == "person"
+
     def held_baselines(self) -> dict[str, str]:
         if self.answerers == 1:
             return {}

@@ -8,7 +8,7 @@ import numpy as np
 
 from hcai_agents.advice import patterns
 from hcai_agents.advice.fitted import shipped_fits
-from hcai_agents.advice.player import SURE
+from hcai_agents.advice.patterns import SURE
 from hcai_agents.advice.switch import switch_chance, traits
 from hcai_agents.advice.ways import require_plain_advice
 from hcai_envs import InputError, Partner, Seat, Turn
@@ -45,8 +45,7 @@ class Chooser(Partner):
 
     @property
     def is_advised(self) -> bool:
-        options = self.seat.options
-        return options.answerers == 2 and self.seat.index == PERSON and options.decider == "person"
+        return self.seat.options.is_advised(self.seat.index)
 
     def join(self, seat: Seat) -> None:
         super().join(seat)

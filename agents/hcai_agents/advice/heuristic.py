@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from hcai_agents.advice.player import SURE, Player
+from hcai_agents.advice.patterns import SURE
+from hcai_agents.advice.player import Player
 from hcai_envs.trials import ASK, NO_ANSWER, Sight, encode_answer
 
 

@@ -6,10 +6,10 @@ from functools import partial
 import numpy as np
 
 from hcai_agents.advice.player import Player
-from hcai_agents.advice.ways import require_plain_way
+from hcai_agents.advice.ways import require_feedback, require_plain_way
 from hcai_agents.ibl import IBL, Feature
 from hcai_agents.ibl.checks import Decay, MismatchPenalty, Noise, OptimizedLearning
-from hcai_envs import Feedback, InputError, Seat
+from hcai_envs import Feedback, Seat
 from hcai_envs.seeding import uniform
 from hcai_envs.trials import NO_ANSWER, Sight, encode_answer
 
@@ -51,8 +51,7 @@ class IBLPlayer(Player):
 
     def join(self, seat: Seat) -> None:
         super().join(seat)
-        if not self.options.feedback:
-            raise InputError("It learns from feedback, and would only guess without it. Set feedback=true.")
+        require_feedback(self.options)
         require_plain_way(self.options, self.is_advised)
         self._answering = _Memory(seat, ["own"], self._make_minds)
         self._deciding = _Memory(seat, ["own", "other"], self._make_minds)

@@ -7,7 +7,8 @@ from pydantic import Field
 
 from hcai_agents.advice import patterns
 from hcai_agents.advice.opinions import Opinions
-from hcai_agents.advice.player import SURE, opinions_in
+from hcai_agents.advice.patterns import SURE
+from hcai_agents.advice.player import opinions_in
 from hcai_agents.advice.proxy import Person
 from hcai_envs import InputError, Seat
 from hcai_envs.trials import Sight

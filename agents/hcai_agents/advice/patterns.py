@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+SURE = 0.75  # in a task of trials, the least confidence that counts as sure
+
 
 class Sureness(NamedTuple):
     """What a task means by "sure", for a batch of decisions.

@@ -9,8 +9,6 @@ from hcai_envs import InputError, Partner, Seat, Turn
 from hcai_envs.advice import AdviceOptions
 from hcai_envs.trials import AI, NO_ANSWER, PERSON, Sight, encode_answer
 
-SURE = 0.75  # a probability
-
 
 class Player(Partner):
     view = "sight"
@@ -28,7 +26,7 @@ class Player(Partner):
 
     @property
     def is_advised(self) -> bool:
-        return self.seat.seats == 2 and self.seat.index == PERSON and self.options.decider == "person"
+        return self.options.is_advised(self.seat.index)
 
     def answer(self, sight: Sight, rows: np.ndarray) -> np.ndarray:
         """(games,) actions: a first answer, or advice. By default it is what the seat's evidence says."""

@@ -65,6 +65,12 @@ def require_plain_advice(options: TrialOptions) -> None:
     _refuse_any(unmodelled)
 
 
+def require_feedback(options: TrialOptions) -> None:
+    """For a player that knows nothing but what feedback has taught it."""
+    if not options.feedback:
+        raise InputError("It learns from feedback, and would only guess without it. Set feedback=true.")
+
+
 def _refuse_any(unmodelled: dict[str, bool]) -> None:
     for what in (what for what, applies in unmodelled.items() if applies):
         raise InputError(f"This simulated person has no model of {what}, or study that with real people.")

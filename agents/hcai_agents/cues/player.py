@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from hcai_agents.advice.choosers import Chooser
+from hcai_agents.advice.ways import require_feedback
 from hcai_envs import Feedback, InputError, Seat
 from hcai_envs.compiled import inline, kernel
 from hcai_envs.cues import Cases, CuesOptions
@@ -87,8 +88,7 @@ class Learner(Strategist):
 
     def join(self, seat: Seat) -> None:
         super().join(seat)
-        if not self.options.feedback:
-            raise InputError("It learns from feedback, and has none to learn from. Set feedback=true.")
+        require_feedback(self.options)
         self._given, self._trial = np.full(seat.games, NO_ANSWER), np.zeros(seat.games, np.int64)
         self._cost = np.zeros(seat.games)
 

@@ -1,6 +1,6 @@
 """How players of the cues task are trained."""
 
-from hcai_agents.advice.training import trial_recipe
+from hcai_agents.advice.trial_recipe import trial_recipe
 from hcai_agents.training.rated import Rated
 from hcai_agents.training.rated_rewards import SeveralRewards
 from hcai_agents.training.recipe import Recipe

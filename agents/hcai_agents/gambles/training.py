@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from hcai_agents.advice.training import trial_recipe
+from hcai_agents.advice.trial_recipe import trial_recipe
 from hcai_agents.training.ppo_method import PPOMethod
 from hcai_agents.training.rated import Rated
 from hcai_agents.training.rated_rewards import SeveralRewards

@@ -3,8 +3,8 @@
 import numpy as np
 from scipy import special
 
+from hcai_agents.phishing.fitted import shipped_fits
 from hcai_agents.phishing.logistic import logits_of
-from hcai_agents.phishing.real_people import real_people
 from hcai_envs import InputError
 from hcai_envs.phishing.emails import EmailBank
 
@@ -50,11 +50,11 @@ def crowd_rates(bank: EmailBank) -> np.ndarray:
     if bank.crowd is not None:
         return bank.crowd
     require_predictable(bank.model, bank.embeddings.shape[1])
-    return special.expit(logits_of(np.array(real_people().crowd.weights), crowd_signals(bank.labels, bank.embeddings)))
+    return special.expit(logits_of(np.array(shipped_fits().crowd.weights), crowd_signals(bank.labels, bank.embeddings)))
 
 
 def require_predictable(model: str, dimensions: int) -> None:
-    fitted = real_people().crowd
+    fitted = shipped_fits().crowd
     if model != fitted.model or dimensions + 2 != len(fitted.weights):
         raise InputError(
             f"Nobody has judged these emails, and their crowd rates can be predicted only from embeddings of "
@@ -70,7 +70,7 @@ def crowd_check(bank: EmailBank) -> str:
 
 
 def predicted_rates_check() -> str:
-    people, found = real_people().people, real_people().crowd.held_out
+    people, found = shipped_fits().people, shipped_fits().crowd.held_out
     return (
         f"Nobody has judged these emails, so their crowd rates are predicted by a regression fitted to {people} real "
         f"people on other emails. On held-out people and families it ranked mistakes with an AUC of "

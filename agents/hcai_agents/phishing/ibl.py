@@ -6,11 +6,12 @@ from typing import Annotated, Any
 import numpy as np
 from pydantic import Field
 
+from hcai_agents.advice.ways import require_feedback
 from hcai_agents.ibl import IBL, Feature
 from hcai_agents.ibl.checks import Decay, MismatchPenalty, Noise
 from hcai_agents.phishing.player import Player
 from hcai_agents.phishing.tutoring import BLENDING, Tutoring, WorstPredicted
-from hcai_envs import Feedback, InputError, Seat
+from hcai_envs import Feedback, Seat
 from hcai_envs.phishing import GENUINE, PHISHING, Inbox
 from hcai_envs.phishing.rules import TRAINING
 from hcai_envs.trials import NO_ANSWER, Sight, encode_answer
@@ -49,8 +50,7 @@ class IBLPlayer(Player):
 
     def join(self, seat: Seat) -> None:
         super().join(seat)
-        if not seat.options.feedback:
-            raise InputError("It learns from feedback, and would only guess without it. Set feedback=true.")
+        require_feedback(seat.options)
         self.own_model, self.model_of_partner = ("", BLENDING) if self.is_tutor else (BLENDING, "")
         self._given = np.full(seat.games, NO_ANSWER)  # the answer that awaits its outcome
         self._trial = np.zeros(seat.games, np.int64)  # in which it was given

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from hcai_agents.advice.training import trial_recipe
+from hcai_agents.advice.trial_recipe import trial_recipe
 from hcai_agents.training.methods.dagger import DAgger
 from hcai_agents.training.methods.selfplay import SelfPlay
 from hcai_agents.training.ppo_method import PPOMethod

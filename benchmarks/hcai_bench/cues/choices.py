@@ -8,14 +8,14 @@ import numpy as np
 import pandas as pd
 
 from hcai_agents.cues.choices import UNKNOWN, choices_frame
-from hcai_bench.cues import recorded
+from hcai_bench.cues.recorded import recorded_choices
 from hcai_bench.cues.validities import validities_of
+from hcai_bench.data.episodes import read_if_records, table_options
 from hcai_bench.data.sets import named_table
 from hcai_bench.data.tables.cells import missing, numbers, refuse
 from hcai_bench.data.tables.reading import PERSON_COLUMN, UserTable, Wanted, column_name, person_column, read_tables
 from hcai_bench.data.tables.rows import is_summary_label, left_out
 from hcai_bench.ids import read_ids, refuse_lookalikes
-from hcai_bench.study.participants.reader import RecordReader, is_record, protocol_of
 from hcai_envs.cues import MOST_CUES
 from hcai_envs.errors import InputError, quote
 from hcai_envs.validation import error_context
@@ -62,14 +62,10 @@ def read_choices(
         A row for each trial, as `choices_frame` lays it out. `attrs["caveats"]` says what was left out or assumed.
     """
     path, caveats = named_table(path, "cues"), list[str]()
-    if is_record(path):
-        if unit_column or sheets or decimal or condition_column or validities is not None:
-            raise InputError("Records say who played and what they were told. Leave out the options for tables.")
-        reader = RecordReader(Path(), protocol_of(study))
-        choices = recorded.recorded_choices(reader.episodes([str(path)], "cues"), caveats)
-        caveats += reader.remarks()
-    elif study:
-        raise InputError("--study is for the records of a session. Leave it out.")
+    own_options = {"--condition-column": condition_column, "--validities": validities is not None}
+    if records := read_if_records(path, "cues", study, table_options(unit_column, sheets, decimal) | own_options):
+        choices = recorded_choices(records.episodes, caveats)
+        caveats += records.remarks
     else:
         person, condition = (name and column_name(name) for name in (unit_column, condition_column))
         layouts = [[name, *filter(None, (person, condition))] for name in (*_CHOSE, *_CHOICE)]

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from hcai_agents.cues.choices import UNKNOWN, choices_frame
+from hcai_bench.data.episodes import SIMULATED_PEOPLE
 from hcai_envs.cues import Cases, Cues
 from hcai_envs.errors import InputError
 from hcai_envs.records import Episode, replay_together
@@ -23,7 +24,7 @@ def recorded_choices(episodes: Sequence[Episode], notes: list[str]) -> pd.DataFr
     if not any(map(len, parts)):
         raise InputError("The records have no finished episode in which a person answered unaided, which is fitted.")
     if any(holder.kind == "simulated" for episode in finished for holder in episode.start.holders):
-        notes.append("These records hold simulated people.")
+        notes.append(SIMULATED_PEOPLE)
     choices = pd.concat(parts).sort_values(["participant", "episode"], kind="stable")
     return choices.drop(columns="episode").reset_index(drop=True)
 

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from hcai_agents.gambles.choices import COLUMNS
+from hcai_bench.data.episodes import read_if_records, table_options
 from hcai_bench.data.sets import named_table
 from hcai_bench.data.tables.cells import missing, numbers, refuse
 from hcai_bench.data.tables.reading import PERSON_COLUMN, UserTable, Wanted, column_name, person_column, read_tables
@@ -14,7 +15,6 @@ from hcai_bench.data.tables.rows import is_summary_label, left_out
 from hcai_bench.gambles import problems
 from hcai_bench.gambles.recorded import recorded_choices
 from hcai_bench.ids import plain_name, read_ids, refuse_lookalikes
-from hcai_bench.study.participants.reader import RecordReader, is_record, protocol_of
 from hcai_envs.errors import InputError, quote
 from hcai_envs.gambles import A, B
 from hcai_envs.gambles.options import MOST_DRAWS, PARADIGMS
@@ -56,14 +56,9 @@ def read_choices(
         says what was left out or assumed.
     """
     path, caveats = named_table(path, "gambles"), list[str]()
-    if is_record(path):
-        if unit_column or sheets or decimal:
-            raise InputError("--unit-column, --sheet and --decimal are for tables. Leave them out.")
-        reader = RecordReader(Path(), protocol_of(study))
-        choices = recorded_choices(reader.episodes([str(path)], "gambles"), caveats)
-        caveats += reader.remarks()
-    elif study:
-        raise InputError("--study is for the records of a session. Leave it out.")
+    if records := read_if_records(path, "gambles", study, table_options(unit_column, sheets, decimal)):
+        choices = recorded_choices(records.episodes, caveats)
+        caveats += records.remarks
     else:
         with error_context(path):
             choices = _from_tables(path, unit_column and column_name(unit_column), sheets, decimal, caveats)

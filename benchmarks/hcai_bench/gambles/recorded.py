@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from hcai_agents.gambles.choices import COLUMNS
+from hcai_bench.data.episodes import SIMULATED_PEOPLE
 from hcai_envs.errors import InputError
 from hcai_envs.gambles import A, B, Gambles
 from hcai_envs.records import Episode, replay_together
@@ -29,7 +30,7 @@ def recorded_choices(episodes: Sequence[Episode], notes: list[str]) -> pd.DataFr
     if others := len(episodes) - len({number for number, _ in found}):
         notes.append(f"Left out {others:,} episode(s) that are unfinished, or have no choice made before any advice.")
     if any(one.start.holders[PERSON].kind == "simulated" for one in usable):
-        notes.append("These records hold simulated people.")
+        notes.append(SIMULATED_PEOPLE)
     return pd.DataFrame([choice for _, choice in sorted(found, key=lambda one: one[0])], columns=COLUMNS)
 
 

@@ -6,12 +6,12 @@ from pathlib import Path
 import pandas as pd
 
 from hcai_agents.phishing.judgements import Emails
+from hcai_bench.data.episodes import read_if_records, table_options
 from hcai_bench.data.sets import named_table
 from hcai_bench.phishing.banks.answers import places_in, read_answers
 from hcai_bench.phishing.banks.columns import beside
 from hcai_bench.phishing.banks.reading import as_bank, emails_of
 from hcai_bench.phishing.recorded import recorded_answers
-from hcai_bench.study.participants.reader import RecordReader, is_record, protocol_of
 from hcai_envs.errors import InputError, quote
 from hcai_envs.validation import error_context
 
@@ -42,15 +42,11 @@ def read_choices(
     """
     path = named_table(source, "phishing")
     path = (beside(path, "judgements") or path) if path.is_dir() else path
-    if is_record(path):
-        if emails or embedding_model or unit_column or sheets or decimal:
-            raise InputError("Records hold their own emails, and take no options for tables. Leave those out.")
-        reader = RecordReader(Path(), protocol_of(study))
-        answers, judged, notes = recorded_answers(reader.episodes([str(path)], "phishing"))
+    own_options = {"--emails": emails, "--embedding-model": embedding_model}
+    if records := read_if_records(path, "phishing", study, table_options(unit_column, sheets, decimal) | own_options):
+        answers, judged, notes = recorded_answers(records.episodes)
         _check_size(answers)
-        return _as_choices(answers, judged, [*reader.remarks(), *notes])
-    if study:
-        raise InputError("--study is for the records of a session. Leave it out.")
+        return _as_choices(answers, judged, [*records.remarks, *notes])
     with error_context(path):
         answers, within = read_answers(path, unit_column, sheets, decimal)
         _check_size(answers)

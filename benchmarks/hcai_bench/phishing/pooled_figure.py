@@ -4,8 +4,8 @@ from collections.abc import Callable, Sequence
 
 from matplotlib.figure import Figure as Plot
 
+from hcai_agents.phishing.fitted import shipped_fits
 from hcai_agents.phishing.models import MODELS
-from hcai_agents.phishing.real_people import real_people
 from hcai_bench.data.sets import find_data_set
 from hcai_bench.phishing.choices import read_choices
 from hcai_bench.phishing.pooling import METHOD, Row, pooled_rho
@@ -26,7 +26,7 @@ def pooled(result: StudyResult) -> Figure:
 
 
 def _rows(seed: int) -> tuple[Sequence[Row], str]:
-    shipped, data_set = real_people(), find_data_set("phishing")
+    shipped, data_set = shipped_fits(), find_data_set("phishing")
     summary = f"These are the summary figures that ship, for {shipped.people} of them."
     if not data_set.is_fetched():
         return shipped.pooled, f"{summary} After `hcai data phishing`, they are computed from everyone's rows."

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from hcai_agents.phishing.judgements import Emails
+from hcai_bench.data.episodes import SIMULATED_PEOPLE
 from hcai_envs.errors import InputError
 from hcai_envs.phishing.emails import Email, EmailBank
 from hcai_envs.phishing.task import Phishing
@@ -47,7 +48,7 @@ def recorded_answers(episodes: Sequence[Episode]) -> tuple[pd.DataFrame, Emails,
     if others := len(episodes) - frame.index.nunique():
         notes.append(f"Left out {others:,} episode(s) that are unfinished, or lack a person's unadvised answers.")
     if any(episode.start.holders[PERSON].kind == "simulated" for episode in usable):
-        notes.append("These records hold simulated people.")
+        notes.append(SIMULATED_PEOPLE)
     return frame.drop(columns="bank"), Emails(bank, bank.families), notes
 
 

@@ -9,12 +9,12 @@ import pandas as pd
 from scipy import io
 
 from hcai_agents.stopping.problems import CONDITION
+from hcai_bench.data.episodes import read_if_records, table_options
 from hcai_bench.data.sets import named_table
 from hcai_bench.data.tables.cells import missing, numbers, refuse
 from hcai_bench.data.tables.reading import PERSON_COLUMN, UserTable, Wanted, column_name, read_tables
 from hcai_bench.data.tables.rows import is_summary_label, left_out
 from hcai_bench.ids import read_ids, refuse_lookalikes
-from hcai_bench.study.participants.reader import RecordReader, is_record, protocol_of
 from hcai_envs.errors import InputError, quote
 from hcai_envs.records import Episode, replay_together
 from hcai_envs.stopping import Stopping
@@ -53,14 +53,11 @@ def read_choices(
     """
     path = named_table(path, "stopping")
     is_mat, caveats = path.suffix.lower() == ".mat", list[str]()
-    if (is_record(path) or is_mat) and (unit_column or sheets or decimal):
+    if is_mat and (unit_column or sheets or decimal):
         raise InputError("--unit-column, --sheet and --decimal are for tables. Leave them out.")
-    if study and not is_record(path):
-        raise InputError("--study is for the records of a session. Leave it out.")
-    if is_record(path):
-        reader = RecordReader(Path(), protocol_of(study))
-        choices = _from_records(reader.episodes([str(path)], "stopping"))
-        caveats += reader.remarks()
+    if records := read_if_records(path, "stopping", study, table_options(unit_column, sheets, decimal)):
+        choices = _from_records(records.episodes)
+        caveats += records.remarks
     else:
         with error_context(path):
             choices = _from_mat(path) if is_mat else _from_tables(path, unit_column, sheets, decimal, caveats)

@@ -9,10 +9,10 @@ import pandas as pd
 import pytest
 
 from hcai_agents.models.fitter import fit_models
+from hcai_agents.phishing.fitted import shipped_fits
 from hcai_agents.phishing.fitted_learner import Acquaintance, FittedLearner
 from hcai_agents.phishing.judgements import Emails, Judgements
 from hcai_agents.phishing.models import MODELS
-from hcai_agents.phishing.real_people import real_people
 from hcai_bench.data.sets import find_data_set
 from hcai_bench.phishing import pooling
 from hcai_bench.phishing.banks import read_emails
@@ -188,7 +188,7 @@ def test_pooling_uses_confidence_and_its_interval_covers_families():
 
 def test_the_data_set_is_converted_and_the_figure_uses_it_once_it_is_embedded(monkeypatch):
     result = SimpleNamespace(plan=SimpleNamespace(study=SimpleNamespace(seed=0)))
-    assert pooled(result).tables[0].rows == real_people().pooled
+    assert pooled(result).tables[0].rows == shipped_fits().pooled
     with made_up_authors(monkeypatch):
         judgements = pd.read_csv(find_data_set("phishing").fetch(), keep_default_na=False)
         assert len(judgements) == 79
@@ -212,5 +212,5 @@ def test_the_best_model_agrees_with_four_fifths_of_real_held_out_judgements(shar
     fits = fit_models(MODELS, choices, ["crowd_habits", "ibl"])
     best, published, label, majority = (row["agreement"] for row in held_out_people(fits, choices))
     assert best >= 0.8 > max(label, majority) > published
-    shipped, judgements = real_people().pooled[-1], Judgements.of(choices)
+    shipped, judgements = shipped_fits().pooled[-1], Judgements.of(choices)
     assert shipped["people"] == pytest.approx((judgements.said == judgements.labels).mean(), abs=0.001)

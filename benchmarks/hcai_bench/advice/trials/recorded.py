@@ -9,6 +9,7 @@ import pandas as pd
 from hcai_agents.advice.table import CONFIDENCE_COLUMNS, TIE, Trials
 from hcai_agents.advice.ways import WayOfWorking, with_advised_share
 from hcai_bench.advice.exhibits import trial_exhibits
+from hcai_bench.data.episodes import SIMULATED_PEOPLE
 from hcai_bench.study.exhibits import Exhibit
 from hcai_bench.study.planning.recorded_arms import role_of
 from hcai_envs.advice import Advice, AdviceOptions
@@ -72,7 +73,7 @@ def recorded_trials(episodes: Sequence[Episode], notes: Sequence[str] = ()) -> T
     if unadvised := (~advised).sum():
         notes.append(f"Left out {unadvised:,} trial(s) in which the person saw no advice.")
     if any(holder.kind == "simulated" for episode in usable for holder in episode.start.holders):
-        notes.append("These records hold simulated people.")
+        notes.append(SIMULATED_PEOPLE)
     frame = with_advised_share(trials.frame, advised)
     return Trials(frame[advised].reset_index(drop=True), trials.options, tuple(notes))
 

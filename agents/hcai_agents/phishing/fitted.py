@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 from hcai_envs.validation import Settings
 
-REAL_PEOPLE = Path(__file__).parent / "data" / "real_people.json"
+SHIPPED_FITS = Path(__file__).parent / "data" / "fitted.json"
 
 
 class CrowdRegression(Settings):
@@ -18,7 +18,7 @@ class CrowdRegression(Settings):
     held_out: dict[str, float]  # on families of emails and on people that it had not seen
 
 
-class RealPeople(Settings):
+class ShippedFits(Settings):
     format: Literal["hcai-phishing-fits"] = "hcai-phishing-fits"
     version: Literal[1] = 1
     people: int
@@ -27,5 +27,5 @@ class RealPeople(Settings):
 
 
 @cache
-def real_people() -> RealPeople:
-    return RealPeople.model_validate_json(REAL_PEOPLE.read_bytes())
+def shipped_fits() -> ShippedFits:
+    return ShippedFits.model_validate_json(SHIPPED_FITS.read_bytes())
