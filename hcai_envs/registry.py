@@ -13,6 +13,7 @@ from pydantic import PydanticSchemaGenerationError, TypeAdapter
 from hcai_envs.batch import Batch
 from hcai_envs.crashes import located_crashes
 from hcai_envs.errors import InputError, quote, unknown
+from hcai_envs.loaders import find_loader
 from hcai_envs.partner import FunctionPartner, Partner
 from hcai_envs.seeding import Seed
 from hcai_envs.user_code import code_file, load_code
@@ -64,11 +65,6 @@ def find_extension(group: Literal["fitters", "controls"], task: str) -> Any:
     if task not in entries:
         raise unknown("task for this command", task, entries)
     return entries[task].load()
-
-
-def find_loader(name: str) -> Any:
-    """A reader that lives above the core, such as that of a user's table of items."""
-    return _entries("hcai.loaders")[name].load()
 
 
 def partner_entries(task: str) -> dict[str, EntryPoint]:

@@ -7,8 +7,8 @@ from pydantic import Field, PlainSerializer, PlainValidator, model_validator
 
 from hcai_envs.advice.cards import KINDS, PILE
 from hcai_envs.errors import InputError, quote
+from hcai_envs.loaders import find_loader
 from hcai_envs.options import ItemPool
-from hcai_envs.registry import find_loader
 from hcai_envs.trials.bank import Bank, join_records, shared_by_records
 from hcai_envs.trials.options import MOST_TRIALS, TrialOptions
 

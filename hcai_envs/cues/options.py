@@ -5,7 +5,7 @@ from pydantic import Field, PlainValidator, model_validator
 
 from hcai_envs.cues.objects import MOST_CUES, Cue, Objects
 from hcai_envs.errors import InputError, quote
-from hcai_envs.registry import find_loader
+from hcai_envs.loaders import find_loader
 from hcai_envs.trials.codes import AI
 from hcai_envs.trials.options import MOST_TRIALS, TrialOptions
 from hcai_envs.validation import Chance, whole_number

@@ -7,15 +7,16 @@ from pydantic import Field, PlainSerializer, PlainValidator, model_validator
 
 from hcai_envs.errors import InputError, quote
 from hcai_envs.gambles.problems import Gamble, Problem, Problems
+from hcai_envs.loaders import find_loader
 from hcai_envs.options import ItemPool
-from hcai_envs.registry import find_loader
 from hcai_envs.trials.bank import join_records, shared_by_records
 from hcai_envs.trials.codes import AI
 from hcai_envs.trials.options import MOST_TRIALS, TrialOptions
 
 Paradigm = Literal["description", "sampling", "repeated"]
 PARADIGMS: tuple[Paradigm, ...] = ("description", "sampling", "repeated")
-GENERATED = VARIED, CLOSE = "varied", "close"
+VARIED = "varied"
+GENERATED = VARIED, "close"
 MOST_DRAWS = 1000
 REPEATED_TRIALS, GENERATED_TRIALS = 100, 10
 

@@ -5,9 +5,9 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import Field, PlainSerializer, PlainValidator, ValidationInfo, model_validator
 
 from hcai_envs.errors import InputError, quote
+from hcai_envs.loaders import find_loader
 from hcai_envs.phishing.emails import MINILM, STARTER, EmailBank
 from hcai_envs.phishing.stock import DAMAGED, Stock, starter_stock
-from hcai_envs.registry import find_loader
 from hcai_envs.trials.options import MOST_TRIALS, OF_ADVICE, TrialOptions
 
 USUAL_HORIZON, USUAL_POOL, MOST_AT_HAND = 60, 60, 500

@@ -107,6 +107,11 @@ def test_a_tutor_with_the_learners_own_model_is_called_circular(partners, option
     assert any("circular" in caveat for caveat in team_of(*partners, **options).caveats) == circular
 
 
+@pytest.mark.parametrize("partners", [("random",), ("idle", "hardest"), ("proxy", "ibl")])
+def test_the_starter_emails_caveat_is_given_once_whoever_plays(partners):
+    assert " ".join(team_of(*partners, emails="starter").caveats).count("model-written and model-labelled") == 1
+
+
 @pytest.mark.parametrize(
     ("partners", "options", "message"),
     [

@@ -145,6 +145,15 @@ def test_records_of_different_games_give_the_first_answers(tmp_path):
     assert np.allclose(verdicts.shares.sum(axis=2), 1) and not verdicts.shares[:5, :, 2].any()
 
 
+def test_records_and_tables_refuse_each_others_options(tmp_path):
+    played(tmp_path / "one.jsonl", "cues", {"horizon": 2}, [Person("p"), "tally"])
+    with pytest.raises(InputError, match="Leave --decimal and --validities out"):
+        read_choices(tmp_path / "one.jsonl", decimal="comma", validities="outcomes")
+    (tmp_path / "table.csv").write_text("person,a1,b1,choice\np,1,0,A\n")
+    with pytest.raises(InputError, match="--study is for the records"):
+        read_choices(tmp_path / "table.csv", study="cues")
+
+
 def test_records_of_simulated_people_say_so(tmp_path):
     [episode] = played(tmp_path / "real.jsonl", "cues", {"horizon": 2}, [Person("p"), "tally"])
     assert not read_choices(tmp_path / "real.jsonl").attrs["caveats"]
