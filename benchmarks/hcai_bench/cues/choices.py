@@ -14,8 +14,8 @@ from hcai_bench.data.episodes import read_if_records, table_options
 from hcai_bench.data.sets import named_table
 from hcai_bench.data.tables.cells import missing, numbers, refuse
 from hcai_bench.data.tables.reading import PERSON_COLUMN, UserTable, Wanted, column_name, person_column, read_tables
-from hcai_bench.data.tables.rows import is_summary_label, left_out
-from hcai_bench.ids import read_ids, refuse_lookalikes
+from hcai_bench.data.tables.rows import left_out, names_no_person
+from hcai_bench.ids import read_ids
 from hcai_envs.cues import MOST_CUES
 from hcai_envs.errors import InputError, quote
 from hcai_envs.validation import error_context
@@ -100,7 +100,7 @@ def _from_cells(
     cells: pd.DataFrame, person: str, condition: str | None, given: str | Sequence[float] | None, caveats: list[str]
 ) -> pd.DataFrame:
     answer = next(name for name in (*_CHOSE, *_CHOICE) if name in cells)
-    summary = _summaries(cells, person)
+    summary = names_no_person(cells[person]).to_numpy()
     blank = missing(cells[answer]).to_numpy() & ~summary
     caveats += left_out("of means or totals", cells.index[summary]) + left_out("with no choice", cells.index[blank])
     cells = cells[~(summary | blank)]
@@ -108,7 +108,6 @@ def _from_cells(
         raise InputError("There are no choices below the header.")
     refuse(cells, missing(cells[person]), person, "Name the person on every row.")
     people = read_ids(cells[person], "participant").to_numpy()
-    refuse_lookalikes(pd.unique(people), "participant")
     condition = condition or ("condition" if "condition" in cells else None)
     if condition:
         refuse(cells, cells[condition] == "", condition, "Name the condition on every row.")
@@ -125,12 +124,6 @@ def _from_cells(
 def _spelt_alike(names: pd.Series) -> np.ndarray:
     """Names that differ only in case take their first spelling."""
     return names.groupby(names.str.casefold().to_numpy()).transform("first").to_numpy()
-
-
-def _summaries(cells: pd.DataFrame, person: str) -> np.ndarray:
-    """Rows called Mean, Total or the like. A real person of such a name has many rows."""
-    names = cells[person]
-    return (is_summary_label(names) & (names.map(names.value_counts()) == 1)).to_numpy()
 
 
 def _place(option: str) -> int:

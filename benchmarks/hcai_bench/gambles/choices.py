@@ -11,7 +11,7 @@ from hcai_bench.data.episodes import read_if_records, table_options
 from hcai_bench.data.sets import named_table
 from hcai_bench.data.tables.cells import missing, numbers, refuse
 from hcai_bench.data.tables.reading import PERSON_COLUMN, UserTable, Wanted, column_name, person_column, read_tables
-from hcai_bench.data.tables.rows import is_summary_label, left_out
+from hcai_bench.data.tables.rows import is_summary_label, left_out, names_no_person
 from hcai_bench.gambles import problems
 from hcai_bench.gambles.recorded import recorded_choices
 from hcai_bench.ids import plain_name, read_ids, refuse_lookalikes
@@ -96,7 +96,7 @@ def _from_table(table: UserTable, person: str | None) -> pd.DataFrame:
     of_groups = bool(_named(cells, _SHARES) and problems.layout_of(cells) and not _named(cells, _CHOICE))
     person = None if of_groups else person or person_column(cells)
     if label := person or _named(cells, ["problem"]):
-        summary = is_summary_label(cells[label])
+        summary = names_no_person(cells[label]) if person else is_summary_label(cells[label])
         table.notes += left_out("of means or totals", cells.index[summary])
         cells = cells[~summary]
     if cells.empty:

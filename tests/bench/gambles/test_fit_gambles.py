@@ -107,6 +107,12 @@ def test_every_layout_gives_the_same_choice(tmp_path, text):
     assert (choice.participant, choice.paradigm, choice.chose_a) == ("p", "description", 0)
 
 
+def test_max_is_a_person_and_each_mean_is_not(tmp_path):
+    rows = "".join(f"{name},4:0.8 0:0.2,3,A\n" * 2 + "Mean,,,\n" for name in ("Ann", "Max", "Min"))
+    (tmp_path / "table.csv").write_text(f"person,a,b,choice\n{rows}")
+    assert read_choices(tmp_path / "table.csv").participant.tolist() == ["Ann", "Ann", "Max", "Max", "Min", "Min"]
+
+
 def test_experience_is_put_in_order_and_never_includes_the_trials_own_payoff(tmp_path):
     rows = "p,x,2,0,3,1|p,y,1,1,7,0|p,x,1,1,4,1"
     sampled = read_choices(table(tmp_path, f"person,problem,draw,risky,outcome,final_risky|{rows}"))

@@ -125,3 +125,9 @@ def summary_rows(names: pd.Series, groups: pd.Series) -> pd.Series:
 def is_summary_label(labels: pd.Series) -> pd.Series:
     """Total, or a spreadsheet's subtotal such as `human Average`."""
     return labels.str.lower().str.fullmatch(f"(?:.* )?{_SUMMARY}|{_SUMMARY} .*|sd|sem?|min|max")
+
+
+def names_no_person(names: pd.Series) -> pd.Series:
+    """The summary rows, in a table that has many rows for each person. Max is a person if he has several."""
+    is_person = names.str.lower().isin(_SUMMARY_OR_NAME) & names.duplicated(keep=False).to_numpy()
+    return is_summary_label(names) & ~is_person
