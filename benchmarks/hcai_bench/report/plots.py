@@ -92,7 +92,7 @@ def forest(comparisons: Sequence[Comparison]) -> bytes:
         panels = plot.subplots(len(by_scale), sharex=True, squeeze=False, height_ratios=heights)[:, 0]
         for axes, (scale, group) in zip(panels, by_scale.items(), strict=True):
             _draw_rhos(axes, group)
-            axes.set_title(f"Scale: {scale or NOT_STATED}", loc="left", fontsize=10, color=GREY)
+            axes.set_title(f"Scale: {scale or NOT_STATED}", loc="left", fontsize=10, color=GREY, wrap=True)
         axes.set_xlim(min(0.5, axes.get_xlim()[0]), max(1.2, axes.get_xlim()[1]))
         axes.set_xlabel("rho, with its 95% interval")
         return as_svg(plot)
