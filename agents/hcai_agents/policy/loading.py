@@ -13,7 +13,7 @@ from hcai_envs.validation import error_context
 
 def require_training_extra() -> None:
     if not find_spec("stable_baselines3"):
-        raise InputError('This needs Stable-Baselines3. In a clone of hcai-envs, run: pip install ".[train]"')
+        raise InputError('This needs the extra `train`. In the repository, run pip install ".[train]".')
 
 
 def load_partner(source: Any) -> Partner:

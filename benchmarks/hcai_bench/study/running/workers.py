@@ -145,7 +145,7 @@ def _leave_when_closed(stop: Connection) -> None:
 @contextmanager
 def _cluster(address: str) -> Iterator[tuple[Executor, Watch]]:
     if not find_spec("distributed"):
-        raise InputError('This needs Dask. In a clone of hcai-envs, run: pip install ".[cluster]"')
+        raise InputError('Dask needs the extra `cluster`. In the repository, run pip install ".[cluster]".')
     from distributed import Client, KilledWorker
 
     def watch() -> None:
