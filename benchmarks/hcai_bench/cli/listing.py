@@ -15,7 +15,7 @@ from hcai_envs.registry import find_task, method_entries, partner_entries, shipp
 def list_names(
     name: Annotated[str | None, typer.Argument(metavar="[NAME]", help="A task or a method, to show in full.")] = None,
 ) -> None:
-    """Show the tasks with their partners, the training methods and the studies, or all about one task or method."""
+    """Name the tasks, training methods, studies and data sets, or show all about one task or method."""
     if name is None:
         _show_all()
     elif name in task_names():
@@ -27,20 +27,9 @@ def list_names(
 
 
 def _show_all() -> None:
-    from hcai_agents.training.method import find_method
-
     screen = console()
-    for name in task_names():
-        task, names = find_task(name), Table.grid(padding=(0, 1), pad_edge=True)
-        names.add_row("options", ", ".join(task.options_type.model_fields))
-        names.add_row("partners", ", ".join(partner_entries(name)))
-        for key, values in task.options_type.named_values().items():
-            names.add_row(key, ", ".join(values))
-        screen.print(f"{name}: {_summary(task)}", style="bold")
-        screen.print(names, "")
-    screen.print(
-        _filled(("Method", "What it trains"), {name: _summary(find_method(name)) for name in method_entries()}), ""
-    )
+    screen.print(_filled(("Task", "The game"), {name: _summary(find_task(name)) for name in task_names()}), "")
+    screen.print(f"Training methods: {', '.join(method_entries())}")
     screen.print(f"Studies: {', '.join(shipped_studies())}")
     screen.print(f"Records: {', '.join(shipped_records())}")
     screen.print(f"Data sets: {', '.join(data_set_names())} (see `hcai data`)")

@@ -241,7 +241,9 @@ def test_match_prints_the_mean_and_sd(hcai):
 def test_list_names_everything(hcai):
     assert "reading_noise" in hcai("list", "stopping") and "cooking" not in hcai("list", "stopping")
     printed = hcai("list")
-    assert all(name in printed for name in ("kitchen", "cooking", "forced_coordination", "heuristic", "people-2019"))
+    assert all(name in printed for name in ("kitchen", "rlhf", "who-knows-what", "people-2019"))
+    assert len(printed.splitlines()) < 24
+    assert all(name in hcai("list", "kitchen") for name in ("cooking", "forced_coordination", "heuristic"))
 
 
 @pytest.mark.parametrize(
