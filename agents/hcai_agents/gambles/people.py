@@ -6,7 +6,6 @@ from typing import Annotated, NamedTuple
 import numpy as np
 from pydantic import Field
 
-from hcai_agents.advice.choosers import naive_people
 from hcai_agents.gambles.fitted import Described, Repeated, Sampled, deviation_in_words, shipped_fits
 from hcai_agents.gambles.minds import Mind, untried
 from hcai_agents.gambles.player import Player, draws_like_people, lead_in_means
@@ -159,6 +158,3 @@ class NaturalMean(People):
     def answer(self, sight: Sight, known: Knowledge, rows: np.ndarray) -> np.ndarray:
         both = known.kinds.all(axis=1)
         return self.by_lead(np.where(both, lead_in_means(*known.moments()), untried(known)), 0.5 + both / 2, rows)
-
-
-ignore_advice, accept_advice, accept_if_ai_surer, accept_if_unsure = naive_people("gambles")

@@ -13,7 +13,7 @@ from hcai_agents.phishing.models import MODELS, LearnerModel
 from hcai_agents.phishing.ranking import ranking_auc
 from hcai_bench.fitting import Findings, Fitting
 from hcai_bench.phishing.choices import read_choices
-from hcai_bench.phishing.pooled_figure import draw_pooled
+from hcai_bench.phishing.figures import draw_pooled
 from hcai_bench.phishing.pooling import METHOD, Row, pooled_rho, why_no_pooling
 from hcai_bench.report.plots import as_png
 from hcai_envs.progress import Progress, silently

@@ -17,8 +17,8 @@ from hcai_bench.data.sets import find_data_set
 from hcai_bench.phishing import pooling
 from hcai_bench.phishing.banks import read_emails
 from hcai_bench.phishing.choices import read_choices
+from hcai_bench.phishing.figures import pooled
 from hcai_bench.phishing.fit import held_out_people
-from hcai_bench.phishing.pooled_figure import pooled
 from hcai_envs import InputError, Team, make_batch
 from hcai_envs.phishing import starter_bank
 from hcai_envs.records import Episode, Holder, Start, write_record
