@@ -113,8 +113,8 @@ class NetworkMethod(Method):
         asked = job.batch()
         if (self.seat or 0) >= asked.seats:
             raise InputError(f"seat is {self.seat}, but this game's seats run from 0 to {asked.seats - 1}.")
-        with error_context("forbidden"):
-            if (about := self.about(job)).forbidden:
+        if (about := self.about(job)).forbidden:
+            with error_context("forbidden"):
                 seats = self.seats_in(asked) if self.beside_partners else range(asked.seats)
                 if len({asked.action_names[seat] for seat in seats}) > 1:
                     raise InputError(
@@ -128,4 +128,5 @@ class NetworkMethod(Method):
         seats = [seat for seat in self.seats_in(game) if seat < game.seats]
         names = list(dict.fromkeys(name for seat in seats for name in game.action_names[seat]))
         inherited = [name for name in start.about.forbidden if name in names] if start else []
-        return tuple(dict.fromkeys([*inherited, *actions_named(self.forbidden, names)]))
+        with error_context("forbidden"):
+            return tuple(dict.fromkeys([*inherited, *actions_named(self.forbidden, names)]))

@@ -167,7 +167,7 @@ def test_bad_input_names_its_cause(tmp_path):
     watched = [replace(mine[0], ms=np.array([[np.nan]]))]
     for job, cause in [
         (job_for("stopping", tmp_path, alone, expert=None), "needs a teacher"),
-        (job_for("stopping", tmp_path, alone, expert="optiml"), "expert: .*optimal"),
+        (job_for("stopping", tmp_path, alone, expert="optiml"), "^expert: .*optimal"),
         (job_for("stopping", tmp_path, alone, steps=10**8), "at most 50,000,000 steps"),
         (job_for("stopping", tmp_path, alone, mine), "correct selfplay. Give that partner with --start"),
         (job_for("stopping", tmp_path, {}, mine, start="selfplay"), "No person plays this game"),
