@@ -112,7 +112,10 @@ class CuesOptions(TrialOptions):
         return {key: value for key, value in self.game().items() if key not in world} | {"cues": self.cue_count}
 
     def as_arguments(self, **shown: Any) -> list[str]:
-        return super().as_arguments(**({"objects": self.objects.name} if self.objects else {}) | shown)
+        named: dict[str, Any] = {"objects": self.objects.name} if self.objects else {}
+        if set(self.validities or ()) == {0.5}:  # they are hidden, and training in such a world would teach nothing
+            named["validities"] = ",".join(f"{0.9 - 0.3 * cue / self.cue_count:.2f}" for cue in range(self.cue_count))
+        return super().as_arguments(**named | shown)
 
     def for_partners(self) -> Self:
         """A partner knows the world only through its training objects."""

@@ -50,8 +50,9 @@ def _trained_for(kind: Any, options: str) -> dict[str, Any]:
     return kind.parse(json.loads(options)).for_partners().trained_for()
 
 
-def training_command(method: str, seat: Seat) -> str:
-    return " ".join(["hcai train", seat.task, "--method", method, *seat.options.as_arguments(), "--out my-partner"])
+def training_command(method: str, seat: Seat, only_seat: bool = False) -> str:
+    arguments = [*seat.options.as_arguments(), *([f"--setting seat={seat.index}"] if only_seat else [])]
+    return " ".join(["hcai train", seat.task, "--method", method, *arguments, "--out my-partner"])
 
 
 class TrainedPartner(Partner):
@@ -73,7 +74,8 @@ class TrainedPartner(Partner):
     def join(self, seat: Seat) -> None:
         about = self.policy.about
         if reason := mismatch(about, seat):
-            raise InputError(f"{reason} Train one for this game: {training_command(about.method, seat)}")
+            command = training_command(about.method, seat, only_seat=about.seat not in (None, seat.index))
+            raise InputError(f"{reason} Train one for this game: {command}")
         super().join(seat)
         caveats = [about.caveat]
         if not about.trained_on and any(name.partition(":")[0] == "proxy" for name in about.trained_with):

@@ -106,3 +106,14 @@ def test_partners_repeat(team):
     trial = Trial("cues", {"horizon": 2, "cost": 0.01, "objects": towns(), "recognition_validity": 0.7}, team)
     for contract in repeatability.CONTRACTS:
         contract.check(trial)
+
+
+def test_the_command_in_a_refusal_trains_for_that_seat_in_a_world_with_useful_cues(hcai):
+    hcai("train", "cues", "--method", "dagger", "--steps", "100", "--setting", "rounds=1", "--out", "adviser")
+    playing = ("match", "cues", "--set", "validities=0.7,0.6,0.55", "--team")
+    with pytest.raises(SystemExit, match="Train one for this game") as refusal:
+        hcai(*playing, "adviser,proxy")
+    command = str(refusal.value).partition("this game: hcai ")[2]
+    assert "validities=0.90,0.80,0.70" in command
+    hcai(*command.split(), "--steps", "100", "--setting", "rounds=1")
+    assert "mean score" in hcai(*playing, "my-partner,proxy")
