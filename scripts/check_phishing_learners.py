@@ -1,6 +1,6 @@
 """Rebuild the check of the phishing task's `proxy`, and print how the tutors do on the emails that real people judged.
 
-python scripts/check_phishing_learners.py ../shared/data/phishing
+python scripts/check_phishing_learners.py FOLDER
 """
 
 import sys

@@ -1,4 +1,4 @@
-"""Rebuild the cues task's shipped fits: python scripts/fit_cues_people.py ../shared/data"""
+"""Rebuild the cues task's shipped fits: python scripts/fit_cues_people.py FOLDER"""
 
 import argparse
 from pathlib import Path

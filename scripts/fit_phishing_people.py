@@ -1,6 +1,6 @@
 """Rebuild what ships of the real learners of the phishing task, and print the figures of the manual.
 
-python scripts/fit_phishing_people.py ../shared/data/phishing
+python scripts/fit_phishing_people.py FOLDER
 """
 
 import sys

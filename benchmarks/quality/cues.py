@@ -1,4 +1,4 @@
-"""The strategies' accuracy on the German cities: python benchmarks/quality/cues.py ../shared/data/german_cities"""
+"""The strategies' accuracy on the German cities: python benchmarks/quality/cues.py FOLDER"""
 
 import argparse
 from itertools import combinations
