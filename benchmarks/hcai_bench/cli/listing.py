@@ -4,6 +4,7 @@ from typing import Annotated, Any
 
 import typer
 from rich.table import Table
+from rich.text import Text
 
 from hcai_bench.cli.common import console, table
 from hcai_bench.data.sets import data_set_names
@@ -28,7 +29,10 @@ def list_names(
 
 def _show_all() -> None:
     screen = console()
-    screen.print(_filled(("Task", "The game"), {name: _summary(find_task(name)) for name in task_names()}), "")
+    tasks = table("Task", "The game, and its partners")
+    for name in task_names():
+        tasks.add_row(name, Text.assemble(_summary(find_task(name)), "\n", (", ".join(partner_entries(name)), "dim")))
+    screen.print(tasks, "")
     screen.print(f"Training methods: {', '.join(method_entries())}")
     screen.print(f"Studies: {', '.join(shipped_studies())}")
     screen.print(f"Records: {', '.join(shipped_records())}")

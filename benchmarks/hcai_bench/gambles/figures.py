@@ -102,7 +102,7 @@ def _compare(fetched: Path | None, seed: int) -> _Comparison:
         return _Comparison(pd.DataFrame(rows), f"{_PEOPLE} The others are simulated, on the same problems.")
     source = (
         f"{_PEOPLE} Theirs is a stored summary. The others are simulated, on {GENERATED} problems from the "
-        "tournament's recipe. After `hcai data technion`, they play the people's own problems."
+        "tournament's recipe. After \"hcai data technion\", they play the people's own problems."
     )
     return _Comparison(pd.DataFrame(rows), source)
 

@@ -29,11 +29,11 @@ def _rows(seed: int) -> tuple[Sequence[Row], str]:
     shipped, data_set = shipped_fits(), find_data_set("phishing")
     summary = f"These are the summary figures that ship, for {shipped.people} of them."
     if not data_set.is_fetched():
-        return shipped.pooled, f"{summary} After `hcai data phishing`, they are computed from everyone's rows."
+        return shipped.pooled, f'{summary} After "hcai data phishing", they are computed from everyone\'s rows.'
     try:
         choices = read_choices(data_set.path(), download=False)
     except InputError:
-        return shipped.pooled, f"{summary} Run `hcai fit phishing phishing` once, to embed the fetched emails."
+        return shipped.pooled, f'{summary} Run "hcai fit phishing phishing" once, to embed the fetched emails.'
     rows = pooled_rho(choices, MODELS.held_out.folds(choices), seed)
     return rows, f"These figures are computed from the fetched rows of {choices.participant.nunique():,} people."
 

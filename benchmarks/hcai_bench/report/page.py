@@ -74,6 +74,7 @@ def section_of(found: SettingResult, plan: Plan) -> Section:
         drawn["learning"] = plots.learning_curves(learners, scores)
     if setting.crossplay:
         drawn["crossplay"] = plots.crossplay(setting, summary.crossplay)
+    has_tables = bool(setting.sweep and any(one.ceiling for one in found.comparisons))  # beside its curve
     objectives = {} if setting.sweep else trade_offs(found)
     drawn |= {f"trade-off-{number}": plot for number, plot in enumerate(objectives.values(), 1)}
     return {
@@ -84,7 +85,7 @@ def section_of(found: SettingResult, plan: Plan) -> Section:
         "found": summary,
         "measures": list({name: None for arm in arms for name in summary.arms[arm.name].measures}),
         "comparisons": found.comparisons,
-        "is_folded": bool(setting.sweep and any(one.ceiling for one in found.comparisons)),  # its curve has tables
+        "is_folded": bool(plan.study.figures) or has_tables,
         "plots": drawn,
         "picture": _picture(setting),
         "replay": typical_replay(found.scores) if _has_replay(setting, plan) else None,

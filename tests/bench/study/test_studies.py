@@ -51,7 +51,7 @@ def study(tmp_path):
     return write
 
 
-def test_the_default_study_covers_every_task_and_labels_its_people(hcai, tmp_path):
+def test_the_default_study_covers_four_tasks_and_labels_its_people(hcai, tmp_path):
     output = json.loads(hcai("bench", "--json", "--workers", 1))
     assert {result["task"] for result in output["results"]} == {"kitchen", "cyber", "stopping", "advice"}
     people = [result["arms"]["human"] for result in output["results"][:10:2]]
@@ -241,8 +241,8 @@ def test_match_prints_the_mean_and_sd(hcai):
 def test_list_names_everything(hcai):
     assert "reading_noise" in hcai("list", "stopping") and "cooking" not in hcai("list", "stopping")
     printed = hcai("list")
-    assert all(name in printed for name in ("kitchen", "rlhf", "who-knows-what", "people-2019"))
-    assert len(printed.splitlines()) < 24
+    assert all(name in printed for name in ("kitchen", "heuristic", "rlhf", "who-knows-what", "people-2019"))
+    assert len(printed.splitlines()) < 40
     assert all(name in hcai("list", "kitchen") for name in ("cooking", "forced_coordination", "heuristic"))
 
 
