@@ -63,7 +63,7 @@ def coverage(design: Design, seed_column: str | None = "seed", studies: int = ST
     for _ in range(studies):
         table = simulated_study(design, rng)
         if seed_column is None:
-            table["unit"] = table.unit.where(table.arm != "ai", -1 - table.index)
+            table["unit"] = table.unit.where(table.arm != "ai", -1 - table.index.to_numpy())
         low, high = complementarity(table, seed_column=seed_column).ci or (0, np.inf)
         covered += low <= TEAM / AI <= high
     return covered / studies

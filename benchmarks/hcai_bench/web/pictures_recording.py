@@ -79,7 +79,7 @@ class Recording:
 
 @lru_cache(maxsize=256)
 def _css(colour: Colour) -> str:
-    return "#" + bytes(pygame.Color(colour)).hex().removesuffix("ff")
+    return "#" + bytes(tuple(pygame.Color(colour))).hex().removesuffix("ff")
 
 
 @lru_cache(maxsize=4096)

@@ -49,7 +49,8 @@ def test_each_teams_intervals_widen(run_sessions, arms):
     for before, after in zip(narrow, wide, strict=True):
         assert [arm.mean for arm in after.result.arms.values()] == [arm.mean for arm in before.result.arms.values()]
         (low, high), (lower, higher) = (one.result.arms["ai"].ci for one in (before, after))
-        assert lower <= low and high <= higher and higher - lower > high - low
+        assert lower <= low and high <= higher
+        assert higher - lower > high - low or (low, high) == (0, 1)  # three people's games are drawn afresh
 
 
 def test_an_ai_arm_that_is_played_apart_is_refused(run_sessions):
