@@ -256,7 +256,7 @@ def test_importing_the_package_loads_no_statistics():
     ids=["apart", "tied", "paired", "half paired", "fixed AI"],
 )
 def test_coverage_with_episodes_clustered_in_people(ai, shared, fixed_ai):
-    people, episodes, replications = 18, 5, 1000
+    people, episodes, replications = 18, 5, 2000
     first_units = [0, 2 * people, people - shared]
     units = np.concatenate([first + np.arange(people) for first in first_units]).repeat(episodes)
     arms = np.repeat(["human", "ai", "team"], people * episodes)
