@@ -40,10 +40,9 @@ def better_alone() -> float:
 
 
 def tried(policy: Policy) -> dict[str, float]:
-    played = TEST.experience(policy, EPISODES // 8, TEST_SEED)
     totals = TEST.totals(policy, EPISODES, TEST_SEED).mean(axis=0)
-    kl = played.kl_from(RLHF.reference(RING)).sum(dtype=float)
-    return dict(zip(NAMES, totals, strict=True)) | {"kl": kl / played.steps.episodes, "rho": totals[0] / better_alone()}
+    kl = TEST.experience(policy, EPISODES // 8, TEST_SEED).mean_kl_from(RLHF.reference(RING))
+    return dict(zip(NAMES, totals, strict=True)) | {"kl": kl, "rho": totals[0] / better_alone()}
 
 
 def trained(job: Job) -> dict[str, float]:

@@ -9,11 +9,12 @@ import numpy as np
 
 from hcai_agents.preferences.clips import Clip
 from hcai_agents.preferences.comparisons import Pair
+from hcai_agents.simple import random_moves
 from hcai_envs import InputError, Options, Team, Turn
 from hcai_envs.population import Population
 from hcai_envs.records import Episode, Holder, Start
 from hcai_envs.registry import find_task
-from hcai_envs.seeding import draw, scramble, uniform
+from hcai_envs.seeding import scramble
 
 CLIP_TURNS = 40
 MOST_PAIRS = 100_000
@@ -119,10 +120,8 @@ class _Branch(Population):
         super().begin_episode(rows)
 
     def act(self, turn: Turn) -> np.ndarray:
-        seat, actions = self.seat, super().act(turn)
+        actions = super().act(turn)
         if self.epsilon:
-            allowed = np.ones((seat.games, len(seat.action_names))) if turn.mask is None else turn.mask
-            at_random = uniform(seat.streams, turn.rows) < self.epsilon
-            actions = np.where(at_random, draw(allowed, seat.streams, turn.rows), actions)
+            actions = np.where(*random_moves(self.seat, turn, self.epsilon), actions)
         before_clip = self.turn < self.first_turns
         return np.where(before_clip, self.shared[:, self.turn], actions) if before_clip.any() else actions

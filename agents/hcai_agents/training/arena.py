@@ -30,6 +30,10 @@ class Experience(NamedTuple):
         """(steps,): KL(learner || reference)."""
         return kl_at_each_step(self.log_probs, log_probs(reference, self.steps))
 
+    def mean_kl_from(self, reference: Policy) -> float:
+        """The same in an average episode, summed over its steps."""
+        return float(self.steps.sum_by_episode(self.kl_from(reference)).mean())
+
 
 @dataclass(frozen=True)
 class Arena:
@@ -71,8 +75,8 @@ class Arena:
             episodes: How many, rounded up to share them out among the seats.
             seed: Which games.
         """
-        games = math.ceil(episodes / len(self.seats))
-        return np.concatenate([self._play(self._player(policy), seat, games, seed, 1) for seat in self.seats])
+        games, policy = math.ceil(episodes / len(self.seats)), self._for_this_game(policy)
+        return np.concatenate([self._play(TrainedPartner(policy), seat, games, seed, 1) for seat in self.seats])
 
     def experience(self, policy: Policy, episodes: int, seed: int, group_size: int = 1) -> Experience:
         """The same, with each of the learner's steps.
@@ -84,9 +88,9 @@ class Arena:
             group_size: This many episodes in a row have the same start, partner and luck, but for the learner's own.
         """
         games, turns, logits = math.ceil(episodes / len(self.seats) / group_size) * group_size, [], []
-        totals = []
+        totals, policy = [], self._for_this_game(policy)
         for number, seat in enumerate(self.seats):
-            recorder = _Recorder(self._player(policy).policy, number * games)
+            recorder = _Recorder(policy, number * games)
             totals.append(self._play(recorder, seat, games, seed, group_size))
             turns += recorder.turns
             logits += recorder.logits
@@ -96,12 +100,12 @@ class Arena:
             np.concatenate(totals), steps, masked_log_softmax(np.concatenate(logits)[order], steps.allowed)
         )
 
-    def _player(self, policy: Policy) -> TrainedPartner:
+    def _for_this_game(self, policy: Policy) -> Policy:
         """A partner refuses options that it was not trained for, and training may change some."""
         options = self.job.options.model_dump(exclude_none=True)
-        if policy.about.options != options:
-            policy = replace(policy, about=policy.about.model_copy(update={"options": options}))
-        return TrainedPartner(policy)
+        if policy.about.options == options:
+            return policy
+        return replace(policy, about=policy.about.model_copy(update={"options": options}))
 
     def _play(self, learner: TrainedPartner, seat: int, games: int, seed: int, group_size: int) -> np.ndarray:
         batch = self.job.batch(games, seed)

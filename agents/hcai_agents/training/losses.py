@@ -32,6 +32,16 @@ def cross_entropy(logits: Tensor, chosen: Tensor) -> Tensor:
     return -masked(logits.log_softmax(-1), chosen).logsumexp(1).mean()
 
 
+def exact_kl(log_p: Tensor, log_q: Tensor) -> Tensor:
+    """(steps,): KL(p || q). A penalty on sampled actions would have the gradient of the KL in the other direction.
+
+    Args:
+        log_p: (steps, actions) log-probabilities.
+        log_q: The same, for the other policy.
+    """
+    return (log_p.exp() * (log_p - log_q)).sum(1)
+
+
 def kl_divergence(log_p: Tensor, log_q: Tensor) -> Tensor:
     """The exact KL(p || q), averaged over the steps.
 
@@ -39,7 +49,7 @@ def kl_divergence(log_p: Tensor, log_q: Tensor) -> Tensor:
         log_p: (steps, actions) log-probabilities.
         log_q: The same, for the other policy.
     """
-    return (log_p.exp() * (log_p - log_q)).sum(1).mean()
+    return exact_kl(log_p, log_q).mean()
 
 
 def reference_kl(reference: nn.Module, coef: float) -> LossTerm:

@@ -1,7 +1,6 @@
 """KL(learner || reference) over whole episodes, for methods that take its gradient themselves."""
 
 import numpy as np
-from torch import Tensor
 
 from hcai_agents.policy.steps import Steps
 
@@ -14,8 +13,3 @@ def later_kl(kl: np.ndarray, steps: Steps) -> np.ndarray:
     """
     later, turn = steps.sum_after(kl), steps.turn
     return later - (np.bincount(turn, later) / np.bincount(turn))[turn]
-
-
-def exact_kl(log_probs: Tensor, reference_log_probs: Tensor) -> Tensor:
-    """(steps,). A penalty on sampled actions would have the gradient of the KL in the other direction."""
-    return (log_probs.exp() * (log_probs - reference_log_probs)).sum(1)

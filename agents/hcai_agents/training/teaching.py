@@ -113,8 +113,7 @@ class Teaching(NetworkMethod):
         arena, reference, names = self.arena(job), self.reference(job), job.batch().objective_names
         episodes, seed, policy = arena.test_size, unseen_seed(job), Policy.load(job.out)
         after, before = (arena.totals(one, episodes, seed).mean(axis=0).tolist() for one in (policy, reference))
-        played = arena.experience(policy, self.eval_episodes, seed)
-        kl = float(played.steps.sum_by_episode(played.kl_from(reference)).mean())
+        kl = arena.experience(policy, self.eval_episodes, seed).mean_kl_from(reference)
         where = f" beside {', '.join(self.others(job))}" if arena.partner else ""
         simulated = " (simulated)" if arena.partner and arena.partner.simulates_person else ""
         changes = ", ".join(

@@ -7,12 +7,12 @@ from pydantic import Field
 
 from hcai_agents.policy.network import Policy
 from hcai_agents.policy.partner import TrainedPartner
+from hcai_agents.simple import random_moves
 from hcai_agents.training.job import Curve, Job
 from hcai_agents.training.partners import require_other_seats
 from hcai_agents.training.ppo_method import PPOMethod
 from hcai_envs import Turn
 from hcai_envs.progress import Progress
-from hcai_envs.seeding import draw, uniform
 
 
 class E3T(PPOMethod):
@@ -46,7 +46,5 @@ class NoisyCopy(TrainedPartner):
         self.latest, self.epsilon = latest, epsilon
 
     def act(self, turn: Turn) -> np.ndarray:
-        self.policy, seat = self.latest(), self.seat
-        allowed = np.ones((seat.games, len(seat.action_names))) if turn.mask is None else turn.mask
-        at_random = uniform(seat.streams, turn.rows) < self.epsilon
-        return np.where(at_random, draw(allowed, seat.streams, turn.rows), super().act(turn))
+        self.policy = self.latest()
+        return np.where(*random_moves(self.seat, turn, self.epsilon), super().act(turn))

@@ -32,7 +32,8 @@ class GRPO(OneReward):
 
         from hcai_agents.training import networks
         from hcai_agents.training.descent import descend
-        from hcai_agents.training.on_policy_kl import exact_kl, later_kl
+        from hcai_agents.training.losses import exact_kl
+        from hcai_agents.training.on_policy_kl import later_kl
 
         weights, network = self.learned_reward(job)
         floor = self.with_score_floor(job).floor

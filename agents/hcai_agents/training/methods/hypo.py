@@ -21,8 +21,9 @@ class HyPO(DPO):
     def penalty(self, job: Job) -> Callable[[int, Any], Any]:
         import torch
 
+        from hcai_agents.training.losses import exact_kl
         from hcai_agents.training.networks import log_chance_of_chosen
-        from hcai_agents.training.on_policy_kl import exact_kl, later_kl
+        from hcai_agents.training.on_policy_kl import later_kl
 
         reference, arena, rng = self.reference(job), self.arena(job), np.random.default_rng([job.seed, 2])
         fresh: list[Any] = []

@@ -39,7 +39,7 @@ class MORLHF(SeveralRewards, KLPPO):
             """Near the learner, the p-norm is the weighted sum whose weights are its gradient."""
             rollouts[:] += 1
             played = arena.experience(policy, arena.sample_size, job.seed + int(rollouts[0]))
-            kl = played.kl_from(reference).sum() / played.steps.episodes
+            kl = played.mean_kl_from(reference)
             gradient = marginal_weights(rewards @ played.totals.mean(axis=0) - self.kl_coef * kl, shares, self.p)
             weights[:] += (gradient / gradient.sum() @ rewards - weights) * STEP_SIZE
 

@@ -59,13 +59,14 @@ class Projection(SeveralRewards):
             return
         if self.rewards:
             raise InputError("Specialists bring their own rewards. Give rewards or specialists, not both.")
+        reference = self.reference(job)
         for folder, specialist in zip(self.specialists, load_specialists(job, self.specialists), strict=True):
             assert specialist.about.taught
             if not specialist.about.taught.reward:
                 raise InputError(f"The reward of {folder} is not a sum of objectives. Train one with plain rlhf.")
-            if unmasked := set(self.about(job).forbidden) - set(specialist.about.forbidden):
+            if unmasked := set(reference.about.forbidden) - set(specialist.about.forbidden):
                 raise InputError(f"{folder} may play {min(unmasked)}. Train the specialists with the same forbidden.")
-            if specialist.about.taught.reference != self.reference(job).digest:
+            if specialist.about.taught.reference != reference.digest:
                 raise InputError(f"{folder} has another reference. Give the start and soften that it was trained with.")
 
     def sources(self, job: Job) -> list[Policy]:
@@ -143,8 +144,7 @@ class Projection(SeveralRewards):
 
         def measure(policy: Policy, episodes: int, seed: int) -> np.ndarray:
             played = arena.experience(policy, episodes, seed)
-            kl = played.kl_from(reference).sum() / played.steps.episodes
-            return rewards @ played.totals.mean(axis=0) - lessons[0].kl_coef * kl
+            return rewards @ played.totals.mean(axis=0) - lessons[0].kl_coef * played.mean_kl_from(reference)
 
         return measure
 
