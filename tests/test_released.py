@@ -13,6 +13,7 @@ from hcai_bench import match
 from hcai_envs.records import read_record
 from support.bot import Bot
 from support.paths import DATA
+from support.stored import files_naming
 
 RELEASED = DATA / "released/c5a1438"
 
@@ -95,7 +96,7 @@ def test_the_fits_are_found_again_and_never_overwritten(hcai):
 def test_a_withdrawal_finds_outputs_that_are_on_no_list(hcai):
     default = shutil.copytree("cats-report", Path("hcai-results/score-31e5d272"))
     said = hcai("session", "cats.toml", "--withdraw", "p03", "--out", "cats")
-    assert not [path for path in default.iterdir() if b"p03" in path.read_bytes()]
+    assert not files_naming("p03", default)
     for name in (default, "cats-report", "cats-fits"):
         assert str(Path(name).resolve()) in said
     assert all(contents(name) == contents(RELEASED / name) for name in ("cats-report", "cats-fits"))

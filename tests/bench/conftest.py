@@ -1,8 +1,19 @@
+import random
+from types import SimpleNamespace
+
 import pytest
 
 from support.bot import Bot
 from support.lookout import install
 from support.studies import OPTIONS, STUDY
+
+
+@pytest.fixture(autouse=True)
+def _seeded_secrets(request, monkeypatch):
+    """Each folder's secret chooses its people's games. They still differ between folders, but not between runs."""
+    chance = random.Random(request.node.nodeid)
+    seeded = SimpleNamespace(token_hex=lambda size: chance.randbytes(size).hex())
+    monkeypatch.setattr("hcai_bench.study.participants.roster.secrets", seeded)
 
 
 @pytest.fixture

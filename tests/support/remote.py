@@ -197,10 +197,6 @@ def records(folder="out"):
     return [read_whole_record(path) for path in sorted(Path(folder).glob("*.jsonl"))]
 
 
-def everything_in(folder):
-    return b"".join(path.read_bytes() for path in Path(folder).rglob("*") if path.is_file()).decode(errors="replace")
-
-
 async def seat_pair(visit, stop):
     """Two people who have been matched, at the first screen of each at which to stop."""
     first, second = visit("ann"), visit("bob")

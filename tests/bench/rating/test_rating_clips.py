@@ -23,6 +23,7 @@ from hcai_bench.window.front_end import Window
 from hcai_envs.registry import find_task
 from support.bot import Bot
 from support.paths import ROOT
+from support.stored import files_naming
 from support.window import WatchedDisplay, click, close_window, tap
 
 CATS = "rate", "stopping", "--out", "cats", "--ai", "random", "--ai", "optimal", "--beside", "advice_taker"
@@ -157,7 +158,7 @@ def test_withdrawal_deletes_the_record_and_what_was_made_from_it(hcai, monkeypat
     assert f"Not deleted: the partner {Path('taught').resolve()}" in printed
     assert {path.name for path in Path().iterdir()} == {"cats", "other.csv", "taught"}
     assert read_ratings("cats").raters == ["p2"]
-    assert not any(b"p1" in path.read_bytes() for path in Path("cats").iterdir())
+    assert not files_naming("p1", "cats")
 
 
 def test_commands_refuse_ratings_as_play_and_bad_input_stores_nothing(hcai):

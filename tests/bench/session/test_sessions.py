@@ -23,6 +23,7 @@ from hcai_envs import InputError
 from hcai_envs.records import RecordWriter
 from support.bot import Bot, usual_answer
 from support.paths import ROOT
+from support.stored import files_naming
 from support.studies import OPTIONS, STUDY, quitting, record_of, scored
 
 
@@ -97,7 +98,7 @@ def test_withdrawals_and_exclusions_are_counted(hcai, write, sit, tmp_path):
         sit(name)
     sit("careless", answer=lambda question: "red" if question.name == "check" else usual_answer(question))
     hcai("session", "study.toml", "--withdraw", "gone", "--out", "out")
-    assert not any("gone" in path.name + path.read_text() for path in (tmp_path / "out").iterdir())
+    assert not files_naming("gone", "out")
     write(edit=("step_ms = 1", 'step_ms = 1\nexclude.ids = ["d"]'))
     output = json.loads(hcai("score", "out", "--study", "study.toml", "--json"))
     assert [(arm["assigned"], arm["scored"]) for arm in output["attendance"].pop("arms")] == [(4, 2), (4, 2)]

@@ -1,3 +1,4 @@
+import base64
 import gzip
 import io
 import json
@@ -14,6 +15,7 @@ from hcai_bench.study.participants.outputs import register_output
 from hcai_bench.study.participants.withdrawals import Withdrawals
 from hcai_bench.study.running import run
 from hcai_envs.files import write_atomically
+from support.stored import files_naming
 from support.studies import IN_AN_ARM
 
 
@@ -29,8 +31,13 @@ def people(sit):
 
 
 def traces(folder="."):
-    files = [path for path in Path(folder).rglob("*") if path.is_file()]
-    return sorted(str(path) for path in files if b"gone" in path.name.encode() + path.read_bytes())
+    return files_naming("gone", folder)
+
+
+def test_a_trace_is_found_in_an_embedded_plot_and_not_in_the_letters_that_encode_one(tmp_path):
+    for name, picture in {"plot": b"<text>gone</text>", "chance": base64.b64decode("AAgoneAA")}.items():
+        (tmp_path / name).write_bytes(b'<img src="data:image/png;base64,%s">' % base64.b64encode(picture))
+    assert "gone" in (tmp_path / "chance").read_text() and traces(tmp_path) == [str(tmp_path / "plot")]
 
 
 def test_a_withdrawal_reaches_every_output_and_the_folder_reveals_no_path(hcai, people, sit, withdraw, own_settings):

@@ -8,7 +8,8 @@ import aiohttp
 import pandas as pd
 import pytest
 
-from support.remote import CODES, admin, at, everything_in, pair_study, records, seat_pair, solo_study
+from support.remote import CODES, admin, at, pair_study, records, seat_pair, solo_study
+from support.stored import everything_in
 
 BONUS = "[session.bonus]\nper_point = 0\nfloor = 1.5\nceiling = 2\n"
 

@@ -15,8 +15,9 @@ import pytest
 
 from hcai_bench.study.recruitment import Recruitment
 from support.paths import ROOT
-from support.remote import Remote, everything_in, solo_study
+from support.remote import Remote, solo_study
 from support.server import serving
+from support.stored import everything_in
 
 GUIDE = (ROOT / "docs/guides/online.md").read_text()
 NGINX = shutil.which("nginx", path=f"{os.environ['PATH']}{os.pathsep}/usr/sbin")

@@ -12,7 +12,8 @@ import pytest
 from hcai_bench.live.screens import Reply
 from hcai_bench.session.session import Session
 from hcai_bench.study.planning.from_file import plan_study
-from support.remote import CODES, admin, at, everything_in, records, solo_study, value_for
+from support.remote import CODES, admin, at, records, solo_study, value_for
+from support.stored import everything_in
 from support.studies import scored
 
 BONUS = "[session.bonus]\nper_point = 0.25\nzero = -1\nceiling = 5\n"
