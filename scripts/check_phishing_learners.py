@@ -6,16 +6,17 @@ python scripts/check_phishing_learners.py FOLDER
 import sys
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 from scipy import stats
 
 from hcai_agents.phishing.crowd import observed_rates
 from hcai_agents.phishing.learners import PROXY_CHECK, ProxyCheck
 from hcai_bench import match
-from hcai_envs.phishing import Email, EmailBank
+from hcai_envs.phishing import Email, EmailBank, starter_bank
 
 CONDITIONS = ("random_points", "ibl_points", "random_written", "ibl_written")  # all on human-written, styled emails
-LEARNERS, TUTORS = ("proxy", "word_counts", "error_driven", "no_prior"), ("ibl", "hardest", "heuristic")
+LEARNERS, TUTORS = ("proxy", "word_counts", "error_driven", "no_prior"), ("random", "ibl", "hardest", "heuristic")
 PARTICIPANTS, WHOLE_POOL = 4000, 200
 
 
@@ -39,6 +40,13 @@ def means(lines: pd.DataFrame) -> tuple[float, float]:
     return round(lines.pre.mean(), 3), round(lines.post.mean(), 3)
 
 
+def misleading_share(bank: EmailBank) -> float:
+    """Of the emails, those whose nearest neighbour has the other label."""
+    cosines = bank.embeddings @ bank.embeddings.T
+    np.fill_diagonal(cosines, -1)
+    return float((bank.labels[cosines.argmax(axis=1)] != bank.labels).mean())
+
+
 def main(folder: Path) -> None:
     judgements = pd.read_csv(folder / "judgements.csv.gz")
     bank, own = styled_bank(folder, judgements), judgements[judgements.condition.isin(CONDITIONS)]
@@ -49,6 +57,8 @@ def main(folder: Path) -> None:
     check = ProxyCheck(people=len(people), real=means(people), simulated=means(alone["proxy"]), starter=means(starter))
     PROXY_CHECK.write_text(check.model_dump_json() + "\n")
     print(check, f"sd of the post-test: {people.post.std():.3f} and {alone['proxy'].post.std():.3f}\n", sep="\n")
+    for one in (bank, starter_bank()):
+        print(f"In {one.name}, the nearest email has the other label for {misleading_share(one):.0%}.")
     print("| Learner | Pre | Post, random |", " | ".join(TUTORS), "|")
     for name, lines in alone.items():
         cells = [f"{mean:.3f}" for mean in means(lines)]

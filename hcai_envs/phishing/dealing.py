@@ -133,8 +133,9 @@ def _deal(
             offered = shelves.sizes[label] if course.has_tutor else shelves.taken[label]
             for slot in range(mail.pool.shape[2]):
                 mail.pool[game, label, slot] = shelves.piles[label, slot] if slot < offered else NO_EMAIL
-        _deal_spares(shelves, mail.known, game, streams)
-        _deal_spares(shelves, mail.examples, game, streams)
+        _sample(shelves, mail.examples, shelves.taken[0], shelves.taken[1], game, streams)
+        # A tutor may pick an email that the learner knows. Random training must be as likely to, or it has an edge.
+        _sample(shelves, mail.known, 0, 0, game, streams)
 
 
 @helper
@@ -190,9 +191,9 @@ def _draw_labels(sequence: np.ndarray, first: int, end: int, streams: np.ndarray
 
 
 @helper
-def _deal_spares(shelves: Shelves, out: np.ndarray, game: int, streams: np.ndarray) -> None:
-    """A fresh sample of the training families' emails that no trial was dealt, with labels in turn while both last."""
-    piles, sizes, genuine, phishing = shelves.piles, shelves.sizes, shelves.taken[0], shelves.taken[1]
+def _sample(shelves: Shelves, out: np.ndarray, genuine: int, phishing: int, game: int, streams: np.ndarray) -> None:
+    """Training emails with labels in turn while both last, passing over so many at the front of each pile."""
+    piles, sizes = shelves.piles, shelves.sizes
     for place in range(out.shape[1]):
         label = 1 if phishing < sizes[1] and (place % 2 == 1 or genuine == sizes[0]) else 0
         front = phishing if label else genuine

@@ -56,6 +56,15 @@ def test_a_course_is_balanced_repeats_nothing_and_tests_on_other_families(pre, t
         assert not set(shelved.families[told[told != NO_EMAIL]]) & set(shelved.families[tests])
 
 
+def test_random_training_repeats_known_emails_as_often_as_a_tutors_pool_holds_them():
+    """Or else even a tutor who picks at random would teach less than none."""
+    batch = make_batch("phishing", 200, seed=0, pool=120)
+    batch.reset()
+    known, pool = batch.mail.known[:, None], batch.mail.pool.reshape(200, -1)
+    in_training = (batch.mail.order[:, 10:50, None] == known).any(axis=2).mean()
+    assert in_training == pytest.approx((pool[..., None] == known).any(axis=2)[pool != NO_EMAIL].mean(), abs=0.02)
+
+
 def test_a_tutors_pick_is_shown_and_an_idle_tutor_is_random_selection():
     batch = small()
     batch.reset()
