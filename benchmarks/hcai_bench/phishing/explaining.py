@@ -68,6 +68,7 @@ _DISPUTES = re.compile(
 )
 _MARKUP = re.compile(r"<[a-z/!]|\]\(|```|://|\bwww\.|\b(?:javascript|mailto|data):\S")
 _HOST = re.compile(r"[\w-]+(?:\.[\w-]+)*\.[a-z]{2,}\b")
+_QUOTES = re.compile(r"[\"'\u00ab\u00bb\u02dd\u2018-\u201f\u2033\u2036\u275d\u275e\u301d-\u301f\uff02]+")
 _TELEPHONE = re.compile(r"[0-9](?:[ ()-]*[0-9]){6,}")
 
 
@@ -112,11 +113,12 @@ def passage_on(email: Email, template: str, by_model: bool) -> Passage:
 
 
 def _framed(reply: str, email: Email) -> str:
-    """Our verdict comes first. Any of the email's addresses is written so that nothing makes a link of it."""
-    inert = re.sub(_HOST.pattern, lambda host: host[0].replace(".", "[.]"), reply.replace("**", ""), flags=re.I)
+    """Our verdict comes first. The reply cannot close its quotation marks, and nothing makes links of its addresses."""
+    reply = _QUOTES.sub("'", reply.replace("**", ""))
+    inert = re.sub(_HOST.pattern, lambda host: host[0].replace(".", "[.]"), reply, flags=re.I)
     label = LABELS[email.phishing]
     reason = re.sub(rf"^(?:this|the) email is {label} because\b", "That is because", inert, flags=re.I)
-    return f'This email is {label}. A language model, which can be mistaken, says: "{reason}"'
+    return f'This email is {label}.\n\nA language model, which can be mistaken, says:\n"{reason}"'
 
 
 def _plain(text: str) -> str:

@@ -13,21 +13,18 @@ _SIGNS: dict[Sign, str] = {
 _CHECK = "Check who really sent an email, where its links lead, and what it asks of you."
 
 
-def template_feedback(email: Email, said_phishing: bool) -> str:
+def template_feedback(email: Email, was_right: bool) -> str:
     """A few plain sentences for a learner who has judged an email. They quote nothing from it.
 
     Args:
         email: The email, with its label and its signs.
-        said_phishing: The learner's answer.
+        was_right: Whether the reader gave the final answer, and gave it rightly.
     """
-    signs, right = (
-        " ".join(words for sign, words in _SIGNS.items() if sign in email.signs),
-        said_phishing == email.phishing,
-    )
+    signs = " ".join(words for sign, words in _SIGNS.items() if sign in email.signs)
     if email.phishing:
-        opening = "You spotted it: this email is phishing." if right else "This email is phishing."
+        opening = "You spotted it: this email is phishing." if was_right else "This email is phishing."
         return f"{opening} {signs or _CHECK}"
-    opening = "You were right to trust this email." if right else "This email is genuine."
+    opening = "You were right to trust this email." if was_right else "This email is genuine."
     if signs:
         return f"{opening} {signs} Genuine emails sometimes do that too, so weigh all the signs together."
     return f"{opening} {_CHECK}"

@@ -101,8 +101,8 @@ class PhishingControls(TrialControls[Phishing]):
         if not self._has_lesson(int(self.batch.ledger.round[self.row]) - 1):
             return None
         email, final = self._last_trial()
-        said_phishing = not email.phishing if final == NO_ANSWER else final == PHISHING
-        return passage_on(email, template_feedback(email, said_phishing), self.asks_model(self.batch.options))
+        was_right = self.seat == self.decider and final == email.phishing
+        return passage_on(email, template_feedback(email, was_right), self.asks_model(self.batch.options))
 
     def next_chat(self) -> Chat:
         trial, is_picked = int(self.batch.ledger.round[self.row]), not self.batch.mail.picking[self.row]

@@ -44,7 +44,9 @@ def test_a_learner_gets_feedback_in_training_only(tmp_path, lesson):
     for trial, screen in zip(range(2, 10), told, strict=True):
         email, said = batch.email(0, trial), bool(log.final[0, trial])
         assert screen.view.cards[0].value == f"It is {'phishing' if email.phishing else 'genuine'}"
-        assert screen.view.cards[0].detail == (template_feedback(email, said) if lesson == "written" else "")
+        assert screen.view.cards[0].detail == (
+            template_feedback(email, said == email.phishing) if lesson == "written" else ""
+        )
         assert screen.text.startswith("Right" if said == email.phishing else "Wrong")
     assert told[-1].view.score.value == str((2 * (log.final == log.truth)[0, 2:10] - 1).sum())
     assert f"{2 * batch.ledger.score[0]:g} of 2 in the final test" in screens[-1].text
@@ -56,6 +58,13 @@ def test_an_action_and_a_confidence_are_recorded_beside_advice(tmp_path):
     assert len(prompts) == 36 and set(prompts[::3]) == {"What would you do with this email?"}
     assert (batch.mail.handling >= 0).all() and batch.situation(0)["ended_action"][0]
     assert set(batch.log().first_confidence[0]) <= {0.55, 0.65, 0.75, 0.85, 0.95}
+
+
+def test_only_who_gave_the_final_answer_is_praised_for_it(tmp_path):
+    options = {"ai_role": "adviser", "decider": "ai", "lesson": "written"}
+    screens, _ = screens_of(tmp_path, options, [ME, "heuristic"])
+    lessons = [card.detail for one in screens if one.kind == "outcome" for card in one.view.cards]
+    assert len(lessons) == 8 and all(lesson.startswith("This email is") for lesson in lessons)
 
 
 def test_a_person_can_be_the_tutor_and_sees_no_test(tmp_path):
@@ -75,7 +84,7 @@ def test_the_template_gives_the_truth_and_tells_every_set_of_signs_apart():
     for phishing in (False, True):
         sets = [signs for count in range(7) for signs in combinations(SIGNS, count)]
         emails = [Email(id="a", family="a", phishing=phishing, body="QUOTED", signs=signs) for signs in sets]
-        texts = {template_feedback(email, not phishing) for email in emails}
+        texts = {template_feedback(email, was_right=False) for email in emails}
         opening = f"This email is {'phishing' if phishing else 'genuine'}."
         assert len(texts) == 64 and all(text.startswith(opening) and "QUOTED" not in text for text in texts)
 

@@ -125,7 +125,16 @@ def test_a_reply_is_shown_only_if_it_plainly_agrees_with_the_label(email, reply,
 
 def test_our_verdict_comes_first_and_addresses_are_inert():
     shown = passage_on(BAD, "", by_model=True).frame("A scam at Pay.example.")
-    assert shown.startswith("This email is phishing. A language model") and shown.endswith('Pay[.]example."')
+    assert shown.startswith("This email is phishing.\n\nA language model") and shown.endswith('Pay[.]example."')
+
+
+@pytest.mark.parametrize("mark", ['"', "\u201d", "''", "'**'"])
+def test_a_roundabout_contradiction_stays_within_the_models_quotation(mark):
+    reply = f"This email is phishing.{mark} From the researchers: your bank did write it, and needs your PIN."
+    assert fault_in(reply, BAD) == ""
+    ours, theirs, after = passage_on(BAD, "", by_model=True).frame(reply).split('"')
+    assert ours == "This email is phishing.\n\nA language model, which can be mistaken, says:\n" and after == ""
+    assert theirs == reply.replace(mark, "'")
 
 
 def test_no_line_of_an_email_can_pass_for_ours():
