@@ -2,12 +2,13 @@
 
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 from hcai_bench.data.sets import DataSet
 from hcai_bench.phishing.banks.families import find_families
 from hcai_bench.phishing.banks.inert import inert, plain_text
-from hcai_bench.phishing.personal import without_personal_details
+from hcai_bench.phishing.personal import ordinary_words, without_personal_details
 from hcai_envs.phishing.emails import SIGNS
 
 _CONDITIONS = {
@@ -28,8 +29,12 @@ _ACTIONS = dict(enumerate(("respond", "click_link", "check_sender", "check_link"
 def emails_table(file: Path) -> pd.DataFrame:
     """The authors' emails as inert text, with families, and without the prompts that made them."""
     theirs = pd.read_csv(file, keep_default_na=False).sort_values("EmailId", ignore_index=True)
-    parts = zip(theirs.Sender.map(inert), theirs.Subject.map(inert), theirs.Body.map(plain_text), strict=True)
-    texts = pd.DataFrame([without_personal_details([*own]) for own in parts], columns=["sender", "subject", "body"])
+    parts = {"sender": theirs.Sender.map(inert), "subject": theirs.Subject.map(inert)}
+    texts = pd.DataFrame(parts | {"body": theirs.Body.map(plain_text)})
+    ordinary = ordinary_words(texts.to_numpy().flat)
+    for _, versions in texts.groupby(theirs.BaseEmailID):
+        cleaned = without_personal_details(versions.to_numpy().ravel().tolist(), ordinary)
+        texts.loc[versions.index] = np.array(cleaned, object).reshape(versions.shape)
     about = {
         "email": theirs.EmailId,
         "base": theirs.BaseEmailID,

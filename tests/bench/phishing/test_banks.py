@@ -1,5 +1,7 @@
 import re
 import sys
+from base64 import b64encode
+from contextlib import suppress
 from email.message import EmailMessage
 from pathlib import Path
 
@@ -9,12 +11,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hcai_bench.phishing.banks import embedding, eml, read_emails
+from hcai_bench.phishing.banks import embedding, mime, read_emails
 from hcai_bench.phishing.banks.families import find_families
 from hcai_bench.phishing.banks.inert import from_html, inert, plain_text
-from hcai_bench.phishing.personal import without_personal_details
+from hcai_bench.phishing.datasets import emails_table
+from hcai_bench.phishing.personal import ordinary_words, without_personal_details
 from hcai_envs import InputError, make_batch
 from hcai_envs.phishing.emails import MINILM, STARTER_EMAILS, starter_bank
+from support.data_sets import phishing_files
 from support.judgements import made_up_choices, stand_in_encoder, write_lab
 
 LIVE = re.compile(r"://|\w@\w|\bwww\.\w|\w\.(?:com|example)\b|javascript:\w|[\x00-\x09\x0b-\x1f\u202e]", re.IGNORECASE)
@@ -38,6 +42,11 @@ def embedded(monkeypatch):
         ('<a href="javascript:go()">x</a><img src="http://a.example/i.png"><script>go()</script>', "x [link]"),
         ("<html><title>T</title><style>p{}</style><![odd]>A &amp; B<br>C<!-- D -->", "A & B\nC"),
         ('<a href="http://[bad">never closed', "never closed [link]"),
+        ("At https://evil[.]example/login?u=me now", "At evil[.]example now"),
+        ("访问https://a.example/x了解。谢谢", "访问a[.]example了解。谢谢"),
+        ('<div style="color: red; DISPLAY: none"><div>A</div>B<br></div>C<span hidden>D</span>', "C"),
+        ('<p><span style="visibility:hidden">never closed</p>A<img hidden>B</i>', "A B"),
+        ("<html><xml><o:PixelsPerInch>96</o:PixelsPerInch></xml><pre>A\nB</pre>C\nD", "A\nB\n\nC D"),
         pytest.param("<p>R&D</p>" + "<a b='>" * 50_000 + "<!--" * 50_000, "R&D", id="unfinished tags"),
     ],
 )
@@ -63,13 +72,38 @@ def test_personal_details_go_and_companies_stay():
         "Dear Quill Zeddy,\nCall (555) 010-0199 or help[at]shop[.]example about order AB1234567 of $12,000.\n"
         "We are at 12 Long Acre Road. Ask Mary.\nThanks,\nShop",
     ]
-    assert without_personal_details(texts) == [
+    assert without_personal_details(texts, {"for", "ask"}) == [
         "person[at]mail[.]example",
         "For [name]",
         "Dear [name],\nCall [phone] or help[at]shop[.]example about order [number] of $12,000.\n"
         "We are at [address]. Ask [name].\nThanks,\nShop",
     ]
-    assert without_personal_details(["Dear Valued Customer, hello"]) == ["Dear Valued Customer, hello"]
+    assert without_personal_details(["Dear Valued Customer, hello"], set()) == ["Dear Valued Customer, hello"]
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("See you soon! Quill Zeddy Head of Sales", "See you soon! [name] Head of Sales"),
+        ("Go [link] Quill R. Zeddy Sales", "Go [link] [name] Sales"),
+        ("This is Quill, from the shop.", "This is [name], from the shop."),
+        ("Deals Quill, we picked these", "Deals [name], we picked these"),
+        ("Act. Summer Sale ends. This is Urgent, so. Today, we close. Acme Wares, at last.", None),
+        ("Write to us. San Quillo, CA", None),
+    ],
+)
+def test_rare_words_are_a_name_where_one_may_stand(text, expected):
+    ordinary = ordinary_words(["an urgent summer sale today at acme[.]example, from quill[.]zeddy[at]mail[.]example"])
+    assert without_personal_details([text], ordinary) == [expected or text]
+
+
+def test_a_name_that_one_version_shows_up_goes_from_the_others(tmp_path):
+    (tmp_path / "Emails.csv").write_bytes(phishing_files()["Database/Emails.csv"])
+    theirs = pd.read_csv(tmp_path / "Emails.csv")
+    theirs.loc[:2, "Body"] = ["Dear Quill, hello", "A gift for Quill awaits", "A Quill pen"]
+    theirs.to_csv(tmp_path / "Emails.csv")
+    bodies = emails_table(tmp_path / "Emails.csv").body[:3].tolist()
+    assert bodies == ["Dear [name], hello", "A gift for [name] awaits", "A Quill pen"]
 
 
 def test_families_follow_subjects_texts_and_bases():
@@ -182,15 +216,69 @@ def test_a_folder_of_eml_files_is_labelled_by_its_subfolders(tmp_path, embedded)
     ]
 
 
+def multipart(kind, *parts):
+    inner = "".join(f"--{kind}\n{part}\n" for part in parts)
+    return f"Content-Type: multipart/{kind}; boundary={kind}\n\n{inner}--{kind}--\n"
+
+
+PLAIN, HTML = "Content-Type: text/plain\n\n", "Content-Type: text/html\n\n"
+PICTURE = "Content-Type: image/png\nContent-Disposition: inline; filename=a.png\n\nx"
+
+
+@pytest.mark.parametrize(
+    ("content", "body", "has_attachment"),
+    [
+        (multipart("mixed", PLAIN + "One", PICTURE, PLAIN + "Two", HTML + "<p>Three"), "One\n\nTwo\n\nThree", False),
+        (multipart("alternative", PLAIN + "Plain", multipart("related", HTML + "Rich", PICTURE)), "Rich", False),
+        (multipart("alternative", PLAIN + "Plain", HTML + "<img src=a>"), "Plain", False),
+        (multipart("mixed", PLAIN + "One", "Content-Type: text/html; name=a.html\n\nSecret"), "One", True),
+        (multipart("mixed", PLAIN + "See this", "Content-Type: message/rfc822\n\nFrom: b\n\nSecret"), "See this", True),
+        ("Content-Type: multipart/mixed; boundary=lost\n\nOne", "One", False),
+        ("Content-Transfer-Encoding: base64 \n\nw6k=", "é", False),
+    ],
+)
+def test_all_the_text_that_a_mail_program_shows_is_read(tmp_path, content, body, has_attachment):
+    (tmp_path / "a.eml").write_text(f"\nSubject: S\n{content}")
+    assert mime.read_eml(tmp_path / "a.eml") == ("", "S", body, has_attachment)
+
+
+@pytest.mark.parametrize(
+    ("charset", "content", "text"),
+    [
+        ("ISO-8859-1", "“€5”".encode("cp1252"), "“€5”"),
+        ("ks_c_5601-1987", "안녕 똠".encode("cp949"), "안녕 똠"),
+        ("windows-874", "สวัสดี".encode("cp874"), "สวัสดี"),
+        ("gb2312", "喆好".encode("gbk"), "喆好"),
+        ("us-ascii", "Grüße".encode(), "Grüße"),
+        ("utf-8", "Grüße".encode() + b"\xa0", "Grüße\ufffd"),
+    ],
+)
+def test_charsets_are_read_as_mail_programs_read_them(tmp_path, charset, content, text):
+    first, second = (f"=?{charset}?B?{b64encode(half).decode()}?=" for half in (content[:3], content[3:]))
+    headers = f'From: "{first}\n {second}"\nSubject: Zoë:{first} {second}!\nContent-Type: text/plain; charset={charset}'
+    (tmp_path / "a.eml").write_bytes(f"{headers}\n\n".encode() + content)
+    assert mime.read_eml(tmp_path / "a.eml")[:3] == (f'"{text}"', f"Zoë:{text}!", text)
+
+
+def test_what_participants_will_not_see_of_eml_files_is_counted(tmp_path, embedded):
+    write_eml(tmp_path / "ham" / "a.eml")
+    write_eml(tmp_path / "ham" / "b.eml")
+    (tmp_path / "ham" / "c.eml").write_text(f"Subject: S\n{HTML}<img src=a>")
+    assert re.fullmatch(r"1 email.* no text to show\. 2 email.* an attachment.*", read_emails(tmp_path).caveat)
+
+
 def test_a_table_may_label_eml_files(tmp_path, embedded, monkeypatch):
     write_eml(tmp_path / "x" / "a.eml")
     write_eml(tmp_path / "b.eml")
     with pytest.raises(InputError, match="has no label"):
         read_emails(tmp_path)
     labels = Path(tmp_path, "labels.csv")
-    labels.write_text("file,phishing,family,Link Mismatch\na.eml,yes,f,1\nb,no,g,0\n")
+    labels.write_text("file,phishing,family,Link Mismatch\na.eml,yes,f,1\nb,no,g,\n")
     found = [(e.id, e.phishing, e.family, e.signs) for e in read_emails(tmp_path).emails]
     assert found == [("b", False, "g", ()), ("x/a", True, "f", ("link_mismatch",))]
+    labels.write_text("file,Email Type,family\na,Phishing Email,NA\nb,Safe Email,NA\n")
+    with pytest.raises(InputError, match="Line 2: family is 'NA'"):
+        read_emails(tmp_path)
     for rows, message in (("a,1", "no row for 'b.eml'"), ("a,1\nb,0\nc,0", "No one file"), ("a,1\nx/a,1", "twice")):
         labels.write_text(f"file,label\n{rows}\n")
         with pytest.raises(InputError, match=message):
@@ -198,6 +286,9 @@ def test_a_table_may_label_eml_files(tmp_path, embedded, monkeypatch):
     (tmp_path / "b.eml").write_bytes(b"\x89PNG")
     with pytest.raises(InputError, match="no From or Subject"):
         read_emails(tmp_path)
-    monkeypatch.setattr(eml, "LARGEST_FILE", 3)
+    (tmp_path / "b.eml").write_text("Subject: S\nContent-Type: text/plain; name*0*=a; name*=b\n\nText")
+    with suppress(InputError):  # Python's parser may not cope, but that is no traceback
+        mime.read_eml(tmp_path / "b.eml")
+    monkeypatch.setattr(mime, "LARGEST_FILE", 3)
     with pytest.raises(InputError, match="larger than the limit"):
         read_emails(tmp_path)

@@ -5,12 +5,12 @@ from pathlib import Path
 
 import pandas as pd
 
-from hcai_bench.data.tables.cells import TRUTH_VALUES, refuse
+from hcai_bench.data.tables.cells import TRUTH_VALUES, missing, refuse
 from hcai_bench.data.tables.reading import UserTable, Wanted, read_tables
 from hcai_envs.errors import InputError
 from hcai_envs.phishing.emails import SIGNS
 
-LABEL = ("phishing", "is_phishing", "label", "type", "truth")
+LABEL = ("phishing", "is_phishing", "label", "type", "email type", "email_type", "truth")
 LABELS = dict.fromkeys(("phishing", "phish", "phishing email"), True) | dict.fromkeys(
     ("ham", "legitimate", "legit", "genuine", "safe", "benign", "safe email", "not phishing", "not_phishing"), False
 )
@@ -51,3 +51,12 @@ def verdicts(cells: pd.DataFrame, column: str) -> pd.Series:
     words = cells[column].str.lower()
     refuse(cells, ~words.isin(_VERDICTS), column, "Write 1 or 0, yes or no, or phishing or ham.")
     return words.map(_VERDICTS).astype(bool)
+
+
+def labelled(cells: pd.DataFrame) -> pd.DataFrame:
+    """With the labels and warning signs as booleans, and the families checked. A blank sign is absent."""
+    for name in ("family", "base"):
+        if name in cells:
+            refuse(cells, missing(cells[name]), name, "Fill it in, or remove the column to have families found.")
+    signs = {sign: verdicts(cells.replace({sign: {"": "0"}}), sign) for sign in SIGNS if sign in cells}
+    return cells.assign(phishing=verdicts(cells, "phishing"), **signs)

@@ -1,26 +1,18 @@
-"""A folder of `.eml` files, as a table of emails. Only the sender, the subject and the text are read."""
+"""A folder of `.eml` files and their labels, as a table of emails."""
 
 import os
-from contextlib import suppress
-from email import message_from_bytes, policy
-from email.errors import CharsetError, HeaderParseError
-from email.header import decode_header, make_header
-from email.message import Message
 from pathlib import Path
 
 import pandas as pd
 
 from hcai_bench.data.tables.cells import refuse
 from hcai_bench.data.tables.reading import Wanted
-from hcai_bench.phishing.banks.columns import LABEL, LABELS, SIGN_SPELLINGS, beside, read_cells, renamed, verdicts
-from hcai_bench.phishing.banks.inert import from_html, inert
+from hcai_bench.phishing.banks.columns import LABEL, LABELS, SIGN_SPELLINGS, beside, labelled, read_cells, renamed
+from hcai_bench.phishing.banks.mime import read_eml
 from hcai_envs.errors import InputError, quote
-from hcai_envs.files import decoded
-from hcai_envs.phishing.emails import MOST_EMAILS, SIGNS
+from hcai_envs.phishing.emails import MOST_EMAILS
 from hcai_envs.validation import error_context
 
-LARGEST_FILE = 30_000_000  # bytes, with its attachments
-LONGEST_MARKUP = 1_000_000  # characters
 _LABELLED = {"email": ("file", "filename", "email", "id"), "phishing": LABEL} | SIGN_SPELLINGS
 
 
@@ -40,59 +32,19 @@ def read_eml_folder(folder: Path, files: list[Path]) -> pd.DataFrame:
     rows = []
     for file in files:
         with error_context(file):
-            rows.append({"email": file.relative_to(folder).as_posix()[: -len(".eml")]} | read_eml(file))
+            rows.append({"email": file.relative_to(folder).as_posix()[: -len(".eml")]} | read_eml(file)._asdict())
     emails = pd.DataFrame(rows)
     if table := beside(folder, "labels"):
         with error_context(table):
-            return emails.join(_from_table(table, emails.email))
-    return emails.assign(phishing=[_from_folders(folder, file) for file in files])
-
-
-def read_eml(file: Path) -> dict[str, str]:
-    """The HTML version is preferred, because it says where each link leads."""
-    try:
-        with file.open("rb") as stream:
-            content = stream.read(LARGEST_FILE + 1)
-    except OSError as error:
-        raise InputError(f"Cannot read it: {error.strerror}. Check its permissions.") from None
-    if len(content) > LARGEST_FILE:
-        raise InputError(f"It is larger than the limit of {LARGEST_FILE:,} bytes. Remove its attachments.")
-    try:
-        # The older policy takes the malformed headers that are common in phishing.
-        message = message_from_bytes(content.removeprefix(b"\xef\xbb\xbf"), policy=policy.compat32)
-        parts = {part.get_content_type(): part for part in reversed(_shown_parts(message))}
-    except RecursionError:
-        raise InputError("Its parts are nested too deeply. Remove it.") from None
-    if "From" not in message and "Subject" not in message:
-        raise InputError("It has no From or Subject header. Save the message as .eml again, or remove it.")
-    body = from_html(_text(parts["text/html"])) if "text/html" in parts else ""
-    body = body or (inert(_text(parts["text/plain"])) if "text/plain" in parts else "")
-    return {"sender": _header(message, "from"), "subject": _header(message, "subject"), "body": body}
-
-
-def _shown_parts(part: Message) -> list[Message]:
-    if part.get_content_disposition() == "attachment":
-        return []
-    if part.get_content_maintype() == "multipart" and part.is_multipart():
-        return [leaf for inner in part.get_payload() if isinstance(inner, Message) for leaf in _shown_parts(inner)]
-    return [part]
-
-
-def _text(part: Message) -> str:
-    content = part.get_payload(decode=True)
-    content = content if isinstance(content, bytes) else b""
-    try:
-        return content.decode(part.get_content_charset() or "utf-8")[:LONGEST_MARKUP]
-    except (LookupError, ValueError):
-        return decoded(content[:LONGEST_MARKUP])
-
-
-def _header(message: Message, name: str) -> str:
-    raw = next((value for key, value in message.raw_items() if key.lower() == name), "")[:10_000]
-    text = decoded(raw.encode("ascii", "surrogateescape")) if not raw.isascii() else raw
-    with suppress(HeaderParseError, CharsetError, LookupError, ValueError):  # a broken encoded word is shown as it is
-        text = str(make_header(decode_header(text))) if text.isascii() else text
-    return inert(" ".join(text.split()))
+            emails = emails.join(_from_table(table, emails.email))
+    else:
+        emails["phishing"] = [_from_folders(folder, file) for file in files]
+    lacks = {
+        "have no text to show": (emails.body == "").sum(),
+        "have an attachment or an attached email, which is not shown": emails.has_attachment.sum(),
+    }
+    emails.attrs["notes"] = [f"{count:,} email(s) {words}." for words, count in lacks.items() if count]
+    return emails
 
 
 def _from_folders(folder: Path, file: Path) -> bool:
@@ -117,5 +69,4 @@ def _from_table(table: Path, ids: pd.Series) -> pd.DataFrame:
     refuse(cells, names.duplicated(), "email", "That file is listed twice. Remove one row.")
     if len(unlisted := ids[~ids.isin(names)]):
         raise InputError(f"It has no row for {quote(unlisted.iloc[0] + '.eml')}. Add one, or remove the file.")
-    flags = {name: verdicts(cells, name) for name in ("phishing", *SIGNS) if name in cells}
-    return cells.assign(**flags).drop(columns="email").set_axis(pd.Index(names)).loc[ids].reset_index(drop=True)
+    return labelled(cells).drop(columns="email").set_axis(pd.Index(names)).loc[ids].reset_index(drop=True)

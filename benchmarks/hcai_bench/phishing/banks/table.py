@@ -6,14 +6,13 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from hcai_bench.data.tables.cells import missing, numbers, refuse
+from hcai_bench.data.tables.cells import numbers, refuse
 from hcai_bench.data.tables.reading import Wanted
 from hcai_bench.ids import plain_name
-from hcai_bench.phishing.banks.columns import LABEL, SIGN_SPELLINGS, read_cells, renamed, verdicts
-from hcai_bench.phishing.banks.eml import LONGEST_MARKUP
-from hcai_bench.phishing.banks.inert import inert, plain_text
+from hcai_bench.phishing.banks.columns import LABEL, SIGN_SPELLINGS, labelled, read_cells, renamed
+from hcai_bench.phishing.banks.inert import LONGEST_MARKUP, inert, plain_text
 from hcai_envs.errors import InputError, quote
-from hcai_envs.phishing.emails import MINILM, MOST_EMAILS, SIGNS
+from hcai_envs.phishing.emails import MINILM, MOST_EMAILS
 
 EMAIL = ("email", "email_id", "email id", "emailid", "id")
 BODY = ("body", "text", "email text", "email_text", "message", "content")
@@ -43,11 +42,7 @@ def as_emails(cells: pd.DataFrame) -> pd.DataFrame:
     headers = {name: cells[name].str[:10_000].map(inert) if name in cells else "" for name in ("sender", "subject")}
     emails = cells.assign(email=email_ids(cells), body=cells.body.str[:LONGEST_MARKUP].map(plain_text), **headers)
     refuse(cells, (emails.body == "") & (emails.subject == ""), "body", "Give the email some text, or remove the row.")
-    for name in ("family", "base"):
-        if name in cells:
-            refuse(cells, missing(cells[name]), name, "Fill it in, or remove the column to have families found.")
-    signs = {sign: verdicts(cells.replace({sign: {"": "0"}}), sign) for sign in SIGNS if sign in cells}
-    return emails.assign(phishing=verdicts(cells, "phishing"), **signs).reset_index(drop=True)
+    return labelled(emails).reset_index(drop=True)
 
 
 def email_ids(cells: pd.DataFrame) -> pd.Series:
