@@ -5,8 +5,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from hcai_envs.compiled import kernel
+from hcai_envs.compiled import inline, kernel
 from hcai_envs.errors import InputError
+
+Reading = tuple[bool, bool, float, float, float]  # of one cue: has_levels, backwards, cut, low and scale
 
 
 class Knowledge(NamedTuple):
@@ -186,17 +188,27 @@ def _class_validity(above: np.ndarray, criterion: np.ndarray, validity: np.ndarr
 @kernel
 def _orient(values: np.ndarray, knowledge: Knowledge, positive: np.ndarray, graded: np.ndarray) -> None:
     games, objects, cues = values.shape
-    levels = knowledge.worth.shape[2]
     for game in range(games):
         for cue in range(cues):
-            column, backwards = knowledge.column[game, cue], knowledge.reversed[game, cue]
-            cut, low, high = knowledge.cut[game, cue], knowledge.low[game, cue], knowledge.high[game, cue]
-            has_levels = levels > 0 and not np.isnan(knowledge.worth[game, cue, 0])
-            scale = 1 / (high - low) if high > low else 0.0
+            column, reading = knowledge.column[game, cue], reading_of(knowledge, game, cue)
             for one in range(objects):
                 value = values[game, one, column]
-                if has_levels:
-                    value = knowledge.worth[game, cue, int(value)] if 0 <= value < levels else 0.0
-                share = (value - low) * scale
-                positive[game, one, cue] = (value > cut) != backwards
-                graded[game, one, cue] = 1 - share if backwards else share
+                positive[game, one, cue], graded[game, one, cue] = read_value(value, reading, knowledge, game, cue)
+
+
+@inline
+def reading_of(knowledge: Knowledge, game: int, cue: int) -> Reading:
+    low, high = knowledge.low[game, cue], knowledge.high[game, cue]
+    has_levels = knowledge.worth.shape[2] > 0 and not np.isnan(knowledge.worth[game, cue, 0])
+    scale = 1 / (high - low) if high > low else 0.0
+    return has_levels, knowledge.reversed[game, cue], knowledge.cut[game, cue], low, scale
+
+
+@inline
+def read_value(value: float, reading: Reading, knowledge: Knowledge, game: int, cue: int) -> tuple[bool, float]:
+    """Whether it speaks for its object, and how far."""
+    has_levels, backwards, cut, low, scale = reading
+    if has_levels:
+        value = knowledge.worth[game, cue, int(value)] if 0 <= value < knowledge.worth.shape[2] else 0.0
+    share = (value - low) * scale
+    return (value > cut) != backwards, 1 - share if backwards else share

@@ -6,7 +6,7 @@ import numpy as np
 
 from hcai_envs.batch import Observation
 from hcai_envs.compiled import kernel
-from hcai_envs.cues.knowledge import Knowledge, orient
+from hcai_envs.cues.knowledge import Knowledge, read_value, reading_of
 from hcai_envs.cues.options import CuesOptions
 from hcai_envs.cues.rules import Dealt
 
@@ -45,18 +45,12 @@ def cases_of(
     seat: int,
 ) -> Cases:
     """The cases of one trial of each game, where `values` are those of the world's objects."""
-    games, trials, count = dealt.objects.shape
-    now = np.arange(games) * trials + trial
-    positive, graded = orient(values.take(dealt.objects.reshape(-1, count).take(now, axis=0), axis=0), knowledge)
-    recognised = dealt.recognised.reshape(-1, count).take(now, axis=0) | options.knows_all(seat)
-    if options.classifies:
-        positive = graded = np.concatenate([1 - positive, positive], axis=1)
-        recognised = np.ones((games, 2), bool)
-    closed = np.zeros(knowledge.column.shape, bool)
-    if options.closed or not recognised.all():
-        opened = dealt.opened.reshape(-1, 2)[now, seat] if options.closed else np.full(games, 0xFFFF, np.uint16)
-        _hide(opened, recognised, closed, positive, graded)
-    return Cases(positive, graded, recognised, closed, knowledge.validity, knowledge.weight, prior)
+    (games, cues), count = knowledge.column.shape, options.alternatives
+    positive, graded = np.zeros((2, games, count, cues))
+    recognised, closed = np.ones((games, count), bool), np.empty((games, cues), bool)
+    cases = Cases(positive, graded, recognised, closed, knowledge.validity, knowledge.weight, prior)
+    _write_cases(values, dealt, knowledge, trial, seat, options.closed, options.knows_all(seat), cases)
+    return cases
 
 
 def own_features(options: int, cues: int) -> Observation:
@@ -87,13 +81,40 @@ def write_features(cases: Cases, observer: int, out: np.ndarray) -> None:
 
 
 @kernel
-def _hide(
-    opened: np.ndarray, recognised: np.ndarray, closed: np.ndarray, positive: np.ndarray, graded: np.ndarray
+def _write_cases(
+    values: np.ndarray,
+    dealt: Dealt,
+    knowledge: Knowledge,
+    trial: np.ndarray,
+    seat: int,
+    must_open: bool,
+    knows_all: bool,
+    cases: Cases,
 ) -> None:
-    games, options, cues = positive.shape
+    """What is unseen stays 0."""
+    (games, cues), count = cases.closed.shape, dealt.objects.shape[2]
     for game in range(games):
+        now = trial[game]
+        opened = int(dealt.opened[game, now, seat]) if must_open else -1
+        for one in range(count):
+            cases.recognised[game, one] = knows_all or dealt.recognised[game, now, one]
         for cue in range(cues):
-            closed[game, cue] = not (opened[game] >> cue) & 1
-            for option in range(options):
-                if closed[game, cue] or not recognised[game, option]:
-                    positive[game, option, cue] = graded[game, option, cue] = 0.0
+            cases.closed[game, cue] = not (opened >> cue) & 1
+            if cases.closed[game, cue]:
+                continue
+            column, reading = knowledge.column[game, cue], reading_of(knowledge, game, cue)
+            for one in range(count):
+                value = values[dealt.objects[game, now, one], column]
+                speaks_for, how_far = read_value(value, reading, knowledge, game, cue)
+                if count == 1:  # a case to classify
+                    cases.positive[game, int(speaks_for), cue] = cases.graded[game, int(speaks_for), cue] = 1.0
+                elif cases.recognised[game, one]:
+                    cases.positive[game, one, cue], cases.graded[game, one, cue] = speaks_for, how_far
+
+
+@kernel
+def write_closed(dealt: Dealt, trial: np.ndarray, seat: int, closed: np.ndarray) -> None:
+    for game in range(len(closed)):
+        opened = dealt.opened[game, trial[game], seat]
+        for cue in range(closed.shape[1]):
+            closed[game, cue] = not (opened >> cue) & 1

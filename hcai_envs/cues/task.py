@@ -135,8 +135,9 @@ class Cues(TrialBatch[CuesOptions]):
         self.world.deal(self.state, self.dealt, self.seeds, self.streams, rows)
 
     def _open_looks(self, seat: int) -> np.ndarray:
-        opened = self.dealt.opened[np.arange(self.games), self.state.trial, seat]
-        return opened[:, None] & (1 << np.arange(self.options.cue_count, dtype=np.uint16)) == 0
+        closed = np.empty((self.games, self.options.cue_count), bool)
+        observe.write_closed(self.dealt, self.state.trial, self.checked_seat(seat), closed)
+        return closed
 
     def _look(self) -> None:
         rules.open_cues(self.state, self.dealt, self.ledger, self.first_look, self.options.cost or 0.0)

@@ -108,8 +108,8 @@ def see(known: Knowledge, game: int, option: int, outcome: float) -> None:
     known.seen_option[game, place], known.seen_outcome[game, place] = option, outcome
     known.draws[game, option] += 1
     slot, kinds = 0, known.kinds[game, option]
-    while slot < kinds and known.outcomes[game, option, slot] < outcome:
-        slot += 1
+    for other in range(kinds):
+        slot += known.outcomes[game, option, other] < outcome
     if slot == kinds or known.outcomes[game, option, slot] != outcome:
         for moved in range(kinds, slot, -1):
             known.outcomes[game, option, moved] = known.outcomes[game, option, moved - 1]

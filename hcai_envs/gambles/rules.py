@@ -22,7 +22,8 @@ from hcai_envs.trials.rules import State
 DRAW_A, DRAW_B = first_look(2), first_look(2) + 1
 MOST_AT_ONCE = 30  # of each option
 LOOK_NAMES = ("draw A", "draw B", *(f"draw {count} of each" for count in range(1, MOST_AT_ONCE + 1)))
-LOOK_COSTS = np.array([1, 1, *range(2, 2 * MOST_AT_ONCE + 1, 2)])  # in draws
+_LOOK_COSTS = np.array([1, 1, *range(2, 2 * MOST_AT_ONCE + 1, 2)])  # in draws
+AFFORDABLE = np.arange(_LOOK_COSTS.max() + 1)[:, None] >= _LOOK_COSTS  # (draws left, looks)
 _PAYOFF, _COIN = 2, 3  # sources of luck, after the two roles
 _STEP = np.uint64(0x9E3779B97F4A7C15)
 
@@ -183,7 +184,8 @@ def _draw(
     """From each option in turn."""
     for number in range(count):
         option = (first + number) & 1
-        luck = _luck(key, trial, role, option, known.draws[game, option])
+        is_sure = table.kinds[item, option] == 1
+        luck = 0.0 if is_sure else _luck(key, trial, role, option, known.draws[game, option])
         see(known, game, option, _outcome(table, item, option, luck))
 
 
@@ -202,10 +204,10 @@ def _luck(key: np.ndarray, trial: int, source: int, option: int, number: int) ->
 
 @inline
 def _outcome(table: ProblemTable, item: int, option: int, luck: float) -> float:
-    slot, passed = 0, table.chances[item, option, 0]
-    while passed <= luck and slot < table.kinds[item, option] - 1:
-        slot += 1
-        passed += table.chances[item, option, slot]
+    slot, passed = 0, 0.0
+    for lower in range(table.kinds[item, option] - 1):
+        passed += table.chances[item, option, lower]
+        slot += passed <= luck
     return table.outcomes[item, option, slot]
 
 

@@ -126,7 +126,7 @@ class Gambles(TrialBatch[GamblesOptions]):
             rules.begin(known, who, self.account, self.state, self.problems, rows)
 
     def _open_looks(self, seat: int) -> np.ndarray:
-        return self._known[seat].draws_left[:, None] >= rules.LOOK_COSTS
+        return rules.AFFORDABLE.take(self._known[seat].draws_left, axis=0, mode="clip")
 
     def _look(self) -> None:
         for known, who in zip(self._known, self._viewpoints, strict=True):

@@ -75,7 +75,7 @@ class Verdicts(NamedTuple):
         )
         offered = np.arange(most) < counts[:, None]
         considered = np.where(recognised.any(axis=1, keepdims=True), recognised, offered)
-        shares = np.stack(strategies.each_strategy(positive, graded, validities, considered)[0], axis=1)
+        shares = np.stack(strategies.each_strategy(positive, graded, validities, considered), axis=1)
         group = choices.groupby(GROUP, sort=False).ngroup().to_numpy()
         return cls(shares, choices.choice.to_numpy(), choices.truth.to_numpy(), counts, recognised, group)
 

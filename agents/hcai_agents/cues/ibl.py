@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from hcai_agents.cues import strategies
-from hcai_agents.cues.player import Decision, Learner
+from hcai_agents.cues.player import Decision, Learner, has_seen_all
 from hcai_agents.ibl import IBL, Feature
 from hcai_agents.ibl.checks import Decay, MismatchPenalty, Noise, OptimizedLearning
 from hcai_envs import Seat
@@ -66,7 +66,7 @@ class IBLPlayer(Learner):
 
     def decide(self, cases: Cases, views: tuple[Any, ...], rows: np.ndarray) -> Decision:
         count, candidates = self.options.alternatives, strategies.recognition(cases.recognised) > 0
-        ready = rows & (~cases.closed.any(axis=1) | (cases.recognised.sum(axis=1) < 2))
+        ready = has_seen_all(cases, rows)
         lead = (count * cases.positive - cases.positive.sum(axis=1, keepdims=True)) / (count - 1)
         self.minds.abandon(ready)  # an answer that was overruled by a look has no outcome
         return Decision(np.eye(count)[self.minds.choose(lead, candidates, ready)])

@@ -33,6 +33,13 @@ class _Settled(NamedTuple):
     error: np.ndarray
 
 
+def has_seen_all(cases: Cases, rows: np.ndarray) -> np.ndarray:
+    """(games,): the rows that have no cue left to open, or too few recognised options for cues to matter."""
+    seen = rows.copy()
+    _keep_seen(cases, seen)
+    return seen
+
+
 class Strategist(Chooser):
     """A subclass writes `decide`. Its confidence is naive Bayes's, from the cues that it read."""
 
@@ -60,7 +67,8 @@ class Strategist(Chooser):
 
     def choose(self, views: tuple[Any, ...], rows: np.ndarray) -> np.ndarray:
         cases: Cases = views[1]
-        self.begin_trial(rows & ~self._searching)
+        if (beginning := rows & ~self._searching).any():
+            self.begin_trial(beginning)
         shares, read, importance, error = self.decide(cases, views, rows)
         games, options, cues = cases.positive.shape
         decision = _Settled(
@@ -74,8 +82,8 @@ class Strategist(Chooser):
         actions, looks = np.zeros(games, np.int64), first_look(options)
         _act(decision, cases, looks, self.seat.streams, rows, np.empty(options), actions)
         self._searching = np.where(rows, actions >= looks, self._searching)
-        if type(self).answered is not Strategist.answered:
-            self.answered(cases, views, decode_answer(actions)[0], rows & ~self._searching)
+        if type(self).answered is not Strategist.answered and (done := rows & ~self._searching).any():
+            self.answered(cases, views, decode_answer(actions)[0], done)
         return actions
 
 
@@ -99,7 +107,7 @@ class Learner(Strategist):
     def answered(self, cases: Cases, views: tuple[Any, ...], answers: np.ndarray, rows: np.ndarray) -> None:
         self._given, self._trial = np.where(rows, answers, self._given), np.where(rows, views[0].trial, self._trial)
         if self.options.cost:
-            self._cost[rows] = self.options.cost * (~cases.closed[rows]).sum(axis=1)
+            np.copyto(self._cost, self.options.cost * np.einsum("gc->g", ~cases.closed, dtype=np.int64), where=rows)
 
     def learn(self, feedback: Feedback) -> None:
         sight = feedback.obs[0]
@@ -107,6 +115,18 @@ class Learner(Strategist):
         if ended.any():
             self.reinforce(self._given == sight.last_outcome, self._cost, ended)
             self._given[ended] = NO_ANSWER
+
+
+@kernel
+def _keep_seen(cases: Cases, rows: np.ndarray) -> None:
+    games, options, cues = cases.positive.shape
+    for game in range(games):
+        known = closed = 0
+        for option in range(options):
+            known += cases.recognised[game, option]
+        for cue in range(cues):
+            closed += cases.closed[game, cue]
+        rows[game] &= (known < 2) | (closed == 0)
 
 
 @kernel

@@ -7,14 +7,14 @@ from numpy.typing import ArrayLike
 
 from hcai_agents.cues import strategies
 from hcai_agents.cues.fitted import shipped_fits
-from hcai_agents.cues.player import Decision, Strategist
+from hcai_agents.cues.player import Decision, Strategist, has_seen_all
 from hcai_agents.cues.selection import SelectionLearner
 from hcai_agents.cues.strategies import STRATEGIES
 from hcai_envs import InputError, Partner, Seat
 from hcai_envs.cues import Cases
 from hcai_envs.seeding import draw, uniform
 
-_FRUGAL, _GUESS = STRATEGIES.index("take_the_best"), STRATEGIES.index("guess")
+_FRUGAL, _TALLY, _WEIGHTED, _GUESS = map(STRATEGIES.index, ("take_the_best", "tally", "weighted_additive", "guess"))
 
 
 class Fitted(Partner):
@@ -60,12 +60,23 @@ class People(Fitted, Strategist):
         return self.strategy[self.copied()]
 
     def decide(self, cases: Cases, views: tuple[Any, ...], rows: np.ndarray) -> Decision:
-        each, read = strategies.each_strategy(cases.positive, cases.graded, cases.validity, cases.recognised)
-        strategy, copied = self.strategies_now(), self.copied()
-        shares = np.concatenate(each).take(strategy * len(rows) + np.arange(len(rows)), axis=0)
-        read = (read | (strategy != _FRUGAL)[:, None]) & (strategy != _GUESS)[:, None]
+        """Each game works out only its own strategy, and one that adds cues up waits until all are open."""
+        strategy, copied, ready = self.strategies_now(), self.copied(), has_seen_all(cases, rows)
+        shares = strategies.recognition(cases.recognised)
+        read = np.repeat(strategy != _GUESS, cases.closed.shape[1]).reshape(cases.closed.shape)
+        own, (positive, _, validity, recognised) = _part(cases, rows & (strategy == _FRUGAL))
+        shares[own], read[own] = strategies.search(positive, validity, recognised)
+        own, (positive, _, _, recognised) = _part(cases, ready & (strategy == _TALLY))
+        shares[own] = strategies.tally(positive, recognised)
+        own, (_, graded, validity, recognised) = _part(cases, ready & (strategy == _WEIGHTED))
+        shares[own] = strategies.weighted_additive(graded, validity, recognised)
         alone = np.einsum("go->g", cases.recognised, dtype=np.int64) == 1
         return Decision(shares, read, error=np.where(alone, 1 - self.adherence[copied], self.error[copied]))
+
+
+def _part(cases: Cases, rows: np.ndarray) -> tuple[np.ndarray, list[np.ndarray]]:
+    own = np.flatnonzero(rows)
+    return own, [part.take(own, axis=0) for part in (cases.positive, cases.graded, cases.validity, cases.recognised)]
 
 
 class SwitchingPeople(People):

@@ -6,7 +6,7 @@ import numpy as np
 from pydantic import Field
 
 from hcai_agents.cues import strategies
-from hcai_agents.cues.player import Decision, Strategist
+from hcai_agents.cues.player import Decision, Strategist, has_seen_all
 from hcai_agents.cues.similarity import nearest_exemplar
 from hcai_agents.cues.trees import MOST_QUESTIONS, QUESTIONS, Trees, build_trees
 from hcai_envs import Seat
@@ -165,10 +165,14 @@ class Exemplar(Strategist):
 
     def decide(self, cases: Cases, views: tuple[Any, ...], rows: np.ndarray) -> Decision:
         examples: Examples = views[2]
-        judged = cases.positive[:, 1:] if self.options.classifies else cases.positive
-        estimates = nearest_exemplar(judged, examples.positive, examples.criterion, cases.validity, *self.contrast)
+        ready, estimates = has_seen_all(cases, rows), np.zeros(cases.recognised.shape)
+        own = slice(None) if ready.all() else np.flatnonzero(ready)  # the others are still opening cues
+        judged = cases.positive[own, 1:] if self.options.classifies else cases.positive[own]
+        estimates[own] = nearest_exemplar(
+            judged, examples.positive[own], examples.criterion[own], cases.validity[own], *self.contrast
+        )
         if self.options.classifies:
-            estimates = np.hstack([1 - estimates, estimates])
+            estimates[:, 0] = 1 - estimates[:, 1]
         return Decision(strategies.best(estimates, cases.recognised))
 
 
@@ -186,7 +190,15 @@ class Heuristic(Strategist):
         shares = strategies.best(evidence, cases.recognised)
         if not self.options.cost:
             return Decision(shares)
-        *_, second, first = np.sort(evidence, axis=1).T
+        first, second = _top_two(evidence)
         # A cue changes the answer only if it is likelier to be right than the leader is. It splits half of all pairs.
         gain = (cases.validity - 1 / (1 + np.exp(second - first))[:, None]) * (1.0 if self.options.classifies else 0.5)
         return Decision(shares, ~cases.closed | (gain > self.options.cost))
+
+
+def _top_two(scores: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """(games,) each, of (games, options). Sorting so many short rows is far slower."""
+    first, second = scores[:, 0], np.full(len(scores), -np.inf)
+    for other in scores.T[1:]:
+        first, second = np.maximum(first, other), np.maximum(second, np.minimum(first, other))
+    return first, second

@@ -126,11 +126,14 @@ def best(scores: ArrayLike, recognised: ArrayLike | None = None) -> np.ndarray:
 
 def each_strategy(
     positive: np.ndarray, graded: np.ndarray, validities: np.ndarray, recognised: np.ndarray
-) -> tuple[list[np.ndarray], np.ndarray]:
-    """The shares of each of `STRATEGIES`, and the cues that take-the-best reads. Even a guess heeds recognition."""
-    first, read = search(positive, validities, recognised)
-    others = tally(positive, recognised), weighted_additive(graded, validities, recognised), recognition(recognised)
-    return [first, *others], read
+) -> list[np.ndarray]:
+    """The shares of each of `STRATEGIES`. Even a guess heeds recognition."""
+    return [
+        take_the_best(positive, validities, recognised),
+        tally(positive, recognised),
+        weighted_additive(graded, validities, recognised),
+        recognition(recognised),
+    ]
 
 
 def with_errors(shares: np.ndarray, error: ArrayLike, options: ArrayLike) -> np.ndarray:

@@ -65,6 +65,15 @@ def test_people_err_at_their_own_rate():
     assert sorted(rates) == pytest.approx([0, 0.3], abs=0.02)
 
 
+@pytest.mark.parametrize("number", range(len(strategies.STRATEGIES)))
+@pytest.mark.parametrize("cost", [None, 0.01])
+def test_people_choose_by_the_strategy_that_a_fit_scores_them_by(number, cost):
+    batch = played(People([number], [0.0]), horizon=1, objects=towns(), recognition_validity=0.7, cost=cost)
+    cases = batch.cases(0, open_all=True)
+    shares = strategies.each_strategy(cases.positive, cases.graded, cases.validity, cases.recognised)[number]
+    assert (shares[np.arange(200), batch.log().final[:, 0]] > 0).all()
+
+
 def test_ibl_learns_from_feedback():
     log = played("ibl", games=100, horizon=80).log()
     right = log.final == log.truth
