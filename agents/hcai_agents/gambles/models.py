@@ -230,4 +230,5 @@ MODELS = TaskModels(
     conditions=("paradigm",),
     held_out=even_trials(["paradigm"], "choices"),
     trials="choices",
+    plays_best=True,
 )

@@ -1,6 +1,7 @@
 """The one fitter: it holds trials out, fits each model, and tests it. It knows no task."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -21,7 +22,8 @@ def fit_models(
     Args:
         task: The task's models, and its way to hold trials out.
         choices: A row for each trial, with each person's in the order played.
-        names: The models to fit. By default, all that suit the choices and are not optional. The first one plays.
+        names: The models to fit. By default, all that suit the choices and are not optional. The first one plays,
+            but see `TaskModels.plays_best`.
         progress: Called now and then with what is being fitted, the people done, and the people in all.
     """
     named = task.named(names)
@@ -37,7 +39,17 @@ def fit_models(
     choices = choices.reset_index(drop=True)
     folds = task.held_out.folds(choices)
     fits = {model.name: _fit(model, choices, folds, progress) for model in dict.fromkeys((*models, *task.baselines))}
-    return Fits(task, choices[["participant", *task.conditions]], tuple(models), fits, tuple(folds))
+    found = Fits(task, choices[["participant", *task.conditions]], tuple(models), fits, tuple(folds))
+    return _best_first(found) if task.plays_best and not named else found
+
+
+def _best_first(fits: Fits) -> Fits:
+    """With nothing held out, the order stays."""
+    likelihoods = fits.comparison().set_index("model").log_likelihood.dropna()
+    if likelihoods.empty:
+        return fits
+    best = fits.by_name[str(likelihoods.idxmax())].model
+    return replace(fits, models=tuple(dict.fromkeys((best, *fits.models))))
 
 
 def _fit(model: Model, choices: pd.DataFrame, folds: Sequence[np.ndarray], progress: Progress) -> Fit:

@@ -129,13 +129,15 @@ class TaskModels:
 
     Args:
         task: The task's name.
-        models: Those that are fitted by default. A folder of fits plays the first.
+        models: Those that are fitted by default. A folder of fits plays the first, unless `plays_best`.
         baselines: Simple rules that a model should beat. They are always fitted, if they suit the choices.
         conditions: The columns of the choices that tell one game from another.
         held_out: Which trials test the models.
         trials: The task's word for trials, which names the column that counts them.
         summarised: The model whose mean estimates the summary shows, if any.
         optional: Further models, which are fitted only if they are named.
+        plays_best: Unless models are named, play the model or baseline with the best held-out log-likelihood. Set it
+            only if all of them can play, and predict from the same information.
     """
 
     task: str
@@ -146,6 +148,7 @@ class TaskModels:
     trials: str = "trials"
     summarised: Model | None = None
     optional: tuple[Model, ...] = ()
+    plays_best: bool = False
 
     def suited_to(self, choices: pd.DataFrame) -> Self:
         """Return the same, with only the models and baselines that can describe these choices.

@@ -84,6 +84,24 @@ def test_a_folder_plays_as_its_people_sampled(hcai):
         match("gambles", ["fits"], seats=1)
 
 
+@pytest.mark.parametrize(
+    ("traits", "paradigm", "best"),
+    [
+        ({"sensitivity": 4.0}, "sampling", "natural_mean"),
+        ({"sensitivity": 4.0, "gamma": 0.4, "alpha": 0.5}, "description", "cpt"),
+        ({"sensitivity": 0.0}, "description", "chance"),
+    ],
+)
+def test_a_folder_plays_what_predicted_best(hcai, traits, paradigm, best):
+    mind = Mind("prospect", traits | {"draws": 3.0, "draws_sd_within": 0})
+    record = recorded(Path("a.jsonl"), mind, 3, 1, paradigm=paradigm, horizon=120)
+    fits = json.loads(hcai("fit", "gambles", record, "--out", "fits", "--json"))
+    assert fits["plays"] == max(fits["comparison"], key=lambda row: row["log_likelihood"])["model"] == best
+    team = Team(make_batch("gambles", 3, seed=0, seats=1, paradigm=paradigm), ["fits"])
+    assert np.isfinite(team.play_episode()).all() and f"The model {best} was fitted" in team.checks[0]
+    assert fit_models(MODELS, read_choices(record), ["cpt"]).models[0].name == "cpt"
+
+
 def table(tmp_path, text):
     (tmp_path / "table.csv").write_text(text.replace("|", "\n"))
     return tmp_path / "table.csv"
