@@ -17,6 +17,7 @@ from hcai_envs.validation import Settings
 
 MOST_OUTCOMES, LARGEST_OUTCOME, MOST_PROBLEMS = 20, 1e9, 20_000
 _ROUNDED = 0.0101  # how far from 1 chances may add up, as three of 0.33 do
+_NOISE = 1e-12  # what floating point may leave of a chance that is meant to be 0, as in 1 - 0.8 - 0.2
 _EXAMPLE = "such as [(4, 0.8), (0, 0.2)] or '4:0.8 0:0.2'"
 
 Pairs = tuple[tuple[float, float], ...]
@@ -32,9 +33,9 @@ def as_gamble(given: Any) -> Pairs:
     for outcome, chance in pairs:
         if not abs(outcome) <= LARGEST_OUTCOME:
             raise InputError(f"An outcome lies within {LARGEST_OUTCOME:,.0f} of 0; got {quote(outcome)}.")
-        if not 0 <= chance <= 1:
+        if not -_NOISE <= chance <= 1 + _NOISE:
             raise InputError(f"A chance runs from 0 to 1, and comes after its outcome; got {quote(chance)}.")
-        if chance > 0:
+        if chance > _NOISE:
             merged[float(outcome) + 0.0] = merged.get(float(outcome), 0.0) + float(chance)
     if abs((total := math.fsum(merged.values())) - 1) > _ROUNDED:
         raise InputError(f"The chances add up to {total:g}. List every outcome, even 0, so that they add up to 1.")

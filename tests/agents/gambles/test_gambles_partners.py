@@ -89,6 +89,14 @@ def test_the_proxy_does_not_mind_the_unit_of_money(paradigm):
     assert in_cents.chose_a == alone("proxy", paradigm, 100, **RARE_GAIN).chose_a
 
 
+@pytest.mark.parametrize("paradigm", PARADIGMS)
+@pytest.mark.parametrize(("a", "b"), [("0:0.9 -32:0.1", -3), ("0:0.5 -1:0.5", 0), ("1:0.33 2:0.33 9:0.33", 4)])
+def test_the_proxy_does_not_mind_which_side_a_gamble_is_on(paradigm, a, b):
+    size = {"episodes": 1000, "horizon": 10 if paradigm == "repeated" else 4}
+    shares = (alone("proxy", paradigm, **size, a=one, b=other).chose_a for one, other in ((a, b), (b, a)))
+    assert sum(shares) == pytest.approx(1, abs=0.035)
+
+
 def test_one_seed_does_not_tilt_all_problems_alike():
     problems = [{"a": "8:0.5 0:0.5", "b": b} for b in np.linspace(2.5, 4, 8)]
     shares = [[alone("cpt", "description", 50, seed=seed, **one).chose_a for seed in range(15)] for one in problems]

@@ -143,9 +143,16 @@ def test_any_gamble_is_scored_by_its_mean_and_stored_as_it_is(counts):
     assert GamblesOptions.parse(batch.options.model_dump(mode="json")) == batch.options
 
 
+def test_chances_may_be_off_by_floating_point():
+    options = GamblesOptions.parse({"a": [(4, 0.8), (0, 0.2), (9, 1 - 0.8 - 0.2)], "b": [(3, 0.33 + 0.56 + 0.11)]})
+    assert (options.a, options.b) == (((0, 0.2), (4, 0.8)), ((3, 1),))
+    assert GamblesOptions.parse({"a": [(4, 0.7), (0, 0.3), (9, 1 - 0.7 - 0.3)], "b": 3}).a == ((0, 0.3), (4, 0.7))
+
+
 @pytest.mark.parametrize(
     ("options", "message"),
     [
+        ({"a": [(4, 1), (0, -0.001)], "b": 3}, "runs from 0 to 1"),
         ({"a": [(4, 0.8)], "b": 3}, "add up to 0.8"),
         ({"a": [(0.8, 4), (0.2, 0)], "b": 3}, "comes after its outcome"),
         ({"a": "4:x", "b": 3}, "each outcome with its chance"),
