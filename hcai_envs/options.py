@@ -183,6 +183,10 @@ class Options(Settings):
         """For a game of which a participant may play only one episode in a session: a sentence that says why."""
         return ""
 
+    def why_not_in_sessions(self) -> str:
+        """For a game whose defaults suit only simulated players: why participants may not play it, and what to set."""
+        return ""
+
     def item_pool(self) -> ItemPool | None:
         """The items that a session shares out, one for each round, or None if the rules make up fresh games."""
         return None

@@ -101,6 +101,22 @@ class CuesOptions(TrialOptions):
         """
         return self.ai_knows_all and self.role_of(seat) == AI
 
+    def said_of_results(self) -> str:
+        if not (self.objects and self.feedback):
+            return ""
+        return (
+            f"With feedback, a real person can remember the answers for objects of {self.objects.name} that come "
+            "again. That raises their score, and no shipped partner can do it."
+        )
+
+    def why_not_in_sessions(self) -> str:
+        if not self.objects or "feedback" in self.model_fields_set:
+            return ""
+        return (
+            f"Participants could remember the answers for objects of {self.objects.name} that come again, and so beat "
+            "an AI that cannot. Set feedback = false in the task's options, or feedback = true to allow that."
+        )
+
     def game(self) -> dict[str, Any]:
         fields = self.model_dump(mode="json", exclude={"horizon", "objects", "criterion", "columns"})
         world = {"objects": self.objects.digest} if self.objects else {"validities": [*(self.validities or VALIDITIES)]}

@@ -103,25 +103,25 @@ def draw_trials(
     streams: np.ndarray,
     rows: np.ndarray,
 ) -> None:
-    """Options are drawn from the objects after the training ones. Cases to classify come one by one from those."""
+    """From the objects after the training ones. Options that tie for the best give way to others, drawn at random."""
     games, trials, count = dealt.objects.shape
-    tested = len(scores) - first_tested
     for game in range(games):
         if not rows[game]:
             continue
         for trial in range(trials):
-            objects, best, outcome = dealt.objects[game, trial], 0, 0
+            objects = dealt.objects[game, trial]
+            _schedule(objects, episode[game] * trials + trial, len(scores) - first_tested, keys[game], streams, game)
+            for one in range(count):
+                objects[one] = shuffled(first_tested + objects[one], len(scores), keys[game])
+            best, outcome = _best_of(objects, scores)
+            for _ in range(_REDRAWS):
+                if best == 1 << outcome:
+                    break
+                _draw_options(objects, first_tested, len(scores), keys[game], streams, game)
+                best, outcome = _best_of(objects, scores)
             if count == 1:
-                place = first_tested + (episode[game] * trials + trial) % tested
-                objects[0] = shuffled(place, len(scores), keys[game])
                 outcome = int(scores[objects[0]] > 0.5)
                 best = 1 << outcome
-            else:
-                for _ in range(_REDRAWS):
-                    _draw_options(objects, first_tested, len(scores), keys[game], streams, game)
-                    best, outcome = _best_of(objects, scores)
-                    if best == 1 << outcome:
-                        break
             for one in range(count):
                 lot = scramble(scramble(keys[game]) + np.uint64(objects[one])) >> np.uint64(11)
                 dealt.recognised[game, trial, one] = float(np.int64(lot)) * 2.0**-53 < familiarity[objects[one]]
@@ -151,6 +151,27 @@ def _generated(chances: np.ndarray, criterion: float, streams: np.ndarray, game:
     for cue in range(chances.shape[1]):
         bits |= int(next_uniform(streams, game) < chances[quantile, cue]) << cue
     return bits
+
+
+@inline
+def _schedule(places: np.ndarray, number: int, tested: int, key: np.ndarray, streams: np.ndarray, game: int) -> None:
+    """The places among the tested objects for a participant's trial of this number. No lap has an object twice.
+
+    Pairs follow a round-robin tournament, by the circle method, so none comes again until all have been met.
+    """
+    count = len(places)
+    lap, turn = divmod(number, tested // count)
+    order = scramble(key + np.uint64(lap + 1))
+    if count != 2:
+        for one in range(count):
+            places[one] = shuffled(turn * count + one, tested, order)
+        return
+    circle, step = (tested - 1) | 1, 1 + shuffled(turn, tested // 2, order)  # an even number has one in the middle
+    side = next_below(streams, game, 2)
+    if 2 * step < circle:
+        places[side], places[1 - side] = (lap + step) % circle, (lap + circle - step) % circle
+    else:
+        places[side], places[1 - side] = lap % circle, circle
 
 
 @inline

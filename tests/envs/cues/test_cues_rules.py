@@ -91,6 +91,30 @@ def test_cases_to_classify_come_once_each():
     assert (batch.log().truth[0] == batch.dealt.objects.ravel() % 2).all()
 
 
+@pytest.mark.parametrize("tested", [2, 3, 8, 9, 20])
+def test_no_pair_comes_again_until_all_have_been_met(tested):
+    pairs, lap = tested * (tested - 1) // 2, tested // 2
+    batch = make_batch("cues", 40, seed=0, objects=towns(), training=30 - tested, horizon=7)
+    dealt = np.concatenate([batch.reset() and batch.dealt.objects.copy() for _ in range(pairs // 7 + 1)], axis=1)
+    for own in dealt[:, :pairs]:
+        assert len({frozenset(pair) for pair in own}) == pairs
+        assert all(len(set(objects)) == 2 * lap for objects in own.reshape(-1, 2 * lap))
+    assert (dealt[..., 0] < dealt[..., 1]).mean() == pytest.approx(0.5, abs=0.1)
+
+
+def test_each_lap_has_new_options_and_no_object_twice():
+    laps = started(objects=towns(), training=10, alternatives=4, horizon=10).dealt.objects.reshape(2, 5, 4)
+    assert [len(set(lap.ravel())) for lap in laps] == [20, 20]
+    assert len({frozenset(options) for options in laps.reshape(10, 4)}) == 10
+
+
+def test_results_of_a_table_with_feedback_warn_of_memory():
+    def warns(**options):
+        return "remember" in " ".join(Team(make_batch("cues", 1, **options), ["tally", "tally"]).caveats)
+
+    assert warns(objects=towns()) and not warns(objects=towns(), feedback=False) and not warns()
+
+
 def test_options_that_tie_are_drawn_again():
     batch = started(50, objects=towns(scores=[0, 1] * 15), training="all")
     assert (batch.log().chances.max(axis=2) == 1).all()

@@ -17,6 +17,9 @@ def check_protocol(protocol: Protocol, settings: Sequence[Setting]) -> None:
     for name in protocol.for_arm:
         if name not in played:
             raise InputError(f"for_arm takes the arms that people play. {unknown('arm', name, played)}")
+    for arm in (arm for setting in settings for arm in setting.arms if arm.name in arms[setting.name]):
+        if arm.options and (why := arm.options.why_not_in_sessions()):
+            raise InputError(why)
     _check_single_episodes(protocol, settings)
     if protocol.bonus:
         _check_bonus(protocol.bonus, [setting for setting in settings if arms[setting.name]])
