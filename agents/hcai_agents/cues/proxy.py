@@ -138,17 +138,19 @@ class Proxy(People):
         if not kept:
             raise InputError(f"Nobody{f' in {data}' if data else ''} was fitted with {strategy}. Leave a setting out.")
         kept = np.random.default_rng(0).permutation(kept).tolist()  # so that a few participants are a fair sample
-        names, used, errors = zip(*(everyone[number] for number in kept), strict=True)
+        _, used, errors = zip(*(everyone[number] for number in kept), strict=True)
         adherence = np.take(fits.adherence, kept, mode="wrap")
         super().__init__([STRATEGIES.index(one) for one in used], errors, kept, adherence)
-        self.sources = sorted(set(names))
+        self.sources = [data] if data else list(fits.samples)
 
     def describe_check(self) -> str:
+        """Its figures are of whole data sets, even where only one strategy's people play."""
         fits, options = shipped_fits(), self.seat.options
+        samples = {name: fits.samples[name] for name in self.sources}
+        people = sum(len(sample.strategies) for sample in samples.values())
         shares = ", ".join(
             f"{sample.predicted:.0%} in {name} (best single strategy {sample.best_single_predicted:.0%})"
-            for name, sample in fits.samples.items()
-            if name in self.sources
+            for name, sample in samples.items()
         )
         unlike = {
             "classifying": options.classifies,
@@ -158,7 +160,7 @@ class Proxy(People):
         }
         unchecked = ", ".join(what for what, applies in unlike.items() if applies)
         return (
-            f"proxy has the strategies and error rates of {len(self.person)} people who chose between two options, and "
+            f"proxy takes its strategies and error rates from {people} people who chose between two options, and "
             f"were told the validities. Fitted to half of each person's choices, it predicted the rest at {shares}."
             + (f" It is unchecked for {unchecked}." if unchecked else "")
             + (

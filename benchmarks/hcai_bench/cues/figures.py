@@ -20,6 +20,7 @@ from hcai_envs import InputError, Team
 from hcai_envs.cues import Cues, CuesOptions
 
 COMPARED = ("take_the_best", "minimalist", "tally", "weighted_additive", "majority", "tree", "exemplar", "heuristic")
+IN_WORDS = {"take_the_best": "take-the-best", "weighted_additive": "weighted additive", "heuristic": "naive Bayes"}
 SIZES = (3, 5, 10, 20, 40, 80, 160)
 MOST_WORLDS = 4
 
@@ -63,15 +64,15 @@ def accuracy(result: StudyResult) -> Figure:
         raise InputError("The figure cues.accuracy needs a game of cues. Add one, or take it out of figures.")
     seed = result.plan.study.seed
     tables = {name: accuracy_by_training(options, seed=seed) for name, options in list(worlds.items())[:MOST_WORLDS]}
-    tables = {name: table for name, table in tables.items() if len(table)}
+    tables = {name: table.rename(columns=IN_WORDS) for name, table in tables.items() if len(table)}
     exhibits = [
         Exhibit(f"accuracy_{number}", name, _rows(table.round(3).reset_index()))
         for number, (name, table) in enumerate(tables.items(), 1)
     ]
     caption = (
         "Each point is the mean of 1,000 draws of training objects, each tested on 50 trials of other objects, with "
-        "every cue open. No people are in it. majority, tree and exemplar are rules, not validated models of people. "
-        "With cues of two values, majority chooses as tally does."
+        "every cue open. No people are in it. Naive Bayes is the partner heuristic. Majority, tree and exemplar are "
+        "rules, not validated models of people."
     )
     svg = plots.accuracy_curves(tables) if tables else None
     return Figure("Accuracy against the amount of training data", svg, caption, exhibits)
@@ -109,11 +110,12 @@ def people(result: StudyResult) -> Figure:
             {"data": name, "from": "stored summary" if sample is stored else "fetched rows"}
             | {"people": len(sample.strategies)}
             | {strategy: sample.strategies.count(strategy) for strategy in STRATEGIES}
-            | {"predicted": round(sample.predicted, 3), "best_single_strategy": round(sample.best_single_predicted, 3)}
+            | {"predicted_by_own_strategy": f"{sample.predicted:.0%}"}
+            | {"by_one_for_all": f"{sample.best_single_predicted:.0%}"}
         )
     caption = (
         "These people are real: Rieskamp and Otto (2006), Walsh and Gluck (2016), and Hilbig and Moshagen (2014). The "
-        "stored summaries are of those that proxy was fitted to. After hcai data NAME, a row is of the whole set."
+        "stored summaries are of those that proxy was fitted to. Once hcai data has fetched a set, its row is of all."
     )
     title = "People by their likeliest strategy, and the share of held-out choices predicted"
     return Figure("The strategies of real people", None, caption, [Exhibit("people", title, rows)])

@@ -52,10 +52,15 @@ def learning_curves(curves: pd.DataFrame) -> bytes:
 
 def accuracy_curves(worlds: Mapping[str, pd.DataFrame]) -> bytes:
     """Each frame has a row for each number of training objects, and a column for each strategy."""
+    tables = list(worlds.values())
+    alike: dict[bytes, list[str]] = {}  # strategies that would hide each other share a line
+    for strategy, shares in pd.concat(tables).items():
+        alike.setdefault(shares.to_numpy().tobytes(), []).append(str(strategy))
     with figure(max(4.4 * len(worlds), 7), 4.6) as plot:
-        for axes, (name, table) in zip(plot.subplots(1, len(worlds), squeeze=False)[0], worlds.items(), strict=True):
-            for strategy, colour, marker in zip(table.columns, cycle(LINE_COLOURS), cycle("os^vD<>P"), strict=False):
-                axes.plot(table[strategy], marker=marker, markersize=4, color=colour, label=strategy)
+        panels = plot.subplots(1, len(worlds), squeeze=False, sharey=True)[0]
+        for axes, name, table in zip(panels, worlds, tables, strict=True):
+            for same, colour, marker in zip(alike.values(), cycle(LINE_COLOURS), cycle("os^vD<>P"), strict=False):
+                axes.plot(table[same[0]], marker=marker, markersize=4, color=colour, label=" and ".join(same))
             axes.set(title=fill(name, 48), xlabel="training objects", xscale="log")
             axes.set_xticks(table.index, table.index.astype(str))
             axes.minorticks_off()

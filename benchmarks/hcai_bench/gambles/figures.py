@@ -35,7 +35,9 @@ def gap(result: StudyResult) -> Figure:
     rows, source = _compared(result)
     caption = (
         "An outcome is rare if its chance is 10% or less. From a description, people act as if it were likelier than "
-        f"it is, and from experience as if it were less likely. {source}"
+        "it is, and from experience as if it were less likely. The classic model is cumulative prospect theory (cpt) "
+        "for description, and Instance-Based Learning (ibl) for experience. Alternation is the share of choices that "
+        f"differ from the one before. {source}"
     )
     table = rows.drop(columns="gamma").dropna(axis=1, how="all")
     return Figure("The description-experience gap", plots.gap(rows), caption, [_exhibit("gap", table)])
@@ -64,13 +66,14 @@ def advisers(result: StudyResult) -> Figure:
             means = scores.pivot_table("score", "unit", "arm", observed=True)
             gains = (means[other] - means[first]).dropna()
             ends = stats.ttest_1samp(gains, 0).confidence_interval() if gains.nunique() > 1 else None
-            row = {"game": name, "teams": f"{other} less {first}", "people": len(gains), "score": float(gains.mean())}
-            rows.append(row | {"95% interval": ends and (float(ends.low), float(ends.high))})
+            row = {"game": name, "teams": f"{other} minus {first}", "people": len(gains)}
+            interval = ends and (float(ends.low), float(ends.high))
+            rows.append(row | {"difference_in_score": float(gains.mean()), "difference_in_score_ci": interval})
     caption = (
-        "A difference above 0 favours the team that is named first. Intervals are paired t intervals over the people "
-        "who played in both. Simulated people take advice as people did in another task, a card game."
+        "A difference above 0 favours the team that is named first. Brackets hold paired 95% t intervals over the "
+        "people who played in both. Simulated people take advice as people did in another task, a card game."
     )
-    return Figure("Which advice does better?", None, caption, [Exhibit("advisers", "", rows)])
+    return Figure("Which advice does better?", None, caption, [Exhibit("advisers", "", rows).compact()])
 
 
 def _compared(result: StudyResult) -> _Comparison:

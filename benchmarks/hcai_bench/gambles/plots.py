@@ -20,7 +20,7 @@ def gap(shares: pd.DataFrame) -> bytes:
     bars = {
         "people": ("people", COLOURS["human"]),
         "proxy": ("proxy (simulated)", COLOURS["ai"]),
-        "classic": ("cpt or ibl (simulated)", "#56B4E9"),
+        "classic": ("classic model (simulated)", "#56B4E9"),
     }
     with figure(8.6, 3.6) as plot:
         for axes, (column, title) in zip(plot.subplots(1, 2, sharey=True), _TITLES.items(), strict=True):

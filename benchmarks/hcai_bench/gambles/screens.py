@@ -40,7 +40,7 @@ class GamblesControls(TrialControls[Gambles]):
         if given := options.given_draws(self.seat):
             handed = f"You are first shown {given} random draw{'s' if given > 1 else ''} from each."
             learning = f"{learning} {handed}" if self._is_repeated else handed
-        fresh = " Each choice is between new gambles." if options.problems_an_episode > 1 else ""
+        fresh = " Each choice is between new gambles." if options.problems_an_episode > 1 and not options.a else ""
         task = f"Choose between two gambles, A and B, to win as many points as you can. {learning}{fresh}"
         score = (
             "Luck does not count in your score. It is how much more your choices pay on average than the worse gamble."

@@ -101,6 +101,7 @@ def test_ssl_comes_to_prefer_the_strategy_that_pays():
 def test_results_say_that_taking_advice_is_borrowed():
     [check] = Team(make_batch("cues", 1, kind="classify"), ["proxy", "heuristic"]).checks
     assert "117 people" in check and "borrowed" in check and "unchecked for classifying" in check
+    assert Team(make_batch("cues", 1, kind="classify"), ["proxy:strategy=tally", "heuristic"]).checks == [check]
 
 
 @pytest.mark.parametrize("way", [{}, {"on_request": True}, {"order": "advice_first", "cost": 0.01}])

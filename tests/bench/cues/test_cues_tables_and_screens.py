@@ -127,19 +127,22 @@ def test_keys_open_cues_and_answer(tmp_path, team, keys, answer):
 
 
 def test_a_session_practises_in_its_own_world_and_is_scored_without_the_table(hcai, cases):
-    Path("study.toml").write_text(
-        """episodes = 1
+    study = """episodes = 1
         tasks = [{ task = "cues", options = { objects = "cases.csv", criterion = "ill", horizon = 3 } }]
         arms = [{ role = "team", team = ["person", "tree"] }]
         session = { consent = "May we?", practice = 1 }"""
-    )
+    Path("study.toml").write_text(study)
+    with Bot(), pytest.raises(SystemExit, match=r"could remember .* Set feedback = false"):
+        hcai("session", "study.toml", "--out", "out", "--participant", "a")
+    Path("study.toml").write_text(study.replace("horizon = 3", "horizon = 3, feedback = true"))
     for person in "ab":
         with Bot():
             hcai("session", "study.toml", "--out", "out", "--participant", person)
     cases.unlink()
     practice, scored = read_record(Path("out/participant-a.jsonl"))
     assert practice.practice and practice.start.options == scored.start.options
-    assert "scored 2" in hcai("score", "out")
+    printed = " ".join(hcai("score", "out").split())
+    assert "scored 2" in printed and "can remember the answers for objects of cases.csv" in printed
 
 
 def test_a_long_table_shows_each_open_cue_once():
@@ -156,3 +159,19 @@ def test_the_figure_is_of_the_partners_own_play():
     table = accuracy_by_training(CuesOptions(objects=towns()), (3, 20, 40), ["tally", "tree"], splits=50)
     batch = make_batch("cues", 50, seed=0, objects=towns(), training=20, seats=1, horizon=50)
     assert table.index.tolist() == [3, 20] and table.tree[20] == Team(batch, ["tree"]).play_episode().mean()
+
+
+def test_a_report_names_each_world_and_hides_no_strategy(hcai):
+    Path("study.toml").write_text(
+        """participants = 4
+        episodes = 1
+        controls = false
+        figures = ["cues.teams", "cues.accuracy", "cues.people"]
+        tasks = [{ task = "cues", name = "Two cues", options = { validities = [0.9, 0.6], horizon = 2 } }]
+        arms = [{ role = "team", team = ["person", "tally"] }, { role = "team", team = ["person", "tree"] }]"""
+    )
+    hcai("bench", "study.toml", "--workers", 1, "--out", "out")
+    report = Path("out/report.html").read_text()
+    assert "<h3>Validities .9 .6 (2 options)</h3>" in report and report.count('<td rowspan="2">Two cues') == 1
+    assert "<td>rieskamp_otto<td>stored summary<td>30" in report
+    assert "tally and majority" in Path("out/plots/figure-2.svg").read_text()

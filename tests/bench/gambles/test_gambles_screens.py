@@ -1,10 +1,13 @@
 from pathlib import Path
 
+import pandas as pd
 import pytest
 
 from hcai_bench.gambles.choices import read_choices
+from hcai_bench.gambles.screens import GamblesControls
 from hcai_bench.live.game import Person
 from hcai_bench.window.front_end import Window
+from hcai_envs import make_batch
 from hcai_envs.gambles import DRAW_A, DRAW_B
 from hcai_envs.records import read_record
 from hcai_envs.trials import encode_answer
@@ -99,7 +102,17 @@ def test_the_shipped_study_shows_the_gap_and_says_what_is_borrowed(hcai, monkeyp
         "The description-experience gap",
         "The weighting of chances",
         "stored summary",
-        "bias-aware advice less plain advice",
+        "bias-aware advice minus plain advice",
         "borrowed from",
     ):
         assert words in report
+    scores = pd.read_csv("out/scores.csv")
+    means = scores[scores.setting == scores.setting[0]].pivot_table("score", "unit", "arm").mean()
+    assert f"<td>44<td>{means['bias-aware advice'] - means['plain advice']:.3f} [" in report
+
+
+@pytest.mark.parametrize(("problem", "is_new"), [({}, True), ({"a": 4, "b": 3}, False)])
+def test_only_new_gambles_are_called_new(problem, is_new):
+    batch = make_batch("gambles", 1, seats=1, horizon=2, **problem)
+    batch.reset()
+    assert ("new gambles" in GamblesControls(batch, 0).goal()) == is_new
