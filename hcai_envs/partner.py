@@ -91,6 +91,8 @@ class Partner(ABC):
         fitted_to: Of a model of people: the names of the real people that it was fitted to.
         trained_on: The names of the real people whose models or records it was trained beside. Results say so when
             it plays with a model of any of them.
+        forbidden_actions: The names of the actions that must never be played for it. If the idle action is one, a
+            live real-time game waits for each of its answers, so it must be quick.
         own_model: What kind of mind it is, in a few words, if some partner's decisions rest on a model of that kind.
         model_of_partner: The kind of mind that it takes its partner to have. Results say that they are circular when
             this is the partner's `own_model`.
@@ -108,6 +110,7 @@ class Partner(ABC):
     caveat: str = ""
     fitted_to: tuple[str, ...] = ()
     trained_on: tuple[str, ...] = ()
+    forbidden_actions: tuple[str, ...] = ()
     own_model: str = ""
     model_of_partner: str = ""
     train_with_instead: str = ""

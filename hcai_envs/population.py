@@ -93,6 +93,7 @@ class Population(Partner):
         self.caveat = " ".join(sorted({member.caveat for member in self.members} - {""}))
         self.fitted_to = tuple(sorted({name for member in self.members for name in member.fitted_to}))
         self.trained_on = tuple(sorted({name for member in self.members for name in member.trained_on}))
+        self.forbidden_actions = tuple(sorted({name for member in self.members for name in member.forbidden_actions}))
         for name in ("train_with_instead", "own_model", "model_of_partner"):
             setattr(self, name, next(filter(None, (getattr(member, name) for member in self.members)), ""))
 

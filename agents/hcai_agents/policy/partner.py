@@ -86,10 +86,9 @@ class TrainedPartner(Partner):
         self.caveat = " ".join(caveats).strip() or self.caveat
         self.view, self._observation = about.observation, seat.observations[about.observation]
         self._actions = fit_actions(np.array(about.actions), seat.most_actions, len(seat.action_names))
-        self._forbidden = None
+        self.forbidden_actions, self._forbidden = about.forbidden, None
         if about.forbidden:
             self._forbidden = Forbidden.of(about, self._observation, seat.action_names, seat.most_actions)
-        self._never_idles = seat.action_names[seat.idle_action] in about.forbidden
         self._member = np.zeros(seat.games, np.int64) if about.mixture else None
 
     def begin_episode(self, rows: np.ndarray) -> None:
@@ -109,7 +108,7 @@ class TrainedPartner(Partner):
             logits[self._forbidden.at(turn.obs)] = FORBIDDEN
         picked = self._pick(logits, turn)
         actions, idle = self._observation.turned(turn.obs, self._actions[picked]), self.seat.idle_action
-        if turn.mask is None or idle in self._actions or self._never_idles:
+        if turn.mask is None or idle in self._actions or self.seat.action_names[idle] in self.forbidden_actions:
             return actions
         # An idle action that it never learned is allowed only in a kind of turn that it never met, such as a review.
         return np.where(turn.mask[:, idle], idle, actions)

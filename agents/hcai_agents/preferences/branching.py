@@ -10,7 +10,7 @@ import numpy as np
 from hcai_agents.preferences.clips import Clip
 from hcai_agents.preferences.comparisons import Pair
 from hcai_agents.simple import random_moves
-from hcai_envs import InputError, Options, Team, Turn
+from hcai_envs import InputError, Options, Seat, Team, Turn
 from hcai_envs.population import Population
 from hcai_envs.records import Episode, Holder, Start
 from hcai_envs.registry import find_task
@@ -115,6 +115,10 @@ class _Branch(Population):
         self.last_turns = first_turns + (maker.turns if side else _NEVER)
         self.epsilon = maker.epsilon if side else 0.0
 
+    def join(self, seat: Seat) -> None:
+        super().join(seat)
+        self._permitted = np.array([~np.isin(seat.action_names, one.forbidden_actions) for one in self.members])
+
     def begin_episode(self, rows: np.ndarray) -> None:
         self.seat.streams[:] = scramble(self.seat.streams + np.uint64(self.side))
         super().begin_episode(rows)
@@ -122,6 +126,8 @@ class _Branch(Population):
     def act(self, turn: Turn) -> np.ndarray:
         actions = super().act(turn)
         if self.epsilon:
-            actions = np.where(*random_moves(self.seat, turn, self.epsilon), actions)
+            allowed = self._permitted[self.drawn] & (True if turn.mask is None else turn.mask)
+            at_random, moves = random_moves(self.seat, turn._replace(mask=allowed), self.epsilon)
+            actions = np.where(at_random & allowed.any(axis=1), moves, actions)
         before_clip = self.turn < self.first_turns
         return np.where(before_clip, self.shared[:, self.turn], actions) if before_clip.any() else actions

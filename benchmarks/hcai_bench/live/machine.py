@@ -90,7 +90,7 @@ class StateMachine:
         self._advance({person: reply})
 
     def step(self, replies: Mapping[str, Reply]) -> None:
-        """Play one step of a real-time game at once, or raise `Refused`. An AI that is not ready stays put.
+        """Play one step of a real-time game at once, or raise `Refused`. An AI that is not ready stays put, if it may.
 
         Args:
             replies: The actions that have come in, by person. Whoever has none stays put.

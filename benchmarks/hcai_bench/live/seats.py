@@ -60,6 +60,7 @@ class Background(Partner):
     def join(self, seat: Seat) -> None:
         self.partner.join(seat)
         self.seat, self.view = seat, self.partner.view
+        self._may_idle = seat.action_names[seat.idle_action] not in self.partner.forbidden_actions
 
     def think(self, turn: Turn) -> None:
         """Ask for an action, unless the last answer is still to be played."""
@@ -67,9 +68,12 @@ class Background(Partner):
             self._answer = self._submit(self.partner.act, turn)
 
     def act(self, turn: Turn) -> ArrayLike:
-        """The answer if it is ready. If not, the seat stays put, and the answer waits for a later turn."""
+        """The answer if it is ready. If not, the seat stays put, and the answer waits for a later turn.
+
+        A partner for whom staying put is forbidden is waited for.
+        """
         self._raise_failures()
-        if self._answer is None or not self._answer.done():
+        if self._answer is None or (self._may_idle and not self._answer.done()):
             self.late = True
             return [self.seat.idle_action]
         answer, self._answer, self.late = self._answer, None, False

@@ -2,6 +2,7 @@
 
 The machine syncs the disk and waits for AIs, so it runs on worker threads, one call at a time. A real-time step does
 neither, unless it is the last. It runs on the event loop, since handing it to a thread would cost more than it does.
+It waits only for a network that is forbidden to stay put, which answers in microseconds.
 """
 
 import asyncio

@@ -58,6 +58,12 @@ def test_a_forbidden_action_is_never_played_in_training_and_stays_forbidden_in_l
     assert len(checked_method(later).about(later).forbidden) == 13
 
 
+def test_the_random_actions_in_a_clip_are_never_forbidden_ones():
+    job = Job("kitchen", "dpo", SHORT, Path(), settings={"forbidden": "north", "clip_epsilon": 0.5})
+    clips = [clip for pair in checked_method(job).clip_maker(job).pairs(10, 0) for clip in pair]
+    assert {action for clip in clips for action in clip.episode.actions[:, clip.seat]} == {*range(6)} - {codes.NORTH}
+
+
 def test_the_learner_is_paid_for_every_count_of_an_episode_even_on_its_last_step():
     job = Job("stopping", "best_response", StoppingOptions(), Path(), settings=TINY)
     weights = np.array([10, 1, 0.1, 0.01])

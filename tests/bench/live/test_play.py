@@ -1,14 +1,18 @@
 import threading
+from concurrent.futures import Future
+from dataclasses import replace
 
 import numpy as np
 import pytest
 
+from hcai_agents.policy.partner import TrainedPartner, network_in
 from hcai_bench.live.game import LiveGame, Person
 from hcai_bench.live.keyboard import HOLD, Keyboard
 from hcai_bench.live.machine import StateMachine
 from hcai_bench.live.seats import Background
 from hcai_envs import Partner, Team, make_batch
-from hcai_envs.kitchen import codes
+from hcai_envs.kitchen import KitchenOptions, codes
+from hcai_envs.population import Population
 from hcai_envs.records import read_record
 from hcai_envs.seeding import uniform
 from support.bot import Bot
@@ -153,6 +157,17 @@ def test_a_stuck_partner_holds_up_no_step(tmp_path):
     gate.set()
     [episode] = read_record(tmp_path / "r")
     assert episode.late[:, 1].all() and (episode.actions == codes.STAY).all() and np.isnan(episode.ms).all()
+
+
+@pytest.mark.parametrize("in_a_population", [False, True])
+def test_a_slow_partner_that_may_not_stay_put_is_waited_for(tmp_path, monkeypatch, in_a_population):
+    cook = network_in("kitchen", KitchenOptions(), "selfplay", 1)
+    partner = TrainedPartner(replace(cook, about=cook.about.model_copy(update={"forbidden": ("stay",)})))
+    monkeypatch.setattr(Future, "done", lambda _: False)  # no answer is ever ready in time
+    monkeypatch.setattr(Background, "idle", lambda *_: True)
+    team = [Person("p"), Population("kitchen", [partner]) if in_a_population else partner]
+    [episode] = played(tmp_path / "r", "kitchen", {"horizon": 9}, team)
+    assert not episode.late.any() and codes.STAY not in episode.actions[:, 1]
 
 
 def test_warming_up_leaves_the_partner_untouched():
