@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from pydantic import Field
 
-from hcai_agents.policy.network import Policy
+from hcai_agents.policy.network import Policy, read_about
 from hcai_agents.training.job import Job
 from hcai_envs.files import read_text, write_atomically
 from hcai_envs.validation import Settings, error_context
@@ -64,6 +64,17 @@ def amend_partner(job: Job, **facts: Any) -> None:
     """
     policy = Policy.load(job.out)
     replace(policy, about=policy.about.model_copy(update=facts)).save(job.out)
+
+
+def add_caveat(job: Job, sentence: str) -> None:
+    """Add to what is printed beside the saved partner's results, unless it is there already.
+
+    Args:
+        job: What has been trained.
+        sentence: The caveat.
+    """
+    if sentence not in (caveat := read_about(job.out).caveat):
+        amend_partner(job, caveat=f"{caveat} {sentence}".strip())
 
 
 def unseen_seed(job: Job) -> int:

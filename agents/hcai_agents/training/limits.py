@@ -6,7 +6,7 @@ import numpy as np
 
 from hcai_agents.policy.network import Policy
 from hcai_agents.training.arena import Arena
-from hcai_agents.training.findings import add_findings, amend_partner, unseen_seed
+from hcai_agents.training.findings import add_caveat, add_findings, unseen_seed
 from hcai_agents.training.job import Job
 
 INTEGRAL_GAIN, PROPORTIONAL_GAIN = 0.3, 1.0  # the second damps the swings of plain dual ascent (Stooke et al. 2020)
@@ -73,8 +73,7 @@ def report_limits(job: Job, arena: Arena, limits: Limits) -> None:
 
     if not limits.names:
         return
-    partner, remarks, figures = Policy.load(job.out), [], []
-    totals, caveat = arena.totals(partner, arena.test_size, unseen_seed(job)), partner.about.caveat
+    totals, remarks, figures = arena.totals(Policy.load(job.out), arena.test_size, unseen_seed(job)), [], []
     for name, counts, bound, sign in zip(
         limits.names, totals.T[limits.columns], limits.bounds, limits.signs, strict=True
     ):
@@ -86,12 +85,8 @@ def report_limits(job: Job, arena: Arena, limits: Limits) -> None:
             f"The {kind} of {bound:.4g} on {name} {verdict}: it averages {mean:.4g} [{low:.4g}, {high:.4g}]."
         )
         figures.append({"objective": name, kind: float(bound), "mean": mean, "met": not broken})
-        if (
-            broken
-            and (miss := f"The {job.method} partner misses its {kind} of {bound:.4g} on {name}, at {mean:.4g}.")
-            not in caveat
-        ):
-            amend_partner(job, caveat=(caveat := f"{caveat} {miss}".strip()))
+        if broken:
+            add_caveat(job, f"The {job.method} partner misses its {kind} of {bound:.4g} on {name}, at {mean:.4g}.")
     if not all(figure["met"] for figure in figures):
         remarks.append("Loosen that limit, or train for more steps. No partner may be able to meet it.")
     add_findings(job, "limits", remarks, figures)

@@ -13,10 +13,12 @@ from scipy.stats import pmean
 
 from hcai_agents.policy.network import Policy
 from hcai_agents.training.findings import read_findings
+from hcai_agents.training.job import Job
 from hcai_agents.training.train import checked_method, train
 from hcai_agents.training.welfare import Target, marginal_weights, nearest_accepted, power_mean
 from hcai_bench import match
 from hcai_envs import InputError
+from hcai_envs.stopping import StoppingOptions
 from support import bandit
 from support.bandit import OBJECTIVES, soft_optimum, trained
 
@@ -94,6 +96,14 @@ def test_with_hidden_layers_decoding_is_the_product_and_a_soup_is_exact_only_at_
     assert mixed("soup", [0.3, 0.7]) != pytest.approx(0.3 * a + 0.7 * b, abs=1e-2)
 
 
+def test_projection_names_the_seat_that_its_specialists_need(tmp_path):
+    job = Job("stopping", "rlhf", StoppingOptions(), tmp_path, settings={"seat": 0, "partners": "heuristic"})
+    method = checked_method(job)
+    replace(method.reference(job), about=method.about(job, taught=method.taught(job, np.ones(4)))).save(tmp_path)
+    with pytest.raises(InputError, match=r"plays only seat 0\. Give --setting seat=0"):
+        checked_method(replace(job, method="projection", settings={"specialists": [str(tmp_path)] * 2}))
+
+
 def test_the_convex_program_has_the_published_least_distance():
     assert least([FIXTURE]) == pytest.approx(0.1696, abs=2e-4)
 
@@ -129,7 +139,8 @@ def test_projection_trains_a_specialist_for_each_group_of_raters(tmp_path, speci
     train(job := bandit.job("projection", tmp_path / "out", specialist_settings=quick, **settings))
     assert sorted(bandit.chances(job.out / f"specialist-{k}").argmax() for k in (1, 2)) == [0, 1]
     assert "120 comparisons by 2 simulated raters" in str(read_findings(job.out).remarks)
-    assert "simulated raters" in Policy.load(job.out).about.caveat
+    for folder in (job.out, job.out / "specialist-1", job.out / "specialist-2"):
+        assert Policy.load(folder).about.caveat.count("simulated raters") == 1
 
 
 def test_specialists_that_do_not_belong_together_are_refused(tmp_path, specialists):

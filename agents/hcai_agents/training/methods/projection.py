@@ -9,7 +9,7 @@ from pydantic import Field
 
 from hcai_agents.policy import mixing
 from hcai_agents.policy.network import Policy
-from hcai_agents.training.findings import add_findings, unseen_seed
+from hcai_agents.training.findings import add_caveat, add_findings, unseen_seed
 from hcai_agents.training.job import Curve, Job
 from hcai_agents.training.methods.rlhf import RLHF
 from hcai_agents.training.partners import PartnerNames
@@ -66,6 +66,8 @@ class Projection(SeveralRewards):
                 raise InputError(f"The reward of {folder} is not a sum of objectives. Train one with plain rlhf.")
             if unmasked := set(reference.about.forbidden) - set(specialist.about.forbidden):
                 raise InputError(f"{folder} may play {min(unmasked)}. Train the specialists with the same forbidden.")
+            if (seat := specialist.about.seat) not in (None, self.seat):
+                raise InputError(f"{folder} plays only seat {seat}. Give --setting seat={seat}, and its partners.")
             if specialist.about.taught.reference != reference.digest:
                 raise InputError(f"{folder} has another reference. Give the start and soften that it was trained with.")
 
@@ -76,7 +78,6 @@ class Projection(SeveralRewards):
         """Each round decodes the specialists in the direction from the mean of the rounds so far to the target set."""
         specialists = load_specialists(job, self.specialists or self._train_specialists(job, progress))
         about, measure = about_mixed(self, job, specialists), self._measure(job, specialists)
-        about = about.model_copy(update={"caveat": about.caveat or self.about(job).caveat})
         zero, unit = self._scale(job, specialists, measure)
         shares = equal = shares_of((), len(specialists), "specialists")
         mixes, total, episodes = [], np.zeros(len(specialists)), self.arena(job).sample_size
@@ -134,6 +135,7 @@ class Projection(SeveralRewards):
         jobs = [self._specialist_job(job, number, reward) for number, reward in enumerate(rewards, 1)]
         for own in jobs:
             train(own, progress, resume=True)
+            add_caveat(own, self.about(job).caveat)  # it was given a reward, and knows nothing of the raters
         return [str(own.out) for own in jobs]
 
     def _measure(self, job: Job, specialists: list[Policy]) -> Callable[[Policy, int, int], np.ndarray]:
