@@ -1,5 +1,6 @@
 """The Bradley-Terry model: the log-odds of preferring a clip are the difference of the two clips' rewards."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import NamedTuple, Self
 
@@ -141,24 +142,18 @@ def require_usable(comparisons: Comparisons) -> None:
         )
 
 
-def fit_each_rater(comparisons: Comparisons) -> tuple[dict[str, LinearReward], dict[str, str]]:
-    """Each rater's own reward.
+def fit_each_rater(comparisons: Comparisons) -> dict[str, LinearReward]:
+    """A reward for each rater who can be fitted.
 
     Args:
         comparisons: Any raters'.
-
-    Returns:
-        The rewards by rater, and the reason for each rater who has none.
     """
-    rewards, reasons = {}, {}
+    rewards = {}
     for rater, own in comparisons.by_rater().items():
-        try:
+        with suppress(InputError):
             require_usable(own)
-        except InputError as error:
-            reasons[rater] = str(error)
-        else:
             rewards[rater] = LinearReward.fit(own)
-    return rewards, reasons
+    return rewards
 
 
 def folds_of(comparisons: Comparisons) -> np.ndarray:
@@ -191,7 +186,7 @@ def group_raters(comparisons: Comparisons, count: int) -> list[Comparisons]:
         comparisons: Several raters'. One who cannot be fitted is in no group.
         count: How many groups.
     """
-    rewards, _ = fit_each_rater(comparisons)
+    rewards = fit_each_rater(comparisons)
     if len(rewards) < count:
         raise InputError(
             f"{count} groups need as many raters, each with {FEWEST_CHOICES} choices or more that are not all on one "

@@ -86,7 +86,7 @@ def test_like_minded_raters_are_grouped_and_a_fold_holds_whole_raters():
     kinds = {"a": (WEIGHTS, 80), "b": (opposite, 80), "c": (3 * WEIGHTS, 80), "d": (opposite, 80), "e": (WEIGHTS, 5)}
     ratings = Comparisons.joined([rated(*kind, rng, name) for name, kind in kinds.items()])
     assert [group.raters for group in group_raters(ratings, 2)] == [["a", "c"], ["b", "d"]]
-    assert list(fit_each_rater(ratings)[1]) == ["e"]
+    assert list(fit_each_rater(ratings)) == ["a", "b", "c", "d"]
     assert all(len(set(folds_of(ratings)[ratings.rater == name])) == 1 for name in kinds)
     with pytest.raises(InputError, match="5 groups need as many raters"):
         group_raters(ratings, 5)
