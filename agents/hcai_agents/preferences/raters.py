@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from pathlib import Path
 from typing import Annotated, Self
 
 import numpy as np
-from pydantic import Field, PlainSerializer, model_validator
+from pydantic import Field, model_validator
 from scipy.special import expit
 
+from hcai_agents.policy.names import PartnerName
 from hcai_agents.policy.partner import network_in
 from hcai_agents.policy.steps import log_chance_of_chosen, log_probs
 from hcai_agents.preferences.asking import next_pairs
@@ -37,7 +37,7 @@ class SimulatedRater(Settings):
     """
 
     weights: Weights = Field({})
-    expert: Annotated[str, PlainSerializer(lambda name: Path(name).name, str, when_used="json")] | None = None
+    expert: PartnerName | None = None
     rationality: float | None = Field(1.0, ge=0, le=1e6)
     mistakes: Chance = 0.0
     myopia: Chance = 1.0

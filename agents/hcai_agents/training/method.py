@@ -2,19 +2,20 @@
 
 import inspect
 import json
+import re
 import shlex
 from abc import abstractmethod
-from pathlib import Path
+from contextlib import suppress
 from typing import Annotated, Any, ClassVar, Self
 
-from pydantic import BeforeValidator, Field, PlainSerializer
+from pydantic import BeforeValidator, Field
 
 from hcai_agents.policy.network import About, Policy
 from hcai_agents.training.job import Curve, Job
 from hcai_agents.training.recipe import Recipe
 from hcai_envs import InputError
 from hcai_envs.crashes import located_crashes
-from hcai_envs.errors import unknown
+from hcai_envs.errors import quote, unknown
 from hcai_envs.progress import Progress
 from hcai_envs.registry import method_entries
 from hcai_envs.validation import Settings
@@ -29,8 +30,6 @@ def _as_list(value: Any) -> Any:
 
 
 CommaSeparated = BeforeValidator(_as_list)  # so that a command may give a list as 64,64
-# Files store only the folder's name, because the rest of a path is private.
-PartnerFolder = Annotated[Path, PlainSerializer(lambda folder: folder.resolve().name, str, when_used="json")]
 Greedy = Annotated[bool, Field(description="The partner takes its likeliest action, and does not draw one")]
 
 
@@ -161,9 +160,28 @@ def find_method(name: str) -> type[Method]:
     """
     entries = method_entries()
     if name not in entries:
-        raise unknown("method", name, entries)
+        raise methods_described_by(name) or unknown("method", name, entries)
     with located_crashes(f"Importing the method {name!r}"):
         found = entries[name].load()
     if not (isinstance(found, type) and issubclass(found, Method)) or inspect.isabstract(found):
         raise InputError(f"The method {name!r} must be a subclass of {__name__}.Method that defines train.")
     return found
+
+
+def methods_described_by(word: str) -> InputError | None:
+    """The error for a word that names no method, but is in the summaries of some. They beat a name that is spelt alike.
+
+    Args:
+        word: What a user gave as a method's name, such as an algorithm's.
+    """
+    lines = []
+    for name in method_entries():
+        with suppress(InputError):
+            summary = (inspect.getdoc(find_method(name)) or "").partition("\n")[0]
+            if word.lower() in re.findall(r"\w+", summary.lower()):
+                lines.append(f"\n  {name}: {summary}")
+    if not lines or word.lower() in method_entries():  # the second is a name in capitals
+        return None
+    return InputError(
+        f"No method is called {quote(word)}. These mention it, and `hcai list` names all:{''.join(lines)}"
+    )

@@ -1,12 +1,12 @@
 """The settings of every method that trains one network."""
 
 from contextlib import suppress
-from pathlib import Path
 from typing import Annotated, Any, Self
 
-from pydantic import Field, PlainSerializer
+from pydantic import Field
 
 from hcai_agents.policy.forbidden import Forbidden, actions_named
+from hcai_agents.policy.names import PartnerName
 from hcai_agents.policy.network import About, Policy
 from hcai_agents.policy.partner import ShippedPartner, TrainedPartner, network_in
 from hcai_agents.training.job import Job
@@ -23,8 +23,6 @@ NetArch = Annotated[
     Field(max_length=8, description="Widths of the hidden layers"),
     CommaSeparated,
 ]
-# Files store no more of a path than its last part, because the rest is private.
-PartnerName = Annotated[str, PlainSerializer(lambda name: Path(name).name, str, when_used="json")]
 EvalEpisodes = Annotated[int, Field(ge=1, le=100_000, description="Episodes for each point of the learning curve")]
 
 

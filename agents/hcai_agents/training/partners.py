@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated, Any
 
+from hcai_agents.policy.names import PartnerName
 from hcai_agents.policy.network import Policy
 from hcai_agents.policy.partner import TrainedPartner
 from hcai_agents.training.job import Job
 from hcai_agents.training.method import CommaSeparated
-from hcai_agents.training.network_method import PartnerName
 from hcai_envs import InputError, Partner, Team
 
 PartnerNames = Annotated[tuple[PartnerName, ...], CommaSeparated]

@@ -8,12 +8,13 @@ from typing import Any, Self
 import numpy as np
 from pydantic import Field
 
+from hcai_agents.policy.names import PartnerName
 from hcai_agents.policy.network import About, Policy
 from hcai_agents.training.arena import Arena
 from hcai_agents.training.findings import add_findings, unseen_seed
 from hcai_agents.training.job import Job
 from hcai_agents.training.method import Greedy
-from hcai_agents.training.network_method import NetworkMethod, PartnerName
+from hcai_agents.training.network_method import NetworkMethod
 from hcai_agents.training.partners import PartnerNames, by_public_name, check_partners, networks_of, people_behind
 from hcai_envs import InputError, Options, Partner
 from hcai_envs.population import Population

@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, Literal
 
+from hcai_agents.policy.names import partners_named
 from hcai_agents.policy.network import WEIGHTS, parse_about
 from hcai_agents.training.findings import FINDINGS
 from hcai_agents.training.job import Curve, Job
@@ -13,6 +14,7 @@ from hcai_agents.training.method import Method, as_text, find_method
 from hcai_envs import InputError
 from hcai_envs.files import read_text, write_atomically
 from hcai_envs.progress import Progress, silently
+from hcai_envs.registry import is_path
 from hcai_envs.validation import Settings, error_context
 
 MARKER = "training.json"
@@ -40,6 +42,22 @@ def checked_method(job: Job) -> Method:
     return method
 
 
+def parent_folders(job: Job, method: Method) -> list[Path]:
+    """The folders of the saved partners and fits that it is made from, and of any training that holds one of them.
+
+    Args:
+        job: What is to be trained.
+        method: Its settings.
+    """
+    folders = []
+    for partner in partners_named(method):
+        wrapped = [setting.partition("=")[2] for setting in partner.split(":")[1:]]  # as in advice_taker:person=fits
+        for path in (Path(name).resolve() for name in (partner, *wrapped) if is_path(job.task, name)):
+            folders += [path.parent if path.is_file() else path]
+            folders += [folder for folder in path.parents if (folder / MARKER).exists()]
+    return folders
+
+
 def train(job: Job, progress: Progress = silently, resume: bool = False) -> Curve:
     """Train a partner, as `hcai train` does, and return its learning curve.
 
@@ -49,7 +67,7 @@ def train(job: Job, progress: Progress = silently, resume: bool = False) -> Curv
         resume: Whether to go on from a checkpoint in the folder.
     """
     method = checked_method(job)
-    marker = _marker(job, method)
+    marker, existed = _marker(job, method), job.out.exists()
     if job.out.is_file() or (job.out.is_dir() and any(job.out.iterdir())):
         _require_same_training(job, method, marker)
         if not resume:
@@ -63,6 +81,8 @@ def train(job: Job, progress: Progress = silently, resume: bool = False) -> Curv
         if {path.name for path in job.out.iterdir()} <= {MARKER, FINDINGS}:  # nothing was learned, so free the folder
             for name in (MARKER, FINDINGS):
                 (job.out / name).unlink(missing_ok=True)
+            if not existed:
+                job.out.rmdir()
         raise
 
 

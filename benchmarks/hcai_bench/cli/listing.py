@@ -24,7 +24,9 @@ def list_names(
     elif name in method_entries():
         _show_method(name)
     else:
-        raise unknown("task or method", name, [*task_names(), *method_entries()])
+        from hcai_agents.training.method import methods_described_by
+
+        raise methods_described_by(name) or unknown("task or method", name, [*task_names(), *method_entries()])
 
 
 def _show_all() -> None:

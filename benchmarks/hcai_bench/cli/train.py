@@ -83,11 +83,11 @@ def train(
     job = replace(job, records=tuple(reader.episodes(records or [], task, method_type.takes_corrections)))
     rated = gather_ratings(ratings, task, sheets or (), decimal) if ratings else None
     job = replace(job, ratings=rated.comparisons if rated else None)
-    training.checked_method(job)
+    parents = training.parent_folders(job, training.checked_method(job))
     for remark in (*reader.remarks(), *(rated.remarks if rated else ())):
         print(remark)
     if not any(out.glob("*")):  # any other folder is refused below, or was listed when its training began
-        register_output(out, "partner", (*reader.sources(), *(rated.sources if rated else ())))
+        register_output(out, "partner", (*reader.sources(), *(rated.sources if rated else ())), parents=parents)
     with (
         interruptible(f"What was learned by the last checkpoint is in {out}: add --resume to go on."),
         progress_bar() as progress,

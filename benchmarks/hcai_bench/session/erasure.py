@@ -37,8 +37,6 @@ def _erase(output: Output, folder: Path) -> Iterator[str]:
         yield f"Cannot find {what} {path}. If it was moved, delete it yourself."
     elif not output.files:
         yield f"Not deleted: {what} {path}, which was made with their data. Delete it yourself, or make it again."
-        if output.kind == "partner":
-            yield "Do the same with any partner that was started from that one, or mixed from it."
     elif kept := [line for name, digest in output.files.items() if (line := _delete(path, name, digest))]:
         yield f"Deleted the unchanged files of {what} {path}." if len(kept) < len(output.files) else kept.pop(0)
         yield from kept

@@ -52,7 +52,8 @@ def _units_in(path: Path) -> set[str]:
         tables = [table for table in json.loads((path / "fits.json").read_bytes()).values() if isinstance(table, list)]
         units.update(str(row["participant"]) for table in tables for row in table if "participant" in row)
     with suppress(*_NOT_OURS):
-        units.update(json.loads((path / "partner.json").read_bytes())["people"])
+        about = json.loads((path / "partner.json").read_bytes())
+        units.update(about["people"], about.get("trained_on", ()))
     if path.suffix == ".csv" and path.is_file():
         with suppress(*_NOT_OURS), path.open(encoding="utf-8-sig", newline="") as file:
             if file.readline(1000).startswith(_EXPORT_HEADERS):

@@ -120,6 +120,9 @@ def test_a_given_clone_is_known_by_its_weights_and_its_path_is_not_stored(tmp_pa
     ("arguments", "message"),
     [
         ("stopping --method selfpay", "Did you mean 'selfplay'"),
+        ("stopping --method DPO", "Did you mean 'dpo'"),
+        ("stopping --method ppo", r"(?s)^(?!.*dpo)(?=.*\n  rlhf: Fits).*\n  selfplay: PPO with the learner"),
+        ("stopping --method Soups", r"names all:\n  soup: Rewarded Soups[^\n]*$"),
         ("stopping --setting gama=1", "Unknown setting 'gama'. Did you mean 'gamma'"),
         ("stopping --setting gamma=2", "gamma: .*less than or equal to 1"),
         ("stopping --setting gamma=NaN", "gamma"),

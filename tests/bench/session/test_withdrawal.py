@@ -3,6 +3,7 @@ import gzip
 import io
 import json
 import os
+import re
 import shutil
 from itertools import count
 from pathlib import Path
@@ -10,11 +11,14 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
+from hcai_agents.policy.network import Policy, Taught
+from hcai_agents.training.train import MARKER, checked_method
 from hcai_bench.session.folder import ParticipantFolder
 from hcai_bench.study.participants.outputs import register_output
 from hcai_bench.study.participants.withdrawals import Withdrawals
 from hcai_bench.study.running import run
 from hcai_envs.files import write_atomically
+from hcai_envs.registry import make_partner
 from support.stored import files_naming
 from support.studies import IN_AN_ARM
 
@@ -73,6 +77,40 @@ def test_what_was_changed_moved_copied_or_trained_is_named_and_kept(hcai, people
     assert all(str(Path(name).resolve()) in said for name in (*traces(), "moved.csv", "clone"))
     assert "Moved earlier results" in hcai("score", "out", "--out", "report")
     assert Path("report/earlier-1/scores.csv").read_text().endswith("My remark\n")
+
+
+def test_partners_that_were_made_from_theirs_are_named_too(hcai, people, withdraw, monkeypatch):
+    def save_untrained(job, *_):
+        method = checked_method(job)
+        taught = Taught(reference="", kl_coef=1)
+        for folder in (job.out, job.out / "at-25"):
+            Policy.uniform(method.about(job).model_copy(update={"taught": taught})).save(folder)
+        (job.out / MARKER).touch()
+        return []
+
+    def train(name, *arguments, seats=1):
+        hcai("train", "stopping", "--set=length=4", f"--set=seats={seats}", *arguments, "--out", name)
+        return name
+
+    monkeypatch.setattr("hcai_agents.policy.loading.require_training_extra", lambda: None)
+    monkeypatch.setattr("hcai_agents.training.train.train", save_untrained)
+    Path("fit").mkdir()
+    register_output(Path("fit"), "fit", ["out"])
+    monkeypatch.setattr("hcai_agents.stopping.advice_use.make_partner", lambda task, _: make_partner(task, "optimal"))
+    train("innocent", "--method=dagger", "--records=out/participant-b.jsonl")
+    train("selfplay", "--method=dagger", "--records=out")
+    theirs = [
+        train("hcai-results/tuned", "--start=./selfplay", "--method=dagger"),
+        train("far/away/pupil", "--method=dagger", "--setting=expert=hcai-results/tuned/at-25"),
+        train("again", "--method=rlhf", "--start=far/away/pupil/partner.json"),
+        train("soup", "--method=soup", f"--setting=specialists={train('plain', '--method=rlhf')},again"),
+        train("beside", "--method=rlhf", "--setting=partners=advice_taker:person=fit", seats=2),
+    ]
+    hcai("train", "stopping", "--start=selfplay", "--out=from-the-shipped-one")
+    shutil.rmtree("again")
+    shutil.copytree("selfplay", "copy")
+    named = re.findall(r"(?:the partner|Not deleted:) (/[^,.\s]+)", withdraw())
+    assert sorted(named) == sorted(str(Path(name).resolve()) for name in (*theirs, "selfplay", "copy"))
 
 
 def test_a_moved_project_still_finds_its_outputs_and_names_another_users(hcai, people, withdraw, own_settings):

@@ -9,13 +9,13 @@ from typing import Any, Self
 import numpy as np
 from pydantic import Field
 
+from hcai_agents.policy.names import PartnerName
 from hcai_agents.policy.network import About, Policy
 from hcai_agents.policy.partner import TrainedPartner
 from hcai_agents.policy.steps import Steps
 from hcai_agents.training.job import Curve, Job
 from hcai_agents.training.label_findings import report_expert, report_records
 from hcai_agents.training.labels import gather, joined, learnable, recorded_labels, records_of_the_game, teachers_in
-from hcai_agents.training.network_method import PartnerName
 from hcai_agents.training.partners import check_partners
 from hcai_agents.training.ppo_method import LearningRate
 from hcai_agents.training.rehearsal import away_from_corrections

@@ -6,10 +6,11 @@ from typing import Any, Self
 
 from pydantic import Field
 
+from hcai_agents.policy.names import PartnerFolder
 from hcai_agents.policy.network import ABOUT, Policy
 from hcai_agents.policy.partner import TrainedPartner
 from hcai_agents.training.job import Curve, Job
-from hcai_agents.training.method import MOST_STEPS, PartnerFolder
+from hcai_agents.training.method import MOST_STEPS
 from hcai_agents.training.methods.clone import Clone
 from hcai_agents.training.methods.selfplay import SelfPlay
 from hcai_agents.training.partners import PartnerNames, by_public_name, check_partners, networks_of, require_other_seats

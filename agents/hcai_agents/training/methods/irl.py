@@ -5,14 +5,14 @@ from typing import Self
 import numpy as np
 from pydantic import Field
 
+from hcai_agents.policy.names import PartnerName
 from hcai_agents.policy.network import Policy
 from hcai_agents.training import ppo_method as ppo
 from hcai_agents.training.demonstrated import Demonstrated
 from hcai_agents.training.feature_counts import PeoplesCounts, count_learner, count_people, feature_names
-from hcai_agents.training.findings import add_findings, amend_partner, unseen_seed
+from hcai_agents.training.findings import add_caveat, add_findings, unseen_seed
 from hcai_agents.training.job import Curve, Job
 from hcai_agents.training.kl_penalty import KLPenalty
-from hcai_agents.training.network_method import PartnerName
 from hcai_agents.training.partners import PartnerNames
 from hcai_agents.training.reward_method import TrainingOptions
 from hcai_agents.training.teaching import Teaching
@@ -109,5 +109,5 @@ class IRL(Demonstrated, Teaching, ppo.PPOMethod):
                 f"The counts do NOT match within {TOLERANCE:.0%} on {missed}, so take the weights as rough. Train for "
                 "more steps. If that does not help, its partners may play too unlike those whom the people had."
             )
-            amend_partner(job, caveat=f"{job.method} does not match its people's counts of {missed}.")
+            add_caveat(job, f"{job.method} does not match its people's counts of {missed}.")
         add_findings(job, "reward", remarks, rows)

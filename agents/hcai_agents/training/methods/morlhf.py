@@ -21,9 +21,7 @@ class MORLHF(SeveralRewards, KLPPO):
 
     def check(self, job: Job) -> None:
         super().check(job)
-        shares = shares_of(self.weights, self.reward_count(), "rewards")
-        if self.p < 1 and self.rewards:
-            self._require_positive(job, self.learned_rewards(job), shares)
+        shares_of(self.weights, self.reward_count(), "rewards")
 
     def train(self, job: Job, progress: Progress) -> Curve:
         progress("Fitting rewards to the ratings", 0, 1)
@@ -32,11 +30,13 @@ class MORLHF(SeveralRewards, KLPPO):
         weights = shares @ rewards
         if self.p == 1:
             return self.optimise(job, progress, weights)
-        self._require_positive(job, rewards, shares)
         arena, reference, rollouts = self.arena(job), self.reference(job), np.zeros(1, np.int64)
 
         def follow_gradient(policy: Policy) -> None:
-            """Near the learner, the p-norm is the weighted sum whose weights are its gradient."""
+            """Near the learner, the p-norm is the weighted sum whose weights are its gradient.
+
+            The first learner is the reference, so rewards that are not positive are refused before any is saved.
+            """
             rollouts[:] += 1
             played = arena.experience(policy, arena.sample_size, job.seed + int(rollouts[0]))
             kl = played.mean_kl_from(reference)
@@ -44,8 +44,3 @@ class MORLHF(SeveralRewards, KLPPO):
             weights[:] += (gradient / gradient.sum() @ rewards - weights) * STEP_SIZE
 
         return self.optimise(job, progress, weights, watch=follow_gradient, state=[weights, rollouts])
-
-    def _require_positive(self, job: Job, rewards: np.ndarray, shares: np.ndarray) -> None:
-        arena = self.arena(job)
-        totals = arena.totals(self.reference(job), arena.sample_size, job.seed)
-        marginal_weights(rewards @ totals.mean(axis=0), shares, self.p)

@@ -45,28 +45,37 @@ class _OutputList(Settings):
     outputs: tuple[Output, ...] = ()
 
 
-def register_output(path: Path, kind: Kind, sources: Iterable[str | Path], files: Iterable[str] = ()) -> None:
+def register_output(
+    path: Path, kind: Kind, sources: Iterable[str | Path], files: Iterable[str] = (), parents: Iterable[Path] = ()
+) -> None:
     """Note that `path` was made from these records, or folders of them. Other sources are ignored.
 
     A withdrawal deletes `files`, which are named from `path`. If there are none, it only names the output.
+    `parents` are the earlier outputs that it was made from, whose records count as its own.
     """
-    with registering(path, kind, sources) as written:
+    with registering(path, kind, sources, parents) as written:
         written += [path / name for name in files]
 
 
 @contextmanager
-def registering(path: Path, kind: Kind, sources: Iterable[str | Path]) -> Iterator[list[Path]]:
+def registering(
+    path: Path, kind: Kind, sources: Iterable[str | Path], parents: Iterable[Path] = ()
+) -> Iterator[list[Path]]:
     """Lists the output before the block, in case it crashes, and afterwards each file that it added to the list."""
-    keys: dict[Path, dict[Path, str]] = defaultdict(dict)
-    for record in _sessions_in(sources):
-        keys[record.parent][record] = record_key(record)
-    outputs = {folder: _announce(folder, path.resolve(), kind, own.values()) for folder, own in keys.items()}
+    records = list(_sessions_in(sources))
+    keys: dict[Path, set[str]] = defaultdict(set)
+    for record in records:
+        keys[record.parent].add(record_key(record))
+    for parent in parents:
+        for folder, output in _listings_of(parent.resolve()):
+            keys[folder].update(output.records)
+    outputs = {folder: _announce(folder, path.resolve(), kind, own) for folder, own in keys.items()}
     written: list[Path] = []
     yield written
     files = {file.relative_to(path).as_posix(): digest_of(file) for file in written} if outputs else {}
     for folder, output in outputs.items():
-        _store(folder, output.model_copy(update={"files": files, "records": tuple(keys[folder].values())}))
-    if not all(record.exists() for own in keys.values() for record in own):
+        _store(folder, output.model_copy(update={"files": files, "records": tuple(sorted(keys[folder]))}))
+    if not all(record.exists() for record in records):
         for file in written:
             file.unlink(missing_ok=True)
         raise InputError(f"A participant withdrew while {path} was being made. Run the command again.")
@@ -101,6 +110,15 @@ def _sessions_in(sources: Iterable[str | Path]) -> Iterator[Path]:
         for path in records_in(source) if source.is_dir() else [source]:
             if path.name.endswith((".jsonl", ".jsonl.gz")) and enrolment_in(path):
                 yield path.resolve()
+
+
+def _listings_of(path: Path) -> Iterator[tuple[Path, Output]]:
+    """Each participants' folder that lists this path, with its entry. Those that it is beside are searched for."""
+    above = [path.parent, *([path.parent.parent] if path.parent.name == DEFAULT_PARENT.name else [])]
+    folders = {path.parent} | {found.parent for place in above for found in place.glob(f"*/{SHARED_LIST}")}
+    folders |= {one.source for one in _read(_own_list()) if one.source and one.path == path}
+    for folder in sorted(folders):
+        yield from ((folder, output) for output in outputs_of(folder) if output.path == path)
 
 
 def _announce(folder: Path, path: Path, kind: Kind, keys: Iterable[str]) -> Output:
