@@ -115,7 +115,7 @@ def recipe(options: KitchenOptions) -> Recipe:
             SeveralRewards: {"raters": [WANTS_WORK, WANTS_REST]},
             KLPPO: {"steps": 3_000_000, "gae_lambda": 0.9},
             GRPO: {"steps": 3_000_000, "training_options": {"random_starts": 1, "horizon": 60}},
-            HyPO: {"eta": 0.01},
+            HyPO: {"eta": 0.001},
             Clone: {
                 "observation": "history",
                 "shared_layers": False,
