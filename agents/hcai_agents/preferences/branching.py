@@ -3,11 +3,11 @@
 import copy
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from hcai_agents.preferences.clips import Clip
+from hcai_agents.preferences.clips import Clip, watching_seat
 from hcai_agents.preferences.comparisons import Pair
 from hcai_agents.simple import random_moves
 from hcai_envs import InputError, Options, Seat, Team, Turn
@@ -20,6 +20,13 @@ CLIP_TURNS = 40
 MOST_PAIRS = 100_000
 _TRIES = 8  # batches that are played before too few pairs that differ are given up on
 _NEVER = 2**62
+
+
+class _Played(NamedTuple):
+    team: Team
+    actions: np.ndarray  # (games, turns, seats)
+    lengths: np.ndarray  # (games,) turns
+    seen: np.ndarray  # (games,) a random projection of all that a rater is shown, which tells two plays apart
 
 
 @dataclass(frozen=True)
@@ -45,7 +52,7 @@ class ClipMaker:
     epsilon: float = 0.0
 
     def pairs(self, count: int, seed: int) -> list[Pair]:
-        """Pairs whose two clips differ. Nothing but chance decides which is first.
+        """Pairs whose two clips look different to a rater. Nothing but chance decides which is first.
 
         Args:
             count: How many.
@@ -67,30 +74,33 @@ class ClipMaker:
     def _branch(self, games: int, seat: int, rng: np.random.Generator) -> list[Pair]:
         """A first game finds the state to branch from. Two more repeat it up to there, with the same random numbers."""
         seed, unbranched = int(rng.integers(2**63)), np.zeros(games, int)
-        _, trunk, lengths = self._play(seed, _Branch(self, 0, np.zeros((games, 0), int), unbranched), seat)
+        _, trunk, lengths, _ = self._play(seed, _Branch(self, 0, np.zeros((games, 0), int), unbranched), seat)
         first_turns = rng.integers(np.maximum(lengths - self.turns, 0) + 1)
-        sides = []
-        for side in (1, 2):
-            team, actions, lengths = self._play(seed, _Branch(self, side, trunk[:, :, seat], first_turns), seat)
-            starts = (Start.of(team.batch, self._holders(team, seat, row), row) for row in range(games))
-            episodes = (Episode(start, actions[row, : lengths[row]]) for row, start in enumerate(starts))
-            sides.append([Clip(episode, int(turn), seat) for episode, turn in zip(episodes, first_turns, strict=True)])
-        pairs = zip(*sides, strict=True)
-        return [(one, other) for one, other in pairs if not np.array_equal(one.episode.actions, other.episode.actions)]
+        plays = [self._play(seed, _Branch(self, side, trunk[:, :, seat], first_turns), seat) for side in (1, 2)]
+        rows = np.flatnonzero(~np.isclose(plays[0].seen, plays[1].seen, rtol=1e-12)).tolist()
+        one, other = ([self._clip(play, row, int(first_turns[row]), seat) for row in rows] for play in plays)
+        return list(zip(one, other, strict=True))
 
-    def _play(self, seed: int, ai: "_Branch", seat: int) -> tuple[Team, np.ndarray, np.ndarray]:
-        """The team, its (games, turns, seats) actions, and each game's number of turns."""
+    def _clip(self, play: _Played, row: int, first_turn: int, seat: int) -> Clip:
+        start = Start.of(play.team.batch, self._holders(play.team, seat, row), row)
+        return Clip(Episode(start, play.actions[row, : play.lengths[row]]), first_turn, seat)
+
+    def _play(self, seed: int, ai: "_Branch", seat: int) -> _Played:
         batch = find_task(self.task).create(self.options, len(ai.first_turns), seed)
         people = [Population(self.task, _copies(self.people)) for _ in range(batch.seats - 1)]
         team = Team(batch, [*people[:seat], ai, *people[seat:]])
         team.reset()
-        actions, lengths = [], np.zeros(batch.games, int)
+        actions, lengths, seen = [], np.zeros(batch.games, int), np.zeros(batch.games)
+        watching, weights = watching_seat(seat, batch.seats), np.random.default_rng(0)
         while (playing := ~batch.finished & (lengths < ai.last_turns)).any():
             team.play_turn(mask=playing)
             actions.append(batch.ledger.actions.astype(np.int32))
+            observed = batch.view(batch.observation, watching).reshape(batch.games, -1)
+            shown = np.column_stack([observed, batch.ledger.score])
+            seen += np.where(playing, shown @ weights.random(shown.shape[1]), 0)
             lengths += playing
             ai.turn += 1
-        return team, np.stack(actions, axis=1), lengths
+        return _Played(team, np.stack(actions, axis=1), lengths, seen)
 
     def _holders(self, team: Team, ai_seat: int, row: int) -> list[Holder]:
         holders = []

@@ -37,6 +37,11 @@ class Clip:
             )
 
 
+def watching_seat(ai_seat: int, seats: int) -> int:
+    """Whose view a rater has: that of the first seat that is not the AI's. An AI alone has its own."""
+    return next((seat for seat in range(seats) if seat != ai_seat), ai_seat)
+
+
 def replay_clips(clips: Sequence[Clip], view: str | None = None) -> Iterator[tuple[Batch, np.ndarray, np.ndarray]]:
     """The clips' games, side by side and counting objectives, before each turn and after the last.
 

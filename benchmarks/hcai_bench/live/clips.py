@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 
-from hcai_agents.preferences.clips import Clip
+from hcai_agents.preferences.clips import Clip, watching_seat
 from hcai_agents.preferences.comparisons import Pair
 from hcai_bench.live.controls import RealTimeControls, TurnControls, find_controls
 from hcai_bench.live.screens import Frame
@@ -10,10 +10,9 @@ from hcai_bench.live.views import View
 
 
 def controls_for(clip: Clip) -> TurnControls | RealTimeControls:
-    """At the start of the clip's episode, for the first seat that is not the AI's. An AI alone has its own."""
+    """At the start of the clip's episode, for the seat whose view a rater has."""
     batch = clip.episode.start.batch()
-    seat = next((seat for seat in range(batch.seats) if seat != clip.seat), clip.seat)
-    controls = find_controls(batch.name)(batch, seat)
+    controls = find_controls(batch.name)(batch, watching_seat(clip.seat, batch.seats))
     controls.partner_name, controls.partner_named, controls.judged_seat = "the AI", True, clip.seat
     controls.begin_episode()
     return controls

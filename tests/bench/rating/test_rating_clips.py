@@ -69,7 +69,7 @@ def test_a_rater_who_quits_goes_on_with_new_pairs_and_each_tenth_is_an_old_one_s
         simulate(hcai, "p1", 30, weights={"score": 1})
 
 
-def test_sides_are_random_and_later_pairs_are_those_that_can_teach_something():
+def test_sides_are_random_and_the_pairs_are_those_that_can_teach_something():
     pool = questions_on(maker("stopping").pairs(150, 0))
     schedule, asked = Schedule(pool, [], np.random.default_rng(0)), []
     for _ in range(45):
@@ -78,7 +78,14 @@ def test_sides_are_random_and_later_pairs_are_those_that_can_teach_something():
     as_made = Counter(question.pair in [one.pair for one in pool] for question in asked)
     assert min(as_made[True], as_made[False]) > 12
     alike = [not np.ptp(question.counts, axis=0).any() for question in asked]
-    assert any(alike[:20]) and not any(flag for number, flag in enumerate(alike, 1) if number > 25 and number % 10)
+    assert not any(alike) and sum(not np.ptp(question.counts, axis=0).any() for question in pool) > 20
+
+
+def test_no_pair_differs_only_in_moves_that_do_nothing():
+    cooks = {"human_aware": "human_aware"}, {"proxy": "proxy"}
+    for pair in ClipMaker("kitchen", find_task("kitchen").options_type(), *cooks, [0, 1]).pairs(30, 0):
+        left, right = frames_in_step(pair)
+        assert left != right
 
 
 @pytest.mark.parametrize("task", ["kitchen", "cyber", "cage2", "advice"])
