@@ -24,7 +24,7 @@ def picture(scene: Scene) -> np.ndarray:
 
 def paint(surface: Surface, scene: Scene, fraction: float) -> dict[str, Rect]:
     """Only the options, for screens that give the rest in words."""
-    _draw_options(surface, scene, Rect(0, 0, 160, 76).fit(surface.get_rect()))
+    _draw_options(surface, scene, Rect(0, 0, 160, 76).fit(surface.get_rect()).scale_by(0.95))
     return {}
 
 
@@ -54,7 +54,7 @@ def _draw_outcome(surface: Surface, scene: Scene, option: int, body: Rect) -> No
         write(surface, "?", middle, body.height / 3, kit.MUTED)
         return
     write(surface, amount(scene.latest[-1][1]), middle, body.height / 2, kit.WHITE, fit=body.width)
-    write(surface, f"Outcome {scene.seen}", (body.centerx, body.top + 0.8 * body.height), body.height / 7, kit.MUTED)
+    write(surface, f"Draw {scene.seen}", (body.centerx, body.top + 0.8 * body.height), body.height / 7, kit.MUTED)
 
 
 def _draw_side(surface: Surface, side: Side, body: Rect, rows: int, colour: Colour) -> None:

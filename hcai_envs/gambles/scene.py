@@ -67,9 +67,7 @@ class Scene(NamedTuple):
 
     def knowledge(self) -> str:
         if not self.has_history:
-            latest = (
-                f"Outcome {self.seen}: {LABELS[option]} gave {amount(outcome)}." for option, outcome in self.latest
-            )
+            latest = (f"Draw {self.seen}: {LABELS[option]} gave {amount(outcome)}." for option, outcome in self.latest)
             return next(latest, "Nothing seen yet.")
         lines = [f"{label}: {side.in_words()}." for label, side in zip(LABELS, self.sides, strict=True)]
         if self.latest:

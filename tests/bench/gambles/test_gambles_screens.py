@@ -42,7 +42,7 @@ def test_a_repeated_choice_takes_one_key_and_shows_its_payoff(tmp_path, team):
     assert turns[-1].view.facts[0].value == "7" and "you were paid 35" in end.text
 
 
-@pytest.mark.parametrize(("show_history", "words"), [(False, "Outcome 9: "), (True, " times")])
+@pytest.mark.parametrize(("show_history", "words"), [(False, "Draw 9: "), (True, " times")])
 def test_earlier_outcomes_stay_on_the_screen_only_if_asked(tmp_path, show_history, words):
     *_, end = screens(tmp_path / "record", ALONE, paradigm="repeated", horizon=9, a=7, b=8, show_history=show_history)
     _, _, _, sides, latest, *_ = end.view.picture.scene
