@@ -190,7 +190,7 @@ class PhishingControls(TrialControls[Phishing]):
         earlier = []
         for before in range(trial - 1, trial - min(scene.number, _LISTED + 1), -1):
             letter, final = Letter.of(self.batch.email(self.row, before)), self._final(before)
-            note = f"Marked {LABELS[final]}" if final != NO_ANSWER and self.seat == self.decider else ""
+            note = f"You said {LABELS[final]}" if final != NO_ANSWER and self.seat == self.decider else ""
             earlier.append(Message(sender=_short(letter.sender), subject=_short(letter.subject), note=note))
         mailbox = Mailbox(opened=Message(**scene.letter._asdict()), earlier=tuple(earlier))
         return View(title=scene.title, score=self._points(scene), mailbox=mailbox, cards=tuple(cards))
