@@ -103,9 +103,15 @@ def next_bits(streams: np.ndarray, row: int) -> np.ndarray:
 
 
 @inline
+def as_uniform(bits: Any) -> float:
+    """The number in [0, 1) that 64 random bits stand for."""
+    return float(np.int64(bits >> np.uint64(11))) * 2.0**-53
+
+
+@inline
 def next_uniform(streams: np.ndarray, row: int) -> float:
     """A number in [0, 1)."""
-    return float(np.int64(next_bits(streams, row) >> np.uint64(11))) * 2.0**-53
+    return as_uniform(next_bits(streams, row))
 
 
 @inline

@@ -9,7 +9,7 @@ from hcai_envs.advice.cards import KINDS, PILE
 from hcai_envs.errors import InputError, quote
 from hcai_envs.loaders import find_loader
 from hcai_envs.options import ItemPool
-from hcai_envs.trials.bank import Bank, join_records, shared_by_records
+from hcai_envs.trials.bank import Bank, as_stored, join_records, shared_by_records
 from hcai_envs.trials.options import MOST_TRIALS, TrialOptions
 
 CARDS = "cards"
@@ -25,15 +25,8 @@ def _loaded(items: Any) -> Bank | str:
     raise InputError(f"Give {CARDS}, the path of a table of items, or a Bank; got {quote(items)}.")
 
 
-def _stored(items: Bank | str) -> Any:
-    """Options are stored with no items but a recorded episode's own, so they stay small and give no answer away."""
-    if isinstance(items, str):
-        return items
-    return items.model_dump(mode="json", exclude_none=True, exclude=None if items.episodes else {"items"})
-
-
 class AdviceOptions(TrialOptions):
-    items: Annotated[Bank | str, PlainValidator(_loaded), PlainSerializer(_stored)] = Field(
+    items: Annotated[Bank | str, PlainValidator(_loaded), PlainSerializer(as_stored)] = Field(
         CARDS, description="cards, the path of your own table of items, or quiz once it is fetched"
     )
     horizon: int | None = Field(

@@ -11,7 +11,7 @@ import numpy as np
 
 from hcai_envs.compiled import inline, kernel
 from hcai_envs.ledger import Ledger
-from hcai_envs.seeding import next_below, next_uniform, scramble
+from hcai_envs.seeding import as_uniform, next_below, next_uniform, scramble
 from hcai_envs.trials.codes import ANSWERING, NO_ANSWER
 from hcai_envs.trials.order import shuffled
 from hcai_envs.trials.rules import ItemTable, State
@@ -123,8 +123,8 @@ def draw_trials(
                 outcome = int(scores[objects[0]] > 0.5)
                 best = 1 << outcome
             for one in range(count):
-                lot = scramble(scramble(keys[game]) + np.uint64(objects[one])) >> np.uint64(11)
-                dealt.recognised[game, trial, one] = float(np.int64(lot)) * 2.0**-53 < familiarity[objects[one]]
+                lot = as_uniform(scramble(scramble(keys[game]) + np.uint64(objects[one])))
+                dealt.recognised[game, trial, one] = lot < familiarity[objects[one]]
             _set_trial(state, dealt, game, trial, best, outcome)
 
 

@@ -7,6 +7,7 @@ from hcai_envs.gambles.options import GamblesOptions
 from hcai_envs.gambles.rules import Account
 from hcai_envs.trials import NO_ANSWER, TrialLog
 from hcai_envs.trials.measures import OBJECTIVE_MEANINGS as OF_ADVICE
+from hcai_envs.trials.measures import mean_of
 from hcai_envs.trials.rules import State
 
 OBJECTIVE_MEANINGS = OF_ADVICE | {
@@ -26,12 +27,12 @@ def measure(account: Account, state: State, riskier: np.ndarray, options: Gamble
     """`riskier` is (games, trials)."""
     choice, undefined = account.choice, np.full(len(riskier), np.nan)
     paid = choice != NO_ANSWER
-    switched = _share(choice[:, 1:] != choice[:, :-1], paid[:, 1:])
+    switched = mean_of(choice[:, 1:] != choice[:, :-1], paid[:, 1:])
     return {
-        "chose_a": _share(choice == A, paid),
-        "chose_riskier": _share(choice == riskier, paid & (riskier != NO_ANSWER)),
-        "chose_better": _share(choice == state.outcome, paid & (state.outcome != NO_ANSWER)),
-        "payoff": _share(account.payoff, paid),
+        "chose_a": mean_of(choice == A, paid),
+        "chose_riskier": mean_of(choice == riskier, paid & (riskier != NO_ANSWER)),
+        "chose_better": mean_of(choice == state.outcome, paid & (state.outcome != NO_ANSWER)),
+        "payoff": mean_of(account.payoff, paid),
         "alternation": switched if options.paradigm == "repeated" else undefined,
         "draws": account.draws / (state.trial + 1) if options.paradigm == "sampling" else undefined,
     }
@@ -42,8 +43,3 @@ def count_objectives(account: Account, riskier: np.ndarray) -> dict[str, np.ndar
         "risks_taken": ((account.choice == riskier) & (riskier != NO_ANSWER)).sum(axis=1),
         "losses": (account.payoff < 0).sum(axis=1),
     }
-
-
-def _share(values: np.ndarray, counted: np.ndarray) -> np.ndarray:
-    with np.errstate(invalid="ignore"):
-        return (values * counted).sum(axis=1) / counted.sum(axis=1)

@@ -9,7 +9,7 @@ from hcai_envs.errors import InputError, quote
 from hcai_envs.gambles.problems import Gamble, Problem, Problems
 from hcai_envs.loaders import find_loader
 from hcai_envs.options import ItemPool
-from hcai_envs.trials.bank import join_records, shared_by_records
+from hcai_envs.trials.bank import as_stored, join_records, shared_by_records
 from hcai_envs.trials.codes import AI
 from hcai_envs.trials.options import MOST_TRIALS, TrialOptions
 
@@ -31,16 +31,9 @@ def _loaded(problems: Any) -> Problems | str:
     raise InputError(f"Give {' or '.join(GENERATED)}, the path of a table, or a list; got {quote(problems)}.")
 
 
-def _stored(problems: Problems | str) -> Any:
-    """Options are stored with no problems but a recorded episode's own."""
-    if isinstance(problems, str):
-        return problems
-    return problems.model_dump(mode="json", exclude_none=True, exclude=None if problems.episodes else {"items"})
-
-
 class GamblesOptions(TrialOptions):
     paradigm: Paradigm = Field("description", description="how players learn what the gambles pay")
-    problems: Annotated[Problems | str, PlainValidator(_loaded), PlainSerializer(_stored)] = Field(
+    problems: Annotated[Problems | str, PlainValidator(_loaded), PlainSerializer(as_stored)] = Field(
         VARIED, description="varied or close, which are generated, or the path of your own table"
     )
     a: Gamble | None = Field(None, description="option A of your one problem, such as '4:0.8 0:0.2'")
@@ -92,6 +85,14 @@ class GamblesOptions(TrialOptions):
             seat: The seat's number.
         """
         return (self.ai_samples or 0) if self.role_of(seat) == AI else 0
+
+    def may_draw(self, seat: int) -> bool:
+        """Whether a seat takes draws of its own.
+
+        Args:
+            seat: The seat's number.
+        """
+        return self.paradigm == "sampling" and not self.given_draws(seat)
 
     def is_described(self, seat: int) -> bool:
         """Whether a seat is told the outcomes and their chances.

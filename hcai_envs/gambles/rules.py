@@ -15,7 +15,7 @@ from hcai_envs.gambles.knowledge import A, B, Knowledge, forget, see
 from hcai_envs.gambles.options import GamblesOptions
 from hcai_envs.gambles.table import ProblemTable
 from hcai_envs.ledger import Ledger
-from hcai_envs.seeding import next_bits, scramble
+from hcai_envs.seeding import as_uniform, next_bits, scramble
 from hcai_envs.trials.codes import NO_ANSWER, first_look, option_of
 from hcai_envs.trials.rules import State
 
@@ -54,7 +54,7 @@ class Viewpoint(NamedTuple):
     @classmethod
     def of(cls, options: GamblesOptions, seat: int) -> Self:
         given, repeated = options.given_draws(seat), options.paradigm == "repeated"
-        own = options.most_draws if options.paradigm == "sampling" and not given else 0
+        own = options.most_draws if options.may_draw(seat) else 0
         return cls(seat, options.role_of(seat), options.is_described(seat), given, own, repeated, options.feedback)
 
     def most_seen(self, trials: int) -> int:
@@ -199,7 +199,7 @@ def _first_drawn(key: np.ndarray, trial: int, role: int) -> int:
 def _luck(key: np.ndarray, trial: int, source: int, option: int, number: int) -> float:
     """A number in [0, 1)."""
     place = np.uint64((((trial * 4 + source) * 2 + option) << 16) + number)
-    return float(np.int64(scramble(key + _STEP * place) >> np.uint64(11))) * 2.0**-53
+    return as_uniform(scramble(key + _STEP * place))
 
 
 @inline

@@ -122,6 +122,13 @@ class Bank(Settings):
         return self
 
 
+def as_stored(items: Any) -> Any:
+    """An option's name or bank, with no items but a recorded episode's own. It stays small and gives no answer away."""
+    if isinstance(items, str):
+        return items
+    return items.model_dump(mode="json", exclude_none=True, exclude=None if items.episodes else {"items"})
+
+
 def shared_by_records(bank: dict[str, Any]) -> dict[str, Any]:
     """A recorded bank, less what is one episode's own."""
     return {key: value for key, value in bank.items() if key not in ("items", "episodes")}

@@ -29,6 +29,7 @@ class Chooser(Partner):
     view: tuple[str, ...] = ("sight",)
     pattern: patterns.Pattern | None = None
     own_check: ClassVar[str] = ""  # of a simulated person's own choices
+    given_check: str | None = None  # the one that it had before it first joined, as from a folder of fits
 
     @abstractmethod
     def choose(self, views: tuple[Any, ...], rows: np.ndarray) -> np.ndarray:
@@ -41,7 +42,7 @@ class Chooser(Partner):
 
     def describe_check(self) -> str:
         """How its own choices compare with real people's. Override it if that depends on the game."""
-        return self.own_check
+        return self.own_check or self.given_check or ""
 
     @property
     def is_advised(self) -> bool:
@@ -49,6 +50,8 @@ class Chooser(Partner):
 
     def join(self, seat: Seat) -> None:
         super().join(seat)
+        if self.given_check is None:
+            self.given_check = self.check
         self.check = self.describe_check()
         if self.pattern and not self.is_advised and seat.options.answerers == 2:
             raise InputError("It is a way of taking advice, so it needs seat 0 and decider=person.")

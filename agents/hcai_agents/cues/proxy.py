@@ -22,7 +22,6 @@ class Fitted(Partner):
 
     simulates_person = True
     person: np.ndarray  # for each row of the table, whose it is
-    _fit_check: str | None = None
 
     def people(self) -> np.ndarray:
         return self.person[self.copied()]
@@ -30,11 +29,6 @@ class Fitted(Partner):
     def copied(self) -> np.ndarray:
         """(games,) the row of the table that each game plays."""
         return self.seat.participant % len(self.person)
-
-    def describe_check(self) -> str:
-        """A folder of fits gives its people their check before they join."""
-        self._fit_check = self.check if self._fit_check is None else self._fit_check
-        return self._fit_check
 
 
 class People(Fitted, Strategist):
@@ -111,6 +105,9 @@ class LearningPeople(Fitted, SelectionLearner):
     def __init__(self, strength: float, preference: float, error: float, person: ArrayLike) -> None:
         super().__init__(strength, preference, error)
         self.person = np.asarray(person)
+
+    def describe_check(self) -> str:
+        return self.given_check or ""
 
 
 class Proxy(People):

@@ -56,9 +56,6 @@ class People(Player):
         super().join(seat)
         self.crowd = self.crowds[self.options.paradigm]
 
-    def describe_check(self) -> str:
-        return self.check
-
     def begin_participant(self, rows: np.ndarray) -> None:
         self.mind = self.crowd.mind.of_people(self.seat.participant % len(self.crowd.numbers))
 

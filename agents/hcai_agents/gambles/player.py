@@ -27,7 +27,7 @@ class Player(Chooser):
         self.options = seat.options
         self.is_repeated = self.options.paradigm == "repeated"
         self.is_described = self.options.is_described(seat.index)
-        self.may_draw = self.options.paradigm == "sampling" and not self.options.given_draws(seat.index)
+        self.may_draw = self.options.may_draw(seat.index)
         super().join(seat)
 
     def choose(self, views: tuple[Any, ...], rows: np.ndarray) -> np.ndarray:

@@ -4,6 +4,7 @@ import numpy as np
 from scipy import special
 
 from hcai_agents.phishing.fitted import shipped_fits
+from hcai_agents.phishing.judgements import signed
 from hcai_agents.phishing.logistic import logits_of
 from hcai_envs import InputError
 from hcai_envs.phishing.emails import EmailBank
@@ -42,7 +43,7 @@ def observed_rates(labels: np.ndarray, bases: np.ndarray, judged: np.ndarray, sa
 
 
 def crowd_signals(labels: np.ndarray, embeddings: np.ndarray) -> np.ndarray:
-    return np.c_[np.where(labels, 1.0, -1.0), embeddings]
+    return np.c_[signed(labels), embeddings]
 
 
 def crowd_rates(bank: EmailBank) -> np.ndarray:
@@ -60,13 +61,6 @@ def require_predictable(model: str, dimensions: int) -> None:
             f"Nobody has judged these emails, and their crowd rates can be predicted only from embeddings of "
             f"{fitted.model}, not {model}. Use that embedding model, or put a table of judgements beside them."
         )
-
-
-def crowd_check(bank: EmailBank) -> str:
-    """Where `crowd_rates` gets this bank's rates, and how good they are."""
-    if bank.crowd is not None:
-        return "The crowd rates are those of the people who judged these emails."
-    return predicted_rates_check()
 
 
 def predicted_rates_check() -> str:

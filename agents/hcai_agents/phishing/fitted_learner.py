@@ -80,16 +80,11 @@ class FittedLearner(Chooser):
     view = ("sight", "inbox")
     simulates_person = True
     carries = ()
-    _own_check = ""
 
     def __init__(
         self, weights: Mapping[str, float], count: int, memory: Memory | None, acquaintance: Acquaintance | None
     ) -> None:
         self.weights, self.count, self.memory, self.acquaintance = weights, count, memory, acquaintance
-
-    def describe_check(self) -> str:
-        self._own_check = self._own_check or self.check  # the folder gave it, and a seat may add to it
-        return self._own_check
 
     def people(self) -> np.ndarray:
         return self.seat.participant % self.count

@@ -66,3 +66,8 @@ class Judgements:
 
 def signed(flags: np.ndarray) -> np.ndarray:
     return np.where(flags, 1.0, -1.0)
+
+
+def agreement(logits: np.ndarray, flags: np.ndarray) -> np.ndarray:
+    """1 where the log odds of phishing favour the flag, 0 where they are against it, and a half where they are even."""
+    return (np.sign(logits * signed(flags)) + 1) / 2

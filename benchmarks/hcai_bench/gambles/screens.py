@@ -49,7 +49,7 @@ class GamblesControls(TrialControls[Gambles]):
         return "\n\n".join(filter(None, [task, self.teamwork(), score, hidden]))
 
     def keys(self) -> str:
-        draws = self.batch.options.paradigm == "sampling" and not self.batch.options.given_draws(self.seat)
+        draws = self.batch.options.may_draw(self.seat)
         drawing = "Press Q to draw from A, and W to draw from B. " if draws else ""
         confidence = ", type how sure you are, and press Enter" if self.asks_confidence else ""
         return f"{drawing}To choose, click, or press A or B{confidence}."
@@ -58,7 +58,7 @@ class GamblesControls(TrialControls[Gambles]):
         return [Named(label, label) for label in LABELS]
 
     def looks(self) -> list[Choice]:
-        if self.batch.options.paradigm != "sampling" or self.batch.options.given_draws(self.seat):
+        if not self.batch.options.may_draw(self.seat):
             return []
         return [
             Choice(label=f"Draw from {label}", action=action, keys=(key,), enabled=self._draws_left > 0, group="draws")

@@ -79,7 +79,7 @@ class TrialControls(TurnControls[Trials]):
             text = "What is your answer?"
         elif self.phase == DECIDING:
             text = "What is your final answer?"
-            if own := answers_in(self._sight())[self.seat]:
+            if own := answers_in(sight)[self.seat]:
                 text = f"You said {names[own.option].label}. {text}"
                 buttons.append(_repeat("Keep", names, own))
         elif self.seat == AI:
@@ -108,12 +108,13 @@ class TrialControls(TurnControls[Trials]):
         Args:
             explanation: The AI's, if the seat is shown it.
         """
-        cards, names, (first, advice) = [], self.choices(), answers_in(self._sight())
+        cards, names, sight = [], self.choices(), self._sight()
+        first, advice = answers_in(sight)
         if opinion := self.opinion():
             cards.append(Fact(label="An AI thinks", value=_in_words(names, opinion), detail=explanation))
         if self.phase == DECIDING and self.seat == self.decider == AI:
             cards.append(Fact(label=f"{sentence_case(self.other)}'s answer", value=_in_words(names, first)))
-        elif self.phase == DECIDING and self.seat == self.decider and not self._sight().can_ask:
+        elif self.phase == DECIDING and self.seat == self.decider and not sight.can_ask:
             label = f"{sentence_case(self.other)}'s advice"
             cards.append(Fact(label=label, value=_in_words(names, advice), detail=explanation))
         return cards

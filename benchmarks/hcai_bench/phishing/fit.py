@@ -8,7 +8,7 @@ from scipy import special
 
 from hcai_agents.models.fits import Fits
 from hcai_agents.phishing.fitted_learner import STORED_AS, Acquaintance
-from hcai_agents.phishing.judgements import Judgements, signed
+from hcai_agents.phishing.judgements import Judgements, agreement
 from hcai_agents.phishing.models import MODELS, LearnerModel
 from hcai_agents.phishing.ranking import ranking_auc
 from hcai_bench.fitting import Findings, Fitting
@@ -38,7 +38,7 @@ def held_out_people(fits: Fits, choices: pd.DataFrame) -> list[Row]:
         fit, logits = fits.by_name[row["model"]], np.zeros(len(choices))
         for fold, estimates in zip(fits.folds, fit.by_fold, strict=True):
             logits[fold] = cast(LearnerModel, fit.model).logits(estimates, judgements, fold)
-        hits = pd.Series((np.sign(logits * signed(judgements.said)) + 1) / 2)
+        hits = pd.Series(agreement(logits, judgements.said))
         rows.append(
             {"model": row["model"], "agreement": row["agreement"], "log_loss": -row["log_likelihood"]}
             | {"ranking_auc": ranking_auc(judgements.where(scored), special.expit(logits[scored]))}

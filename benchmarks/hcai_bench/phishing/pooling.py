@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-from hcai_agents.phishing.judgements import Judgements, signed
+from hcai_agents.phishing.judgements import Judgements, agreement, signed
 from hcai_agents.phishing.logistic import fit_logistic, logits_of
 from hcai_envs.phishing.classifier import PENALTY
 from hcai_envs.phishing.emails import EmailBank
@@ -55,8 +55,8 @@ def pooled_rho(
         folds = (random.permutation(bank.families.max() + 1) % FOLDS)[bank.families]
         for place, amount in enumerate(amounts):
             logits = classifier_logits(bank, folds, amount, random)[judgements.email]
-            alone[place] += _right(logits, labels) / DRAWS
-            pooled[place] += _right(_pooled_logits(np.c_[logits, stated], labels, people), labels) / DRAWS
+            alone[place] += agreement(logits, labels) / DRAWS
+            pooled[place] += agreement(_pooled_logits(np.c_[logits, stated], labels, people), labels) / DRAWS
     scores = np.vstack([judgements.said == labels, alone, pooled])
     weights = 1 / np.bincount(judgements.person)[judgements.person]  # each person counts once
     human, ai, team = _parts(scores @ weights / weights.sum())
@@ -96,10 +96,6 @@ def _pooled_logits(signals: np.ndarray, labels: np.ndarray, people: Sequence[np.
     for tested in people:
         logits[tested] = logits_of(fit_logistic(signals[~tested], labels[~tested], POOLING_PENALTY), signals[tested])
     return logits
-
-
-def _right(logits: np.ndarray, labels: np.ndarray) -> np.ndarray:
-    return (np.sign(logits * signed(labels)) + 1) / 2
 
 
 def _parts(means: np.ndarray) -> list[np.ndarray]:

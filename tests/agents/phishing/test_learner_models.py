@@ -7,7 +7,7 @@ from scipy.special import expit
 
 from hcai_agents.ibl import IBL, Feature
 from hcai_agents.models.fitter import fit_models
-from hcai_agents.phishing.crowd import crowd_check, crowd_rates, observed_rates
+from hcai_agents.phishing.crowd import crowd_rates, observed_rates, predicted_rates_check
 from hcai_agents.phishing.judgements import Judgements
 from hcai_agents.phishing.logistic import fit_logistic
 from hcai_agents.phishing.models import MODELS
@@ -132,7 +132,7 @@ def test_crowd_rates_are_the_banks_own_or_else_predicted():
     bank = starter_bank()
     rates = crowd_rates(bank)
     assert rates[bank.labels].mean() > 0.7 > 0.4 > rates[~bank.labels].mean() and rates[bank.labels].std() > 0.01
-    assert "unchecked" in crowd_check(bank)
+    assert "unchecked" in predicted_rates_check()
     assert crowd_rates(replace(bank, model="other", crowd=1 - rates)) == pytest.approx(1 - rates)
     with pytest.raises(InputError, match="not other"):
         crowd_rates(replace(bank, model="other"))

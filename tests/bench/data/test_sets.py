@@ -15,6 +15,7 @@ from hcai_bench.stopping.choices import read_choices
 from hcai_bench.stopping.datasets import GUAN2020
 from hcai_envs import InputError
 from support.data_sets import MADE_UP, PRIVATE, made_up_authors
+from support.stored import files_in
 
 each_set = pytest.mark.parametrize("name", MADE_UP)
 
@@ -30,10 +31,6 @@ def scratch(tmp_path_factory, monkeypatch):
     folder = tmp_path_factory.mktemp("scratch")
     monkeypatch.setattr(tempfile, "tempdir", str(folder))
     return folder
-
-
-def files_in(folder):
-    return sorted(path for path in folder.rglob("*") if path.is_file())
 
 
 def put_by_hand(data_set, authors, originals):
