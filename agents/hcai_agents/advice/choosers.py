@@ -55,7 +55,7 @@ class Chooser(Partner):
         self.check = self.describe_check()
         if self.pattern and not self.is_advised and seat.options.answerers == 2:
             raise InputError("It is a way of taking advice, so it needs seat 0 and decider=person.")
-        decides = seat.seats == 2 and seat.index == (AI if seat.options.decider == "ai" else PERSON)
+        decides = seat.options.answerers == 2 and seat.index == (AI if seat.options.decider == "ai" else PERSON)
         if decides and (self.pattern or self.simulates_person):
             self.check = f"{self.check} {self._advice_check()}".lstrip()
         if self.is_advised and self.simulates_person and not self.pattern:

@@ -140,3 +140,9 @@ def test_proxy_scores_like_real_people_on_their_emails(shared):
     found = script["means"](match("phishing", ["proxy"], 500, seed=1, seats=1, emails=bank))
     assert found == pytest.approx(proxy_check().simulated, abs=0.02)
     assert found == pytest.approx(proxy_check().real, abs=0.04)
+
+
+@pytest.mark.parametrize(("role", "is_advised"), [("tutor", False), ("adviser", True)])
+def test_only_a_learner_who_gets_advice_is_said_to_borrow_a_way_of_taking_it(role, is_advised):
+    team = Team(make_batch("phishing", 1, seed=0, ai_role=role), ["proxy", "heuristic"])
+    assert ("way of taking advice" in " ".join(team.checks)) == is_advised
